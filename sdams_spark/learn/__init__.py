@@ -1,0 +1,1 @@
+"""The maths, without Spark or I/O: sparse matrices in, weights out."""

@@ -1,0 +1,25 @@
+"""From scores to probabilities."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from sdams_spark.learn.losses import Vector
+from sdams_spark.learn.sources import class_weights
+
+
+def fit_slope(scores: Vector, labels: Vector) -> float:
+    """Platt scaling through zero, so that a probability above a half is a score above zero.
+
+    The scores must come from reviews that the model did not train on. Platt's softened targets
+    keep the slope finite when they separate the classes.
+    """
+    spread = np.abs(scores).mean()
+    if not spread:
+        return 1.0
+    margins, weights = labels * scores / spread, class_weights(labels)
+    doubt = 1 / (len(labels) / 2 + 2)
+
+    def log_loss(slope: float) -> float:
+        return weights @ (np.logaddexp(0, -slope * margins) + doubt * slope * margins)
+
+    return float(minimize_scalar(log_loss, bounds=(0.01, 50), method="bounded").x / spread)

@@ -1,0 +1,52 @@
+"""What a learner knows about one domain, over a vocabulary that all domains share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdams_spark.text.features import Documents
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A sentiment graph as a sparse upper triangle: one entry for each pair of terms."""
+
+    first: NDArray[np.int32]
+    second: NDArray[np.int32]
+    coherent: NDArray[np.float64]
+    opposite: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, edges: NDArray | slice) -> "Graph":
+        return Graph(
+            self.first[edges], self.second[edges], self.coherent[edges], self.opposite[edges]
+        )
+
+    @property
+    def counts(self) -> NDArray[np.float64]:
+        """N: how often each pair was seen."""
+        return self.coherent + self.opposite
+
+    @property
+    def relations(self) -> NDArray[np.float64]:
+        """R: from -1, always opposite, to 1, always coherent."""
+        return (self.coherent - self.opposite) / self.counts
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Bounded samples of a domain's reviews, and aggregates over all of them."""
+
+    name: str
+    labeled: Documents
+    labels: NDArray[np.float64]
+    """+1 or -1 for each row of `labeled`."""
+    unlabeled: Documents
+    graph: Graph
+    term_counts: NDArray[np.float64]
+    """(terms,): how often each word occurs in the domain; 0 for the other terms."""
+    reviews: int
+    """How many reviews the graph and the term counts cover."""

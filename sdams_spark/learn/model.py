@@ -1,0 +1,79 @@
+"""What every method returns: one weight per term, and an account of how the fit went."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from sdams_spark.text.features import Documents
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    """score = intercept + (sum of the weights of a text's distinct terms) / length ** power.
+
+    A weight is the sum of three parts, each of shape (terms,), that say where it came from.
+    """
+
+    from_global: NDArray[np.float64]
+    from_sources: NDArray[np.float64]
+    from_target: NDArray[np.float64]
+    """From the domain's own text, graph and labels."""
+    intercept: float = 0.0
+    length_power: float = 0.5
+    slope: float = 1.0
+    """The log-odds per unit of score, when both classes are equally likely beforehand."""
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """(terms,): above zero is positive."""
+        return self.from_global + self.from_sources + self.from_target
+
+    def scores(self, documents: Documents) -> NDArray[np.float64]:
+        """(texts,): above zero is positive."""
+        totals = documents.terms @ self.weights
+        return self.intercept + totals / documents.lengths**self.length_power
+
+    def probabilities(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The probability of the positive class at each score."""
+        return expit(self.slope * scores)
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """How one solve ended."""
+
+    problem: str
+    converged: bool
+    iterations: int
+    primal_residual: float | None = None
+    dual_residual: float | None = None
+
+
+@dataclass(frozen=True)
+class DomainFit:
+    """One domain's model, with whatever its method can tell the user about it."""
+
+    model: LinearModel
+    source_shares: dict[str, float] = field(default_factory=dict)
+    """How much each source domain counted; the shares add up to 1."""
+    moved: float | None = None
+    """The share of the domain's reviews on which the model disagrees with source-only."""
+    expected_accuracy: tuple[float, float] | None = None
+    """The lowest and highest balanced accuracy over held-out source domains or folds."""
+    positive_share: float | None = None
+    """The estimated share of positive reviews, corrected for the model's errors."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the user, such as a fallback that applied."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The result of a method: `fit(domains, targets, settings, seed) -> Fit`."""
+
+    domains: dict[str, DomainFit]
+    global_model: LinearModel
+    """For text from a domain that has no model of its own."""
+    solves: tuple[Convergence, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,103 @@
+"""The labeled domains: which can teach, how their reviews count, and how to hold some out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.model_selection import StratifiedKFold
+
+from sdams_spark.errors import InputError
+from sdams_spark.learn.domain import Domain
+from sdams_spark.learn.losses import Vector
+from sdams_spark.text.features import Documents
+
+MIN_SOURCE_LABELS = 100
+"""A domain with fewer labels counts for proportionally less, and is not held out."""
+
+
+def has_both_classes(labels: Vector) -> bool:
+    return bool((labels > 0).any() and (labels < 0).any())
+
+
+def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
+    """The domains with labels of both classes, and a note for each that has one class only."""
+    labeled = [domain for domain in domains if len(domain.labels)]
+    if not labeled:
+        raise InputError("No review has a label. Give at least one domain with --labeled.")
+    notes = tuple(
+        f"The labels of '{domain.name}' are all "
+        f"{'positive' if domain.labels[0] > 0 else 'negative'}, so it cannot be a source."
+        for domain in labeled
+        if not has_both_classes(domain.labels)
+    )
+    if len(notes) == len(labeled):
+        raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
+    return [domain for domain in labeled if has_both_classes(domain.labels)], notes
+
+
+def pool(sources: Sequence[Domain]) -> tuple[Documents, Vector, Vector]:
+    """All labeled reviews, their labels, and weights that balance the classes in each source."""
+    documents = Documents.stack(source.labeled for source in sources)
+    labels = np.concatenate([source.labels for source in sources])
+    return documents, labels, np.concatenate([class_weights(source.labels) for source in sources])
+
+
+def class_weights(labels: Vector) -> Vector:
+    """Weights with a mean of 1 that give both classes the same total."""
+    share = (labels > 0).mean()
+    return 0.5 / np.where(labels > 0, share, 1 - share)
+
+
+def log_count_ratio(terms: sparse.csr_array, labels: Vector, weights: Vector) -> Vector:
+    """Naive Bayes's log ratio of each term's frequency in the two classes; 0 if it is unseen."""
+    positive, negative = ((weights * (labels == side)) @ terms for side in (1, -1))
+    seen = positive + negative > 0
+    if not seen.any():
+        return np.zeros(len(seen))
+    shift = np.log((negative[seen] + 1).sum() / (positive[seen] + 1).sum())
+    return np.where(seen, np.log((positive + 1) / (negative + 1)) + shift, 0)
+
+
+def design_matrix(documents: Documents, scale: Vector) -> sparse.csr_array:
+    """(texts, terms): presence times the term's scale, over the root of the text's length."""
+    terms = documents.terms
+    row_scale = np.repeat(documents.lengths**-0.5, np.diff(terms.indptr))
+    entries = (scale[terms.indices] * row_scale, terms.indices, terms.indptr)
+    return sparse.csr_array(entries, shape=terms.shape)
+
+
+def with_labels(domain: Domain, rows: NDArray | slice) -> Domain:
+    """The domain with only these of its labeled reviews."""
+    return replace(domain, labeled=domain.labeled[rows], labels=domain.labels[rows])
+
+
+def held_out(
+    sources: Sequence[Domain], seed: int, most: int = 4
+) -> Iterator[tuple[list[Domain], Domain]]:
+    """(training domains, test domain): each source in turn, or folds of the largest.
+
+    Yields nothing when there are too few labels to hold any out.
+    """
+    large = [source for source in sources if len(source.labels) >= MIN_SOURCE_LABELS]
+    if len(large) > 1:
+        for index in np.sort(np.random.default_rng(seed).permutation(len(large))[:most]):
+            yield [source for source in sources if source is not large[index]], large[index]
+        return
+    largest = max(sources, key=lambda source: len(source.labels))
+    others = [source for source in sources if source is not largest]
+    for train, test in folds(largest.labels, 3, seed):
+        yield [with_labels(largest, train), *others], with_labels(largest, test)
+
+
+def folds(labels: Vector, count: int, seed: int) -> list[tuple[NDArray, NDArray]]:
+    """Stratified (train, test) rows; none if a class has fewer than `count` members."""
+    if min((labels > 0).sum(), (labels < 0).sum()) < count:
+        return []
+    return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels))
+
+
+def balanced_accuracy(labels: Vector, scores: Vector) -> float:
+    """The mean of the two classes' recalls."""
+    return float(np.average((scores > 0) == (labels > 0), weights=class_weights(labels)))

@@ -1,0 +1,57 @@
+"""Starts Spark for the command line. Library calls use their caller's session instead."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import SparkSession
+
+from sdams_spark.errors import InputError
+
+_LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
+_JAVA_CURE = (
+    "Spark needs Java 17 or later: install it and set JAVA_HOME, "
+    "or run `conda install -c conda-forge openjdk=17`."
+)
+_LOCAL = {
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.host": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.driver.memory": "4g",
+    "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
+    "spark.driver.defaultJavaOptions": (
+        f"-XX:+UseParallelGC -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
+    ),
+}
+
+
+def start_session(properties: Mapping[str, str]) -> SparkSession:
+    """Join spark-submit's session or the Connect server in SPARK_REMOTE, or else start one."""
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    is_remote = "SPARK_REMOTE" in os.environ or "spark.remote" in properties
+    if not is_submitted and not is_remote:
+        _find_java()
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        if properties.get("spark.master", "local").startswith("local"):
+            os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+            properties = {**_LOCAL, **properties}
+    try:
+        return SparkSession.builder.appName("sdams").config(map=dict(properties)).getOrCreate()
+    except PySparkRuntimeError as error:
+        if error.getCondition() != "JAVA_GATEWAY_EXITED":
+            raise
+        raise InputError(f"Java stopped before Spark had started. {_JAVA_CURE}") from error
+
+
+def _find_java() -> None:
+    # conda's Java is only on the PATH once its environment is activated.
+    bundled = Path(sys.prefix, "lib", "jvm")
+    if bundled.is_dir():
+        os.environ["JAVA_HOME"] = str(bundled)
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which("java", path=home and Path(home, "bin")):
+        raise InputError(f"No Java was found in {home or 'the PATH'}. {_JAVA_CURE}")

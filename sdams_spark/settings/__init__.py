@@ -1,0 +1,1 @@
+"""Validated settings. Nothing here imports Spark, spaCy or numpy, so it loads at once."""

@@ -1,0 +1,198 @@
+"""Terms, and texts as sparse rows over them.
+
+A term is a word (`good`), a bigram (`very good`) or a word in a negation's scope (`~good`).
+The feature ensemble instead uses a word with its tag group (`good/J`).
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sdams_spark.text.tokens import BREAK, MARKS, Tokens, tokenise
+
+NEGATED = "~"
+GROUP_MARK = "/"
+NEGATION_SCOPE = 3
+NEGATIONS = ("not", "no", "never", "nothing", "without", "hardly", "neither", "nor")
+_BATCH_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Texts as the learners and the scorer see them."""
+
+    terms: sparse.csr_array
+    """(texts, terms), float32: 1 where the text holds the term, however often."""
+    lengths: NDArray[np.float64]
+    """(texts,): the number of tokens, known to the vocabulary or not, and at least 1."""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, rows: NDArray | slice) -> "Documents":
+        return Documents(self.terms[rows], self.lengths[rows])
+
+    @staticmethod
+    def stack(parts: Iterable["Documents"]) -> "Documents":
+        """The rows of all `parts`, of which there must be at least one."""
+        terms, lengths = zip(*((part.terms, part.lengths) for part in parts), strict=True)
+        return Documents(sparse.vstack(terms, format="csr"), np.concatenate(lengths))
+
+
+class Vocabulary:
+    """Distinct terms in a fixed order: the columns of `Documents` and of a model's weights."""
+
+    def __init__(self, terms: pa.Array, negation_scope: int = NEGATION_SCOPE) -> None:
+        self.terms = terms
+        self.negation_scope = negation_scope
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def columns(self, terms: pa.Array | pa.ChunkedArray) -> NDArray[np.int32]:
+        """The column of each term, or -1 for an unknown one."""
+        return _positions(terms, self.terms)
+
+    def encode(self, texts: pa.Array) -> Documents:
+        """Plain texts as rows over this vocabulary."""
+        return Documents.stack(self._encode_batch(tokenise(batch)) for batch in batches(texts))
+
+    def encode_terms(self, term_lists: pa.ListArray) -> Documents:
+        """Texts whose terms are already listed, as rows over this vocabulary."""
+        lengths = pc.list_value_length(term_lists).fill_null(0).to_numpy()
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        terms = presence_matrix(self.columns(term_lists.flatten()), offsets, len(self))
+        return Documents(terms, np.maximum(lengths, 1.0))
+
+    def _encode_batch(self, tokens: Tokens) -> Documents:
+        index = self._index
+        word_ids = _positions(tokens.words, index.words).take(tokens.ids)
+        negated, starts_bigram = _context(tokens, self.negation_scope)
+
+        # Each token gives two slots, its word and the bigram that it starts; -1 is an empty slot.
+        slots = np.full((len(word_ids), 2), -1, np.int32)
+        slots[:, 0] = index.word_columns.take(2 * word_ids + negated)
+        at = np.flatnonzero(starts_bigram)
+        slots[at, 1] = index.bigram_columns(word_ids.take(at), word_ids.take(at + 1))
+        terms = presence_matrix(slots.ravel(), 2 * tokens.offsets, len(self))
+        return Documents(terms, np.maximum(np.diff(tokens.offsets), 1.0))
+
+    @cached_property
+    def _index(self) -> "_TermIndex":
+        return _TermIndex(self.terms)
+
+
+def frequent_terms(
+    corpora: Iterable[pa.Array], min_count: int, limit: int, negation_scope: int = NEGATION_SCOPE
+) -> pa.Array:
+    """The `limit` commonest terms that occur `min_count` times in the texts, commonest first."""
+    words = pa.array([], pa.string())
+    keys, counts = np.empty(0, np.int64), np.empty(0, np.int64)
+    for batch in (batch for texts in corpora for batch in batches(texts)):
+        tokens = tokenise(batch)
+        words = pc.unique(pa.concat_arrays([words, tokens.words]))
+        batch_keys, batch_counts = _count_term_keys(tokens, words, negation_scope)
+        keys, counts = _add_counts(keys, counts, batch_keys, batch_counts)
+
+    cutoff = max(min_count, np.sort(counts)[-limit] if len(counts) > limit else 0)
+    keys, counts = keys[counts >= cutoff], counts[counts >= cutoff]
+    prefixes = pc.binary_join_element_wise(words, "", " ")
+    prefixes = pa.concat_arrays([pa.array(["", NEGATED]), prefixes])
+    terms = pc.binary_join_element_wise(
+        prefixes.take(keys >> 32), words.take(keys & 0xFFFFFFFF), ""
+    )
+    table = pa.table({"term": terms, "count": counts})
+    table = table.sort_by([("count", "descending"), ("term", "ascending")])
+    return table["term"].combine_chunks()[:limit]
+
+
+def presence_matrix(columns: NDArray[np.int32], offsets: NDArray, width: int) -> sparse.csr_array:
+    """A 0/1 matrix whose row `i` has the non-negative `columns[offsets[i]:offsets[i + 1]]`."""
+    known = np.flatnonzero(columns >= 0)
+    starts = np.searchsorted(known, offsets).astype(np.int32)
+    entries = (np.ones(len(known), bool), columns.take(known), starts)
+    # Transposing is a counting sort, which brings repeats together faster than sorting each row.
+    by_term = sparse.csr_array(entries, shape=(len(offsets) - 1, width)).tocsc()
+    by_term.sum_duplicates()
+    return by_term.tocsr().astype(np.float32)
+
+
+def batches(texts: pa.Array) -> Iterator[pa.Array]:
+    """Slices small enough to keep the tokeniser's memory flat; one empty slice for no texts."""
+    for start in range(0, max(len(texts), 1), _BATCH_ROWS):
+        yield texts[start : start + _BATCH_ROWS]
+
+
+class _TermIndex:
+    """Finds terms by the numbers of their words, so that no bigram string is ever built."""
+
+    def __init__(self, terms: pa.Array) -> None:
+        split = pc.split_pattern(pc.ascii_ltrim(terms, NEGATED), " ")
+        encoded = pc.dictionary_encode(split.values)
+        ids, offsets = encoded.indices.to_numpy(), split.offsets.to_numpy()
+        first, is_bigram = ids[offsets[:-1]], np.diff(offsets) == 2
+        negated = pc.starts_with(terms, NEGATED).to_numpy(zero_copy_only=False)
+
+        self.words = encoded.dictionary
+        # An unknown word is number -1, which lands on the spare slots at the end.
+        self.word_columns = np.full(2 * len(self.words) + 2, -1, np.int32)
+        is_word = np.diff(offsets) == 1
+        self.word_columns[2 * first[is_word] + negated[is_word]] = np.flatnonzero(is_word)
+        second = ids[offsets[:-1][is_bigram] + 1]
+        self._bigram_keys = pa.array(_pair_keys(first[is_bigram], second))
+        self._bigram_columns = np.append(np.flatnonzero(is_bigram), -1).astype(np.int32)
+
+    def bigram_columns(self, first: NDArray, second: NDArray) -> NDArray[np.int32]:
+        """The column of each pair of word numbers, or -1."""
+        found = _positions(pa.array(_pair_keys(first, second)), self._bigram_keys)
+        return self._bigram_columns.take(found)
+
+
+def _context(tokens: Tokens, negation_scope: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each token: is it in a negation's scope, and does it start a bigram?"""
+    is_word = ~tokens.are_among(MARKS)
+    joins_next = np.zeros(len(is_word), bool)
+    joins_next[:-1] = is_word[:-1] & is_word[1:]
+    joins_next[tokens.offsets[tokens.offsets > 0] - 1] = False
+
+    negated = np.zeros(len(is_word), bool)
+    reached = np.flatnonzero(tokens.are_among(NEGATIONS))
+    for _ in range(negation_scope):
+        reached = reached[joins_next[reached]] + 1
+        negated[reached] = True
+    return negated, joins_next
+
+
+def _count_term_keys(tokens: Tokens, words: pa.Array, scope: int) -> tuple[NDArray, NDArray]:
+    """Count terms as (prefix, last word): prefix 0 is none, 1 negated, n + 2 the word n."""
+    ids = _positions(tokens.words, words).take(tokens.ids)
+    negated, starts_bigram = _context(tokens, scope)
+    at = np.flatnonzero(starts_bigram)
+    unigrams = _pair_keys(negated, ids)[~tokens.are_among((BREAK,))]
+    bigrams = _pair_keys(ids[at] + 2, ids[at + 1])
+    return np.unique(np.concatenate([unigrams, bigrams]), return_counts=True)
+
+
+def _add_counts(
+    keys: NDArray, counts: NDArray, more_keys: NDArray, more_counts: NDArray
+) -> tuple[NDArray, NDArray]:
+    """Merge two tallies, each sorted by key."""
+    at = np.searchsorted(keys, more_keys)
+    seen = np.append(keys, -1)[at] == more_keys
+    counts[at[seen]] += more_counts[seen]
+    new = ~seen
+    return np.insert(keys, at[new], more_keys[new]), np.insert(counts, at[new], more_counts[new])
+
+
+def _pair_keys(first: NDArray, second: NDArray) -> NDArray[np.int64]:
+    return (first.astype(np.int64) << 32) | second
+
+
+def _positions(values: pa.Array | pa.ChunkedArray, among: pa.Array) -> NDArray[np.int32]:
+    return pc.index_in(values, among).fill_null(-1).to_numpy()

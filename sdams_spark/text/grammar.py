@@ -1,0 +1,25 @@
+"""The closed word classes that the polarity rules and the sentence filter share."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+REACH = 8
+"""Two adjectives are related directly only if at most this many tokens apart."""
+
+CONTRASTS = _words("but yet however though although albeit whereas")
+ADDITIONS = _words("and & nor")
+NEGATORS = _words("not n't n\u2019t nt never neither nor no hardly less least")
+LINKING_VERBS = _words(
+    "is are was were am be been being 's \u2019s s 're re 'm m seem seems seemed look looks looked "
+    "feel feels felt sound sounds sounded smell smells taste tastes tasted"
+)
+HEDGES = _words("a an bit little tad kind sort of")
+"""May stand between a conjunction and its adjective without being adverbs: "but a bit slow"."""
+
+DETERMINER_LIKE = _words(
+    "other same many few several such own more most less least much only first second third last "
+    "next enough various certain whole entire due able sure former latter previous little very"
+)
+"""Tagged as adjectives, but they count or point rather than describe."""

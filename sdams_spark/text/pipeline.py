@@ -1,0 +1,85 @@
+"""Loads a spaCy pipeline once per process, and runs it on sentences."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import spacy
+from spacy.tokens import Doc
+from thinc.api import NumpyOps
+
+from sdams_spark.errors import InputError
+from sdams_spark.text.encoder import Encoder
+from sdams_spark.text.screening import SentenceScreen
+
+_UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
+_BATCH_SENTENCES = 256
+_MAX_CACHED_WORDS = 250_000
+
+
+class Pipeline:
+    """A tagger and a parser. `en_core_web_sm` and its like also get the encoder and the screen."""
+
+    def __init__(self, model: str) -> None:
+        nlp = self._nlp = spacy.load(_locate(model), exclude=_UNUSED)
+        if nlp.lang != "en" or not {"tagger", "parser"} <= set(nlp.pipe_names):
+            raise InputError(
+                f"The spaCy pipeline '{model}' is not an English one with a tagger and a parser. "
+                "Set parse.model to one that is, such as en_core_web_sm."
+            )
+        numpy_blas = NumpyOps(use_blis=False)
+        for _, component in nlp.pipeline:
+            for layer in component.model.walk() if hasattr(component, "model") else ():
+                layer.ops = numpy_blas
+        self._encoder = self.screen = None
+        if Encoder.fits(nlp):
+            nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[attr-defined]
+            self._encoder = Encoder(nlp)
+            self.screen = SentenceScreen(nlp, self._encoder)
+
+    @property
+    def is_overgrown(self) -> bool:
+        """Whether its caches of words have outgrown their bound."""
+        screened = self.screen.words_seen if self.screen else 0
+        return len(self._nlp.vocab) > _MAX_CACHED_WORDS or screened > 4 * _MAX_CACHED_WORDS
+
+    def annotate(self, sentences: Sequence[str], parse: bool = True) -> Iterator[Doc]:
+        """Each sentence with its tags and, if asked, its dependency parse."""
+        skipped = [] if parse else ["parser"]
+        for start in range(0, len(sentences), _BATCH_SENTENCES):
+            batch = sentences[start : start + _BATCH_SENTENCES]
+            docs = [self._nlp.make_doc(" ".join(sentence.split()) or ".") for sentence in batch]
+            if self._encoder:
+                self._encoder.annotate(docs)
+            disabled = [*skipped, "tok2vec"] if self._encoder else skipped
+            yield from self._nlp.pipe(docs, batch_size=_BATCH_SENTENCES, disable=disabled)
+
+
+_load = lru_cache(maxsize=1)(Pipeline)
+
+
+def load_pipeline(model: str) -> Pipeline:
+    """The process's pipeline, loaded anew when an endless stream of new words has bloated it."""
+    if _load(model).is_overgrown:
+        _load.cache_clear()
+    return _load(model)
+
+
+def model_fingerprint(model: str) -> str:
+    """Identifies a pipeline by its contents, wherever it is installed."""
+    folder = _locate(model)
+    digest = hashlib.sha256()
+    for file in sorted(path for path in folder.rglob("*") if path.is_file()):
+        digest.update(file.read_bytes())
+    return f"{spacy.util.get_model_meta(folder)['version']}+{digest.hexdigest()[:12]}"
+
+
+def _locate(model: str) -> Path:
+    folder = spacy.util.get_package_path(model) if spacy.util.is_package(model) else Path(model)
+    for config in (*folder.glob("config.cfg"), *folder.glob("*-*/config.cfg")):
+        return config.parent
+    raise InputError(
+        f"The spaCy pipeline '{model}' is not installed, and is not a pipeline's folder. Install "
+        f"it with `python -m spacy download {model}` or from conda-forge (spacy-model-{model})."
+    )
