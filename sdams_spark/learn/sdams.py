@@ -11,18 +11,10 @@ from sdams_spark.learn.domain import Domain, Graph
 from sdams_spark.learn.losses import ABSOLUTE, LOSSES, Vector
 from sdams_spark.learn.model import Convergence, LinearModel
 from sdams_spark.learn.similarity import SIMILARITIES, term_similarity
-from sdams_spark.learn.sources import (
-    MIN_SOURCE_LABELS,
-    class_weights,
-    design_matrix,
-    log_count_ratio,
-    pool,
-)
+from sdams_spark.learn.sources import Labeled
+from sdams_spark.learn.supervised import feature_scale, loss_term, ridge
 from sdams_spark.settings.methods import SdamsSettings
 
-_SCALE_FLOOR = 0.3
-_RIDGE = {"log": 0.2, "hinge": 1.0, "square": 2.0}
-"""lambda1 times the labels per source; chosen on the tuning domains."""
 _MAX_LINEARISATIONS = 50
 
 
@@ -49,31 +41,13 @@ class Trained:
         return LinearModel(self.w * self.scale, transferred * self.scale, own * self.scale)
 
 
-def feature_scale(sources: Sequence[Domain]) -> Vector:
-    """The size of each term's log-count ratio, floored so that the graph can reach new words."""
-    documents, labels, weights = pool(sources)
-    return np.abs(log_count_ratio(documents.terms, labels, weights)) + _SCALE_FLOOR
-
-
-def ridge(settings: SdamsSettings, labels_per_source: float) -> float:
-    """lambda1, as set or by default."""
-    return settings.lambda1 or _RIDGE[settings.loss] / max(labels_per_source, MIN_SOURCE_LABELS)
-
-
-def loss_term(source: Domain, scale: Vector, loss: str) -> Term:
-    """A source's mean loss as a function of its model, with the classes balanced."""
-    margins = sparse.diags_array(source.labels) @ design_matrix(source.labeled, scale)
-    weights = class_weights(source.labels) / max(len(source.labels), MIN_SOURCE_LABELS)
-    return Term(LOSSES[loss], margins.tocsr(), weights)
-
-
 def train(
     sources: Sequence[Domain], settings: SdamsSettings, start: Trained | None = None
 ) -> Trained:
     """Equation 4, over x = (w, w_1, ..., w_M)."""
-    scale = feature_scale(sources)
+    scale = feature_scale(Labeled.pool(sources).log_count_ratio())
     lambda1 = ridge(settings, float(np.mean([len(source.labels) for source in sources])))
-    losses = [loss_term(source, scale, settings.loss) for source in sources]
+    losses = [loss_term(Labeled.pool([source]), scale, settings.loss) for source in sources]
     graphs = [_edges(source.graph, settings) for source in sources]
 
     loss = Term(

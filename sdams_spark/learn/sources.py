@@ -1,11 +1,10 @@
 """The labeled domains: which can teach, how their reviews count, and how to hold some out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.model_selection import StratifiedKFold
 
 from sdams_spark.errors import InputError
@@ -15,6 +14,31 @@ from sdams_spark.text.features import Documents
 
 MIN_SOURCE_LABELS = 100
 """A domain with fewer labels counts for proportionally less, and is not held out."""
+_SMOOTHING = 0.7
+
+
+@dataclass(frozen=True)
+class Labeled:
+    """Labeled reviews, each with how much it counts."""
+
+    documents: Documents
+    labels: Vector
+    weights: Vector
+
+    @classmethod
+    def pool(cls, sources: Sequence[Domain], emphasis: Vector | None = None) -> "Labeled":
+        """All sources' reviews, with the classes balanced within each source."""
+        emphasis = np.ones(len(sources)) if emphasis is None else emphasis
+        weights = [by * class_weights(s.labels) for s, by in zip(sources, emphasis, strict=True)]
+        labels = np.concatenate([source.labels for source in sources])
+        return cls(Documents.stack(s.labeled for s in sources), labels, np.concatenate(weights))
+
+    def log_count_ratio(self) -> Vector:
+        """Naive Bayes's log ratio of each term's frequency in the two classes; 0 if unseen."""
+        counts = [(self.weights * (self.labels == y)) @ self.documents.terms for y in (1, -1)]
+        size = (counts[0].sum() + counts[1].sum()) / 2
+        positive, negative = (c * size / max(c.sum(), 1e-9) + _SMOOTHING for c in counts)
+        return np.log(positive / negative)
 
 
 def has_both_classes(labels: Vector) -> bool:
@@ -37,35 +61,12 @@ def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ..
     return [domain for domain in labeled if has_both_classes(domain.labels)], notes
 
 
-def pool(sources: Sequence[Domain]) -> tuple[Documents, Vector, Vector]:
-    """All labeled reviews, their labels, and weights that balance the classes in each source."""
-    documents = Documents.stack(source.labeled for source in sources)
-    labels = np.concatenate([source.labels for source in sources])
-    return documents, labels, np.concatenate([class_weights(source.labels) for source in sources])
-
-
 def class_weights(labels: Vector) -> Vector:
     """Weights with a mean of 1 that give both classes the same total."""
+    if not has_both_classes(labels):
+        return np.ones(len(labels))
     share = (labels > 0).mean()
     return 0.5 / np.where(labels > 0, share, 1 - share)
-
-
-def log_count_ratio(terms: sparse.csr_array, labels: Vector, weights: Vector) -> Vector:
-    """Naive Bayes's log ratio of each term's frequency in the two classes; 0 if it is unseen."""
-    positive, negative = ((weights * (labels == side)) @ terms for side in (1, -1))
-    seen = positive + negative > 0
-    if not seen.any():
-        return np.zeros(len(seen))
-    shift = np.log((negative[seen] + 1).sum() / (positive[seen] + 1).sum())
-    return np.where(seen, np.log((positive + 1) / (negative + 1)) + shift, 0)
-
-
-def design_matrix(documents: Documents, scale: Vector) -> sparse.csr_array:
-    """(texts, terms): presence times the term's scale, over the root of the text's length."""
-    terms = documents.terms
-    row_scale = np.repeat(documents.lengths**-0.5, np.diff(terms.indptr))
-    entries = (scale[terms.indices] * row_scale, terms.indices, terms.indptr)
-    return sparse.csr_array(entries, shape=terms.shape)
 
 
 def with_labels(domain: Domain, rows: NDArray | slice) -> Domain:

@@ -1,27 +1,86 @@
-"""How to find and read review files."""
+"""How to find and read review files: the `[read]` table and each `[[labeled]]` or the like."""
+
+import codecs
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from sdams_spark.settings.base import Section
+
+Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "blitzer", "fasttext", "text", "table"]
+Quoting = Literal["double", "backslash", "none"]
+
+_JAVA_CHARSETS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8",
+    "ascii": "US-ASCII",
+    "iso8859-1": "ISO-8859-1",
+    "iso8859-15": "ISO-8859-15",
+    "cp1252": "windows-1252",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16LE",
+    "utf-16-be": "UTF-16BE",
+}
 
 
 class ReadOptions(Section):
     """How to read a file. `None` means that the reader works it out or says that it cannot."""
 
-    format: str | None = None
-    encoding: str = "utf-8"
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    format: Format | None = None
+    encoding: str = "UTF-8"
+    quoting: Quoting | None = None
+    column_names: tuple[str, ...] = ()
+    """For a CSV or TSV file that has no header."""
     text_column: str | None = None
     title_column: str | None = None
     use_title: bool = True
     rating_column: str | None = None
     label_column: str | None = None
     domain_column: str | None = None
-    max_bad_share: float = 0.1
+    rating_scale: tuple[float, float] = (1, 5)
+    positive: tuple[str, ...] = ()
+    negative: tuple[str, ...] = ()
+    max_bad_share: float = Field(default=0.1, ge=0, le=1)
+    max_undecodable_share: float = Field(default=0.01, ge=0, le=1)
+
+    @field_validator("encoding")
+    @classmethod
+    def _as_java_charset(cls, name: str) -> str:
+        try:
+            return _JAVA_CHARSETS[codecs.lookup(name).name]
+        except LookupError:
+            known = ", ".join(dict.fromkeys(_JAVA_CHARSETS.values()))
+            raise ValueError(f"'{name}' is not one of {known}") from None
+
+    @model_validator(mode="after")
+    def _check_labels(self) -> Self:
+        if self.rating_column is not None and self.label_column is not None:
+            raise ValueError("give --rating-column or --label-column, not both")
+        if bool(self.positive) != bool(self.negative) or set(self.positive) & set(self.negative):
+            raise ValueError("give both --positive and --negative, with different values")
+        if self.rating_scale[0] >= self.rating_scale[1]:
+            raise ValueError("--rating-scale is the lowest rating, then the highest")
+        return self
 
 
 class Input(ReadOptions):
     """One path with its options. It has either a `domain` or a `domain_column`."""
 
-    path: str
+    path: str = Field(min_length=1)
     domain: str | None = None
+
+    @field_validator("domain")
+    @classmethod
+    def _normalise(cls, name: str | None) -> str | None:
+        return name and domain_name(name)
+
+    @model_validator(mode="after")
+    def _check_domain(self) -> Self:
+        if not self.domain and self.domain_column is None:
+            raise ValueError(f"'{self.path}' needs a domain: write DOMAIN=PATH or use --domain-column")
+        return self
 
 
 def domain_name(name: str) -> str:

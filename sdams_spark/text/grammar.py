@@ -1,9 +1,12 @@
-"""The closed word classes that the polarity rules and the sentence filter share."""
+"""What the polarity rules and the sentence filter share: a version, a reach and word classes."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
+
+RULES_VERSION = 1
+"""Raise this with any change to what a parse finds; stores then parse their reviews again."""
 
 REACH = 8
 """Two adjectives are related directly only if at most this many tokens apart."""

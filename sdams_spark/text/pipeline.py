@@ -1,9 +1,7 @@
 """Loads a spaCy pipeline once per process, and runs it on sentences."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import spacy
 from spacy.tokens import Doc
@@ -11,6 +9,7 @@ from thinc.api import NumpyOps
 
 from sdams_spark.errors import InputError
 from sdams_spark.text.encoder import Encoder
+from sdams_spark.text.model_files import locate_model
 from sdams_spark.text.screening import SentenceScreen
 
 _UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
@@ -22,7 +21,7 @@ class Pipeline:
     """A tagger and a parser. `en_core_web_sm` and its like also get the encoder and the screen."""
 
     def __init__(self, model: str) -> None:
-        nlp = self._nlp = spacy.load(_locate(model), exclude=_UNUSED)
+        nlp = self._nlp = spacy.load(locate_model(model), exclude=_UNUSED)
         if nlp.lang != "en" or not {"tagger", "parser"} <= set(nlp.pipe_names):
             raise InputError(
                 f"The spaCy pipeline '{model}' is not an English one with a tagger and a parser. "
@@ -64,22 +63,3 @@ def load_pipeline(model: str) -> Pipeline:
     if _load(model).is_overgrown:
         _load.cache_clear()
     return _load(model)
-
-
-def model_fingerprint(model: str) -> str:
-    """Identifies a pipeline by its contents, wherever it is installed."""
-    folder = _locate(model)
-    digest = hashlib.sha256()
-    for file in sorted(path for path in folder.rglob("*") if path.is_file()):
-        digest.update(file.read_bytes())
-    return f"{spacy.util.get_model_meta(folder)['version']}+{digest.hexdigest()[:12]}"
-
-
-def _locate(model: str) -> Path:
-    folder = spacy.util.get_package_path(model) if spacy.util.is_package(model) else Path(model)
-    for config in (*folder.glob("config.cfg"), *folder.glob("*-*/config.cfg")):
-        return config.parent
-    raise InputError(
-        f"The spaCy pipeline '{model}' is not installed, and is not a pipeline's folder. Install "
-        f"it with `python -m spacy download {model}` or from conda-forge (spacy-model-{model})."
-    )

@@ -13,9 +13,6 @@ from spacy.tokens import Doc, Token
 from sdams_spark.text.adjectives import ADJECTIVE_TAGS, Adjective, find_adjectives
 from sdams_spark.text.grammar import ADDITIONS, CONTRASTS, LINKING_VERBS, NEGATORS, REACH
 
-RULES_VERSION = 1
-"""Raise this with any change to what a parse finds; stores then parse their reviews again."""
-
 _MAX_GROUP = 8
 _DESCRIBING = {"amod", "acomp", "attr", "oprd", "conj", "nmod", "compound"}
 _JOINING_CLAUSES = {"conj", "ccomp", "advcl"}

@@ -1,0 +1,1 @@
+"""Spark: parse in parallel, aggregate, and hand the driver bounded tables."""

@@ -1,0 +1,51 @@
+"""Turns the Java errors that bad files cause into sentences."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import unquote
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+
+from sdams_spark.errors import InputError
+from sdams_spark.reviews.table import MAX_RECORD_BYTES
+
+_CAUSES = {
+    "Unexpected end of input stream|in gzip format|not a gzip file|incorrect (header|data) check|"
+    "invalid (distance|block|stored|code|literal)": (
+        "is not a whole gzip file. Download or compress it again."
+    ),
+    "Unescaped quote character": (
+        "has a quote inside a quoted field that is not doubled, or one that is never closed. "
+        'Use --quoting backslash if it writes \\", or --quoting none if quotes are plain text.'
+    ),
+    "exceeds the maximum number of characters": (
+        f"has a value of over {MAX_RECORD_BYTES:,} characters, or a quote that is never closed."
+    ),
+    "TextParsingException|MALFORMED_CSV_RECORD": "is not a CSV file that can be read. Check --format.",
+    "not a Parquet file|CANNOT_READ_FILE_FOOTER": "is not a whole Parquet file.",
+    "CANNOT_MERGE": "has Parquet files whose column types disagree. Give them as separate inputs.",
+    "TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER": "is not a table in the catalog.",
+    "No FileSystem for scheme|ClassNotFoundException: Class org.apache.hadoop.fs": (
+        "is on a file system for which this Spark has no connector. Add it with --packages."
+    ),
+    "Relative path in absolute URI": "has a colon in a file name, which Spark cannot read.",
+    "Permission denied|AccessControlException": "cannot be read: permission denied.",
+}
+
+
+@contextmanager
+def explained_read_failures(path: str) -> Iterator[None]:
+    """Spark reads lazily, so wrap the action. `path` is named if Spark does not name a file."""
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        message = str(error)
+        if own := re.search(r"sdams: (.*?\.)(?: SQLSTATE|$)", message, re.MULTILINE):
+            raise InputError(own[1]) from error
+        file = re.search(r"while reading file (\S+?)\.?\s", message)
+        for pattern, cause in _CAUSES.items():
+            if re.search(pattern, message):
+                raise InputError(f"'{unquote(file[1]) if file else path}' {cause}") from error
+        raise

@@ -1,0 +1,96 @@
+"""Finds an input's files and reads their lines, all through Spark, so that any URI works."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sdams_spark.errors import InputError
+from sdams_spark.reviews.table import MAX_RECORD_BYTES
+
+_HEAD_LINES = 200
+_HEAD_LINE_CHARS = 20_000
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def list_files(spark: SparkSession, path: str) -> dict[str, int]:
+    """The URI and size of each file under a path. Like Spark, it skips `_*` and `.*` files."""
+    reader = spark.read.format("binaryFile").option("recursiveFileLookup", True)
+    try:
+        files = reader.load(spark_path(path)).select("path", "length").collect()
+    except AnalysisException as error:
+        if error.getCondition() != "PATH_NOT_FOUND":
+            raise
+        raise InputError(f"'{path}' does not exist. Check the path.") from error
+    if not any(file.length for file in files):
+        raise InputError(
+            f"'{path}' is empty, or holds only files whose names start with '_' or '.', "
+            "which Spark does not read."
+        )
+    return {file.path: file.length for file in sorted(files) if file.length}
+
+
+def spark_path(path: str) -> str:
+    """A local path made absolute, and escaped unless it is a glob. Others are left to Spark."""
+    if urlsplit(path).scheme:
+        return path
+    local = Path(path).expanduser().absolute()
+    if local.exists():
+        return literal(f"file:{local}")
+    return f"file:{local}" if re.search(r"[*?\[{]", path) and not Path(path).is_absolute() else path
+
+
+def literal(uri: str) -> str:
+    """The pattern that matches this URI alone."""
+    return re.sub(r"([*?\[\]{}\\])", r"\\\1", uri)
+
+
+def file_of_row() -> Column:
+    """The URI of the file from which a row is being read."""
+    return F.url_decode(F.replace(F.col("_metadata.file_path"), F.lit("+"), F.lit("%2B")))
+
+
+def read_lines(
+    spark: SparkSession, files: Sequence[str], encoding: str, separator: str | None = None
+) -> DataFrame:
+    """value, file: each line, or each record that ends in `separator`, unless it is blank."""
+    paths = [literal(file) for file in files]
+    value = F.col("value")
+    if not encoding.startswith("UTF-16"):
+        lines = spark.read.text(paths, lineSep=separator)
+        is_utf8 = encoding == "UTF-8"
+        value = F.make_valid_utf8(value) if is_utf8 else F.decode(value.cast("binary"), encoding)
+    elif separator:
+        lines = read_whole(spark, files, encoding)
+        return _not_blank(lines.select(F.explode(F.split(value, separator)).alias("value"), "file"))
+    else:
+        # Only the CSV reader decodes before it splits. U+FFFF is no character, so never a separator.
+        options = {"sep": "\uffff", "quote": "", "maxCharsPerColumn": str(MAX_RECORD_BYTES)}
+        reader = spark.read.options(multiLine=True, encoding=encoding, **options)
+        lines = reader.csv(paths, "value string")
+    return _not_blank(lines.select(_without_mark(value).alias("value"), file_of_row().alias("file")))
+
+
+def read_whole(spark: SparkSession, files: Sequence[str], encoding: str) -> DataFrame:
+    """value, file: the text of each file."""
+    texts = spark.read.text([literal(file) for file in files], wholetext=True)
+    value = _without_mark(F.decode(F.col("value").cast("binary"), encoding))
+    return texts.select(value.alias("value"), file_of_row().alias("file"))
+
+
+def read_head(spark: SparkSession, file: str, encoding: str) -> list[str]:
+    """The first lines of a file that are not blank, each cut short."""
+    lines = read_lines(spark, [file], encoding).select(F.substring("value", 1, _HEAD_LINE_CHARS))
+    return [line for (line,) in lines.take(_HEAD_LINES)]
+
+
+def _without_mark(value: Column) -> Column:
+    return F.when(value.startswith(_BYTE_ORDER_MARK), F.substring(value, 2, 2**31 - 1)).otherwise(value)
+
+
+def _not_blank(lines: DataFrame) -> DataFrame:
+    return lines.where(F.col("value").rlike(r"[^\s\x1a]"))

@@ -1,0 +1,139 @@
+"""Every row of an input in the one shape that the rest of the job reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from sdams_spark.errors import InputError
+from sdams_spark.reviews.columns import Columns, choose_columns
+from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.formats import read_tables
+from sdams_spark.reviews.table import Table
+from sdams_spark.settings.inputs import Input
+from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
+
+NO_TEXT = "no text"
+NO_DOMAIN = "no domain"
+_MAX_LABEL_CHARS = 60
+_ENGLISH = (
+    r"(?i)\b(the|and|is|it|to|of|this|that|for|not|with|you|my|but|are|have|very|they|its|too|"
+    r"be|at|from|would|these|has|had|great|good|bad|well|love|nice|works)\b"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table, and what its columns were taken to mean."""
+
+    source: Input
+    table: Table
+    columns: Columns
+
+    @classmethod
+    def of(cls, source: Input, table: Table, labeled: bool | None) -> "Reading":
+        columns = choose_columns(table.names, source, source.path, labeled)
+        for index in (columns.text, columns.title):
+            kind = T.StringType() if index is None else table.rows.schema[index].dataType
+            if not isinstance(kind, T.AtomicType | T.NullType):
+                raise InputError(
+                    f"The column {table.names[index or 0]!r} of '{source.path}' holds "
+                    f"{kind.typeName()} values, not text. Choose with --text-column or --no-title."
+                )
+        return cls(source, table, columns)
+
+    @property
+    def text(self) -> Column:
+        """The title and the body as they were written, cut just past the limit; null if blank."""
+        parts = [_value(at) for at in (self.columns.title, self.columns.text) if at is not None]
+        written = [F.when(part.rlike(r"[^\s\u00a0]"), part) for part in parts]
+        text = F.concat_ws(". ", *written)
+        is_long = F.octet_length(text) > MAX_REVIEW_CHARS
+        text = F.when(is_long, F.substring(text, 1, MAX_REVIEW_CHARS + 1)).otherwise(text)
+        return F.when(F.col("problem").isNull(), F.nullif(text, F.lit("")))
+
+    @property
+    def domain(self) -> Column:
+        if self.columns.domain is None:
+            return F.lit(self.source.domain)
+        name = F.regexp_replace(_value(self.columns.domain), r"(?U)^\s+|\s+$", "")
+        return F.nullif(F.lower(name), F.lit(""))
+
+    @property
+    def label_value(self) -> Column:
+        if self.columns.label is None:
+            return F.lit(None).cast("string")
+        return F.substring(_value(self.columns.label), 1, _MAX_LABEL_CHARS)
+
+
+def open_inputs(spark: SparkSession, inputs: Sequence[Input], labeled: bool | None) -> list[Reading]:
+    """Look at the inputs' formats and columns."""
+    readings = []
+    for source in inputs:
+        with explained_read_failures(source.path):
+            readings += [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
+    return readings
+
+
+def all_rows(readings: Sequence[Reading]) -> DataFrame:
+    """reading, file, domain, label_value, text, key, reason, excerpt, and the three flags below.
+
+    `text` is plain, and `key` identifies it. `reason` is null unless the row is set aside.
+    """
+    written = reduce(
+        DataFrame.union,
+        (
+            reading.table.rows.select(
+                F.lit(number).alias("reading"),
+                "file",
+                reading.domain.alias("domain"),
+                reading.label_value.alias("label_value"),
+                reading.text.alias("text"),
+                "problem",
+                "excerpt",
+            )
+            for number, reading in enumerate(readings)
+        ),
+    )
+    text = F.col("text")
+    plain = written.withColumns({"is_cut": _is_cut(text), "text": _plain(text)})
+    reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
+    return plain.select(
+        "reading",
+        "file",
+        "domain",
+        "label_value",
+        text,
+        F.substring(F.unhex(F.sha2(text, 256)), 1, 16).alias("key"),
+        F.coalesce("problem", reason).alias("reason"),
+        "excerpt",
+        "is_cut",
+        is_undecodable(text).alias("is_undecodable"),
+        ((F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),
+    )
+
+
+def is_undecodable(text: Column) -> Column:
+    """Whether the text holds the character that stands for bytes that could not be decoded."""
+    return text.contains("\ufffd")
+
+
+def _value(index: int) -> Column:
+    return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
+
+
+def _is_cut(text: Column) -> Column:
+    return (F.octet_length(text) > MAX_REVIEW_CHARS) & (F.length(text) > MAX_REVIEW_CHARS)
+
+
+def _plain(text: Column) -> Column:
+    """Cut to the limit, without markup, and with single spaces; empty for a null."""
+    text = F.when(_is_cut(text), F.substring(text, 1, MAX_REVIEW_CHARS)).otherwise(text)
+    # Only the few reviews that may hold markup travel to Python.
+    strip = F.udf(lambda marked_up: marked_up and strip_markup(marked_up), "string", useArrow=False)
+    stripped = strip(F.when(text.contains("<") | text.contains("&"), text))
+    text = F.coalesce(stripped, text, F.lit(""))
+    return F.trim(F.regexp_replace(text, r"[\s\u00a0]{2,}|[\t\n\r\u00a0]", " "))

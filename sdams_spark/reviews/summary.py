@@ -1,0 +1,31 @@
+"""Says how an input was read."""
+
+from sdams_spark.progress import log
+from sdams_spark.store.manifest import InputCounts
+from sdams_spark.text.markup import MAX_REVIEW_CHARS
+
+
+def describe_columns(columns: dict[str, str]) -> str:
+    return ", ".join(f"{role} from {name!r}" for role, name in columns.items())
+
+
+def warnings_about(counts: InputCounts) -> list[str]:
+    """A sentence for each kind of row that was not read as it stood."""
+    remarks = {f"set aside: {reason}": count for reason, count in counts.set_aside.items()} | {
+        "with a stray label, kept as unlabeled": counts.stray_labels,
+        "with undecodable bytes, which were replaced; check --encoding": counts.undecodable,
+        f"cut to {MAX_REVIEW_CHARS:,} characters": counts.cut,
+        "kept, but clearly not in English": counts.not_english,
+    }
+    return [
+        f"{count:,} {'row' if count == 1 else 'rows'} {remark}."
+        for remark, count in remarks.items()
+        if count
+    ]
+
+
+def log_reading(counts: InputCounts) -> None:
+    columns = describe_columns(counts.columns)
+    log.info("%s: %s rows of %s; %s", counts.path, f"{counts.rows:,}", counts.format, columns)
+    for warning in warnings_about(counts):
+        log.warning("%s: %s", counts.path, warning)

@@ -1,0 +1,157 @@
+"""A job's settings: the whole config file."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from sdams_spark.errors import InputError
+from sdams_spark.settings.base import Section
+from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
+from sdams_spark.settings.methods import Method, SdamsSettings, SsFeSettings
+from sdams_spark.settings.parse import ParseSettings
+
+INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
+OutputFormat = Literal["parquet", "csv", "jsonl"]
+Decision = Literal["balanced", "estimated-mix"]
+
+
+class Limits(Section):
+    """What the driver's memory, and the work that a kill can lose, depend on."""
+
+    chunk_reviews: int = Field(default=25_000, ge=1)
+    max_domains: int = Field(default=100, ge=1)
+    max_labeled: int = Field(default=20_000, ge=2)
+    max_unlabeled: int = Field(default=25_000, ge=1)
+    max_sampled: int = Field(default=300_000, ge=2)
+    max_terms: int = Field(default=300_000, ge=1)
+    max_words: int = Field(default=20_000, ge=1)
+    max_edges: int = Field(default=100_000, ge=1)
+
+
+class Gates(Section):
+    """What stops a run from going live."""
+
+    max_shrink: float = Field(default=0.25, ge=0, le=1)
+    max_accuracy_drop: float = Field(default=0.02, ge=0, le=1)
+
+
+class ScoreSettings(Section):
+    """How models are applied and their results written."""
+
+    output_format: OutputFormat = "parquet"
+    overwrite: bool = False
+    use_global_model: bool = False
+    decision: Decision = "balanced"
+    top_terms: int = Field(default=0, ge=0)
+
+
+class Settings(Section):
+    """Everything that a flag or the config file can set."""
+
+    store: str | None = None
+    run: str | None = None
+    output: str | None = None
+    domain: str | None = None
+    keep: int | None = Field(default=None, ge=1)
+    tag: str | None = None
+    method: Method = "sdams-plus"
+    target: tuple[str, ...] = ()
+    append: bool = False
+    force: bool = False
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    read: ReadOptions = ReadOptions()
+    labeled: tuple[Input, ...] = ()
+    unlabeled: tuple[Input, ...] = ()
+    input: tuple[Input, ...] = ()
+    check: tuple[Input, ...] = ()
+    parse: ParseSettings = ParseSettings()
+    sdams: SdamsSettings = SdamsSettings()
+    ss_fe: SsFeSettings = SsFeSettings()
+    limits: Limits = Limits()
+    gates: Gates = Gates()
+    score: ScoreSettings = ScoreSettings()
+    spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
+    """Never stored, since properties can hold credentials."""
+
+    @field_validator("target")
+    @classmethod
+    def _normalise_targets(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(domain_name, names)))
+
+    @field_validator("spark", mode="before")
+    @classmethod
+    def _join_dotted_keys(cls, properties: Any) -> Any:
+        return _flattened(properties) if isinstance(properties, dict) else properties
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit_read_options(cls, values: Any) -> Any:
+        """Each input starts from `[read]`, and may be written DOMAIN=PATH."""
+        if not isinstance(values, dict) or not isinstance(read := values.get("read", {}), dict):
+            return values
+        lists = (key for key in INPUT_KEYS if isinstance(values.get(key), list | tuple))
+        return values | {key: [_as_input(each, read) for each in values[key]] for key in lists}
+
+
+def load_settings(config: str | Path | None, overrides: Mapping[str, Any]) -> Settings:
+    """The config file's settings, under `overrides`, whose keys may be dotted: `sdams.beta`."""
+    values = _read_toml(Path(config)) if config else {}
+    try:
+        for key, value in _flattened(overrides).items():
+            _override(values, key, value)
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        message = first["msg"].removeprefix("Value error, ").rstrip(".")
+        stop = "" if message.endswith("?") else "."
+        raise InputError(f"Bad setting{f' in {where}' if where else ''}: {message}{stop}") from error
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"The config file '{path}' cannot be read: {error}.") from error
+
+
+def _override(values: dict[str, Any], key: str, value: Any) -> None:
+    section, dot, name = key.partition(".")
+    if not dot:
+        values[key] = value
+        return
+    tables = [values.setdefault(section, {})]
+    if not isinstance(tables[0], dict):
+        raise InputError(f"Bad setting: '{section}' is not a table, so it has no key '{name}'.")
+    if section == "read":  # A flag also wins over an input's own setting.
+        tables += [each for k in INPUT_KEYS for each in values.get(k, ()) if isinstance(each, dict)]
+    rival = {"rating_column": "label_column", "label_column": "rating_column"}.get(name)
+    for table in tables:
+        table.pop(rival, None)
+        table[name] = value
+
+
+def _as_input(written: Any, read: dict[str, Any]) -> Any:
+    if isinstance(written, str):
+        domain, equals, path = written.partition("=")
+        is_path_alone = read.get("domain_column") is not None or not equals
+        written = {"path": written} if is_path_alone else {"domain": domain, "path": path}
+    if not isinstance(written, dict):
+        return written
+    overruled = {"domain_column"} if written.get("domain") else set()
+    if {"rating_column", "label_column"} & set(written):
+        overruled |= {"rating_column", "label_column"}
+    return {key: value for key, value in read.items() if key not in overruled} | written
+
+
+def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": each for inner, each in _flattened(value).items()}
+        else:
+            flat[key] = value
+    return flat

@@ -1,0 +1,119 @@
+"""What a run records about itself. These classes are the stored format: add fields with defaults."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+FORMAT = 1
+Matrix = dict[str, dict[str, float]]
+
+
+class InputCounts(BaseModel):
+    """How files of one format and header were read. Counts are before duplicates are dropped."""
+
+    path: str
+    domain: str | None
+    format: str
+    columns: dict[str, str]
+    rows: int
+    positive: int
+    negative: int
+    stray_labels: int
+    set_aside: dict[str, int]
+    undecodable: int
+    cut: int
+    not_english: int
+
+
+class RefreshCounts(BaseModel):
+    """read = kept + the sum of set_aside."""
+
+    inputs: list[InputCounts]
+    read: int
+    kept: int
+    set_aside: dict[str, int]
+    added: int
+    removed: int
+    parsed: int
+    conflicting_labels: int
+
+
+class Drift(BaseModel):
+    """A domain against itself in the run before: 0 is the same, and 1 is nothing in common."""
+
+    reviews_before: int
+    terms: float
+    graph: float
+
+
+class DomainCounts(BaseModel):
+    reviews: int
+    labeled: int
+    positive: int
+    words: int = 0
+    edges: int = 0
+    drift: Drift | None = None
+
+
+class Corpus(BaseModel):
+    """The state that one refresh left in `corpora/<id>/`."""
+
+    id: str
+    parser: str
+    domains: dict[str, DomainCounts]
+    refresh: RefreshCounts
+    term_similarity: Matrix
+    sentiment_similarity: Matrix
+    table_bytes: dict[str, int]
+    notes: list[str]
+
+
+class ModelRecord(BaseModel):
+    """One model: its weights are in `runs/<id>/models/<sha256>.parquet`."""
+
+    sha256: str
+    method: str
+    trained_in: str
+    terms: int
+    features: Literal["phrases", "words", "tagged"]
+    tagger: str | None
+    intercept: float
+    length_power: float
+    slope: float
+    source_shares: dict[str, float] = {}
+    moved: float | None = None
+    expected_accuracy: tuple[float, float] | None = None
+    positive_share: float | None = None
+    notes: list[str] = []
+
+
+class Solve(BaseModel):
+    problem: str
+    converged: bool
+    iterations: int
+    primal_residual: float | None
+    dual_residual: float | None
+
+
+class Check(BaseModel):
+    """Balanced accuracy on a labeled check file, of this run's model and of the one before."""
+
+    reviews: int
+    accuracy: float
+    accuracy_before: float | None
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    id: str
+    command: str
+    base: str | None
+    """The run that was live when this one started its work."""
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    corpus: Corpus
+    models: dict[str, ModelRecord] = {}
+    global_model: ModelRecord | None = None
+    solves: list[Solve] = []
+    checks: dict[str, Check] = {}
+    notes: list[str] = []

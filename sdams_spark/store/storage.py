@@ -1,0 +1,138 @@
+"""The few file operations that the driver needs, on any URI. Nothing is ever renamed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from urllib.parse import urlsplit
+
+from pyarrow import fs
+
+from sdams_spark.errors import InputError
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+
+class Entry(NamedTuple):
+    name: str
+    size: int
+    modified: float
+
+
+class Storage(Protocol):
+    """A folder. Paths are relative to it, and failures are `OSError`s."""
+
+    uri: str
+    """The folder as Spark knows it."""
+
+    def read(self, path: str) -> bytes: ...
+
+    def write(self, path: str, content: bytes) -> None: ...
+
+    def entries(self, folder: str) -> list[Entry]:
+        """What is directly in the folder, by name; nothing if it does not exist."""
+
+    def delete(self, path: str) -> None:
+        """Remove a file or a whole folder, if it exists."""
+
+
+def open_storage(location: str, session: Callable[[], "SparkSession"] | None) -> Storage:
+    """A path with no scheme is local. Only another kind of URI can start Spark."""
+    scheme = urlsplit(location).scheme
+    if scheme in ("", "file"):
+        path = fs.FileSystem.from_uri(location.replace(" ", "%20"))[1] if scheme else location
+        folder = Path(path).expanduser().resolve()
+        return ArrowStorage(fs.LocalFileSystem(), str(folder), f"file:{folder}")
+    spark = session() if session else None
+    if spark is not None and hasattr(spark, "_jvm"):
+        return HadoopStorage(spark, location.rstrip("/"))
+    try:
+        filesystem, root = fs.FileSystem.from_uri(location.replace("s3a://", "s3://", 1))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"'{location}' cannot be opened without a classic Spark session: {error}. "
+            "Use spark-submit, or a URI that pyarrow can open."
+        ) from error
+    return ArrowStorage(filesystem, root.rstrip("/"), location.rstrip("/"))
+
+
+class ArrowStorage:
+    """Local folders, and the URIs that pyarrow can open."""
+
+    def __init__(self, filesystem: fs.FileSystem, root: str, uri: str) -> None:
+        self._files, self._root, self.uri = filesystem, root, uri
+
+    def read(self, path: str) -> bytes:
+        with self._files.open_input_file(f"{self._root}/{path}") as file:
+            return file.read()
+
+    def write(self, path: str, content: bytes) -> None:
+        path = f"{self._root}/{path}"
+        self._files.create_dir(path.rpartition("/")[0])
+        with self._files.open_output_stream(path, compression=None) as file:
+            file.write(content)
+
+    def entries(self, folder: str) -> list[Entry]:
+        selector = fs.FileSelector(f"{self._root}/{folder}".rstrip("/"), allow_not_found=True)
+        found = self._files.get_file_info(selector)
+        return sorted(Entry(f.base_name, f.size or 0, (f.mtime_ns or 0) / 1e9) for f in found)
+
+    def delete(self, path: str) -> None:
+        info = self._files.get_file_info(f"{self._root}/{path}")
+        if info.type == fs.FileType.Directory:
+            self._files.delete_dir(info.path)
+        elif info.type == fs.FileType.File:
+            self._files.delete_file(info.path)
+
+
+class HadoopStorage:
+    """Whatever the cluster's Spark can reach, with its connectors and credentials."""
+
+    def __init__(self, spark: Any, uri: str) -> None:
+        self.uri = uri
+        self._jvm = spark._jvm
+        with _as_os_errors():
+            self._files = self._path("").getFileSystem(spark._jsc.hadoopConfiguration())
+
+    def read(self, path: str) -> bytes:
+        with _as_os_errors():
+            stream = self._files.open(self._path(path))
+            try:
+                return bytes(stream.readAllBytes())
+            finally:
+                stream.close()
+
+    def write(self, path: str, content: bytes) -> None:
+        with _as_os_errors():
+            stream = self._files.create(self._path(path), True)
+            try:
+                stream.write(content)
+            finally:
+                stream.close()
+
+    def entries(self, folder: str) -> list[Entry]:
+        with _as_os_errors():
+            path = self._path(folder)
+            found = self._files.listStatus(path) if self._files.exists(path) else []
+            return sorted(
+                Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3) for f in found
+            )
+
+    def delete(self, path: str) -> None:
+        with _as_os_errors():
+            self._files.delete(self._path(path), True)
+
+    def _path(self, path: str) -> Any:
+        return self._jvm.org.apache.hadoop.fs.Path(f"{self.uri}/{path}")
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    from py4j.protocol import Py4JJavaError
+
+    try:
+        yield
+    except Py4JJavaError as error:
+        cause = error.java_exception.toString()
+        raise (FileNotFoundError if "FileNotFound" in cause else OSError)(cause) from error
