@@ -17,7 +17,6 @@ from sdams_spark.text.features import (
     Documents,
     Vocabulary,
 )
-from sdams_spark.text.markup import plain_text
 
 Features = Literal["phrases", "words", "tagged"]
 """Words, bigrams and negated words; plain words alone; or words with their tag groups."""
@@ -61,8 +60,7 @@ class Lexicon:
         return replace(self, terms=self.terms.take(kept), model=replace(self.model, **parts))
 
     def encode(self, texts: pa.Array) -> Documents:
-        """Texts as they were written, markup and all, over this model's terms."""
-        texts = plain_text(texts)
+        """Plain texts over this model's terms."""
         if self.tagger is None:
             return self._vocabulary.encode(texts)
         from sdams_spark.text.parse import tag_words  # No other kind of model needs spaCy.

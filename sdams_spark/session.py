@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
@@ -16,6 +17,14 @@ _JAVA_CURE = (
     "Spark needs Java 17 or later: install it and set JAVA_HOME, "
     "or run `conda install -c conda-forge openjdk=17`."
 )
+_READING = {
+    "spark.sql.caseSensitive": "true",  # JSON keys may differ by case alone.
+    "spark.sql.legacy.javaCharsets": "true",  # Allows Windows-1252.
+    "spark.sql.legacy.codingErrorAction": "true",  # Bad bytes are replaced, and then counted.
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.csv.parser.columnPruning.enabled": "false",  # Or a short record goes unnoticed.
+}
 _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
@@ -29,18 +38,18 @@ _LOCAL = {
 }
 
 
-def start_session(properties: Mapping[str, str]) -> SparkSession:
+def start_session(properties: Mapping[str, Any]) -> SparkSession:
     """Join spark-submit's session or the Connect server in SPARK_REMOTE, or else start one."""
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     is_remote = "SPARK_REMOTE" in os.environ or "spark.remote" in properties
     if not is_submitted and not is_remote:
         _find_java()
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-        if properties.get("spark.master", "local").startswith("local"):
+        if str(properties.get("spark.master", "local")).startswith("local"):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             properties = {**_LOCAL, **properties}
     try:
-        return SparkSession.builder.appName("sdams").config(map=dict(properties)).getOrCreate()
+        return SparkSession.builder.appName("sdams").config(map=_READING | dict(properties)).getOrCreate()
     except PySparkRuntimeError as error:
         if error.getCondition() != "JAVA_GATEWAY_EXITED":
             raise

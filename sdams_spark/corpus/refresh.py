@@ -1,6 +1,7 @@
 """From the inputs to a new corpus, at the cost of only what changed."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,9 +13,8 @@ from sdams_spark.corpus.comparison import add_comparisons
 from sdams_spark.corpus.parsed import FOLDER, ParsedReviews, parse_in_chunks, parser_id
 from sdams_spark.corpus.tables import SCHEMAS, Tables
 from sdams_spark.progress import log
-from sdams_spark.reviews.audit import audit
-from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.rows import Reading, all_rows
+from sdams_spark.reviews.audit import audited_rows
+from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.attempt import Attempt
@@ -79,9 +79,8 @@ class Refresh:
 
     def _read(self, readings: Sequence[Reading]) -> tuple[DataFrame, list[InputCounts]]:
         log.info("Reading the inputs")
-        with explained_read_failures(", ".join({each.source.path for each in readings})):
-            staged = self._tables.write(all_rows(readings), f"{self._work}/rows")
-        inputs, rows = audit(staged, readings)
+        stage = partial(self._tables.write, folder=f"{self._work}/rows")
+        inputs, rows = audited_rows(readings, stage)
         for each in inputs:
             log_reading(each)
         return rows, inputs

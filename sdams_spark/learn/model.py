@@ -62,6 +62,8 @@ class DomainFit:
     """The share of the domain's reviews on which the model disagrees with source-only."""
     expected_accuracy: tuple[float, float] | None = None
     """The lowest and highest balanced accuracy over held-out source domains or folds."""
+    held_out_accuracy: float | None = None
+    """The balanced accuracy on this domain's labels when they were held out."""
     positive_share: float | None = None
     """The estimated share of positive reviews, corrected for the model's errors."""
     notes: tuple[str, ...] = ()

@@ -85,3 +85,4 @@ def _emphasis(
     closeness = (S + 0.25 * S.mean() + 1e-9) ** recipe.similarity
     emphasis[is_other] = closeness / np.average(closeness, weights=[len(s.labels) for s in others])
     return emphasis
+from sdams_spark.learn.source_only import fit

@@ -9,13 +9,17 @@ from scipy import sparse
 from sdams_spark.learn.admm import Problem, Solution, Term, solve
 from sdams_spark.learn.domain import Domain, Graph
 from sdams_spark.learn.losses import ABSOLUTE, LOSSES, Vector
-from sdams_spark.learn.model import Convergence, LinearModel
+from sdams_spark.learn.model import Convergence, DomainFit, Fit, LinearModel
 from sdams_spark.learn.similarity import SIMILARITIES, term_similarity
-from sdams_spark.learn.sources import Labeled
-from sdams_spark.learn.supervised import feature_scale, loss_term, ridge
+from sdams_spark.learn.sources import Labeled, find_sources
+from sdams_spark.learn.supervised import feature_scale, held_out_slope, loss_term, ridge
 from sdams_spark.settings.methods import SdamsSettings
 
 _MAX_LINEARISATIONS = 50
+_NO_EDGES = (
+    "Its graph has no edge that was seen often enough, so its weights come from the sources alone. "
+    "More unlabeled text would help."
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,28 @@ class Trained:
 
     def model(self, transferred: Vector | float = 0.0, own: Vector | float = 0.0) -> LinearModel:
         return LinearModel(self.w * self.scale, transferred * self.scale, own * self.scale)
+
+
+def fit(
+    domains: Sequence[Domain], targets: Sequence[str], settings: SdamsSettings, seed: int
+) -> Fit:
+    """A source gets w + w_m, and any other domain w + w_t."""
+    sources, notes = find_sources(domains)
+    trained, slope = train(sources, settings), held_out_slope(sources, settings, seed)
+    names = [source.name for source in sources]
+    fits, solves = {}, [trained.solution.convergence]
+    for target in (domain for domain in domains if domain.name in targets):
+        if target.name in names:
+            model = trained.model(own=trained.w_m[names.index(target.name)])
+            fits[target.name] = DomainFit(replace(model, slope=slope))
+            continue
+        S = similarities(sources, target, settings.similarity)
+        model, convergence = adapt(trained, target, S, settings)
+        shares = dict(zip(names, (S / S.sum()).tolist(), strict=True)) if S.any() else {}
+        remarks = () if len(_edges(target.graph, settings)) else (_NO_EDGES,)
+        fits[target.name] = DomainFit(replace(model, slope=slope), shares, notes=remarks)
+        solves.append(convergence)
+    return Fit(fits, replace(trained.model(), slope=slope), tuple(solves), notes)
 
 
 def train(

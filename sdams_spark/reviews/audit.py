@@ -1,14 +1,15 @@
 """Accounts for every row that was read, and refuses input that was probably misread."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
 from sdams_spark.errors import InputError
+from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.labels import NEGATIVE, POSITIVE, STRAY, are_few, classify_values
-from sdams_spark.reviews.rows import NO_TEXT, Reading
+from sdams_spark.reviews.rows import NO_TEXT, Reading, all_rows
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE
 from sdams_spark.settings.inputs import Input
 from sdams_spark.store.manifest import InputCounts
@@ -21,8 +22,18 @@ _CURES = {
 }
 
 
-def audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:
-    """Counts for each reading, and `rows` with `label_class` and `label` (1, 0 or null)."""
+def audited_rows(
+    readings: Sequence[Reading], stage: Callable[[DataFrame], DataFrame] = lambda rows: rows
+) -> tuple[list[InputCounts], DataFrame]:
+    """Counts for each reading, and its rows with `label_class` and `label` (1, 0 or null).
+
+    `stage` can write the rows down, so that the files are read only once.
+    """
+    with explained_read_failures(", ".join(dict.fromkeys(each.source.path for each in readings))):
+        return _audit(stage(all_rows(readings)), readings)
+
+
+def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:
     flags = [F.count_if(flag).alias(flag) for flag in ("is_cut", "is_undecodable", "is_foreign")]
     grouped = rows.groupBy("reading", "label_value", "reason")
     tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)

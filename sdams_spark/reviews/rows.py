@@ -1,6 +1,6 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -13,7 +13,7 @@ from sdams_spark.reviews.columns import Columns, choose_columns
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.formats import read_tables
 from sdams_spark.reviews.table import Table
-from sdams_spark.settings.inputs import Input
+from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
 
 NO_TEXT = "no text"
@@ -78,6 +78,21 @@ def open_inputs(spark: SparkSession, inputs: Sequence[Input], labeled: bool | No
     return readings
 
 
+def open_frames(
+    frames: Mapping[str, DataFrame] | DataFrame, options: ReadOptions, labeled: bool
+) -> list[Reading]:
+    """A DataFrame for each domain, or one that has a domain column."""
+    if not isinstance(frames, Mapping) and options.domain_column is None:
+        raise InputError("Give a DataFrame for each domain, or set read.domain_column.")
+    readings = []
+    for domain, frame in frames.items() if isinstance(frames, Mapping) else [(None, frames)]:
+        path = f"the DataFrame of {domain}" if domain else "the DataFrame"
+        own = options.model_dump(exclude={"domain_column"} if domain else None)
+        table = Table.of_frame("table", frame, F.lit(path))
+        readings.append(Reading.of(Input(path=path, domain=domain, **own), table, labeled))
+    return readings
+
+
 def all_rows(readings: Sequence[Reading]) -> DataFrame:
     """reading, file, domain, label_value, text, key, reason, excerpt, and the three flags below.
 
@@ -99,7 +114,7 @@ def all_rows(readings: Sequence[Reading]) -> DataFrame:
         ),
     )
     text = F.col("text")
-    plain = written.withColumns({"is_cut": _is_cut(text), "text": _plain(text)})
+    plain = written.withColumns({"is_cut": is_cut(text), "text": _plain(text)})
     reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
     return plain.select(
         "reading",
@@ -125,13 +140,13 @@ def _value(index: int) -> Column:
     return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
 
 
-def _is_cut(text: Column) -> Column:
+def is_cut(text: Column) -> Column:
     return (F.octet_length(text) > MAX_REVIEW_CHARS) & (F.length(text) > MAX_REVIEW_CHARS)
 
 
 def _plain(text: Column) -> Column:
     """Cut to the limit, without markup, and with single spaces; empty for a null."""
-    text = F.when(_is_cut(text), F.substring(text, 1, MAX_REVIEW_CHARS)).otherwise(text)
+    text = F.when(is_cut(text), F.substring(text, 1, MAX_REVIEW_CHARS)).otherwise(text)
     # Only the few reviews that may hold markup travel to Python.
     strip = F.udf(lambda marked_up: marked_up and strip_markup(marked_up), "string", useArrow=False)
     stripped = strip(F.when(text.contains("<") | text.contains("&"), text))

@@ -56,6 +56,7 @@ class Settings(Section):
     output: str | None = None
     domain: str | None = None
     keep: int | None = Field(default=None, ge=1)
+    to: str | None = None
     tag: str | None = None
     method: Method = "sdams-plus"
     target: tuple[str, ...] = ()
@@ -84,7 +85,10 @@ class Settings(Section):
     @field_validator("spark", mode="before")
     @classmethod
     def _join_dotted_keys(cls, properties: Any) -> Any:
-        return _flattened(properties) if isinstance(properties, dict) else properties
+        """Under `[spark]`, `master` and `"spark.master"` are the same property."""
+        if not isinstance(properties, dict):
+            return properties
+        return {f"spark.{k.removeprefix('spark.')}": v for k, v in _flattened(properties).items()}
 
     @model_validator(mode="before")
     @classmethod

@@ -16,7 +16,7 @@ class SdamsSettings(Section):
     similarity: Literal["senti", "senti-raw", "term"] = "senti"
     graph_term: Literal["convex", "printed"] = "convex"
     alpha: float = Field(default=0.0, ge=0)
-    beta: float = Field(default=0.01, ge=0)
+    beta: float = Field(default=0.001, ge=0)
     lambda1: float | None = Field(default=None, gt=0)
     """Left unset, it falls as the number of labels grows."""
     lambda2: float = Field(default=1e-6, ge=0)

@@ -3,13 +3,14 @@
 import os
 import socket
 import threading
+import time
 from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
 from sdams_spark.errors import GateError, SdamsError
 from sdams_spark.store import log as events
-from sdams_spark.store.log import Lease
+from sdams_spark.store.log import Lease, Log
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 
@@ -65,18 +66,28 @@ class Attempt:
         """Make the run live. False if its base is out of date, and the work must be redone."""
         content = manifest.model_dump_json(indent=1).encode()
         self.store.storage.write(f"runs/{self.id}/manifest.json", content)
-        log = self.store.log()
+        log = self._take_turn()
         if log.has(self.id, events.KILLED) or not log.has(self.id, events.STARTED):
             raise SdamsError("`sdams clean` took this run for dead and removed it. Run it again.")
-        if log.head and log.head > self.id:
+        if (newest := max([log.head or "", *_about_to_publish(log)])) > self.id:
             raise SupersededError(
-                f"Not published: the store moved on to run {log.current} while this older one was "
+                f"Not published: the store moved on to {newest} while this older run was "
                 "working. Run it again if its changes are still wanted."
             )
         if log.head != self._head:
             return False
         log.record(self.id, events.PUBLISHED)
         return True
+
+    def _take_turn(self) -> Log:
+        """Announce, then look: of two jobs that finish together, at least one sees the other.
+
+        The newer waits for the older, and the older gives way to the newer, so none is lost.
+        """
+        self.store.log().record(self.id, events.READY)
+        while min(_about_to_publish(log := self.store.log()), default=self.id) < self.id:
+            time.sleep(0.2)
+        return log
 
     def _beat(self) -> None:
         content = self._lease.model_dump_json().encode()
@@ -86,3 +97,7 @@ class Attempt:
         while not self._done.wait(_HEARTBEAT_SECONDS):
             with suppress(OSError):
                 self._beat()
+
+
+def _about_to_publish(log: Log) -> list[str]:
+    return [id for id in log.ids if log.has(id, events.READY) and log.outcome(id) == events.RUNNING]

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from sdams_spark.store.storage import Storage
 
 ID_PATTERN = r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}"
-STARTED, PUBLISHED, KILLED = "started", "published", "killed"
+STARTED, READY, PUBLISHED, KILLED = "started", "ready", "published", "killed"
 REFUSED, SUPERSEDED, FAILED = "refused", "superseded", "failed"
 RUNNING, ROLLBACK = "running", "rollback"
 SILENCE_SECONDS = 600

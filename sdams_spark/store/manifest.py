@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from sdams_spark.errors import InputError
+
 FORMAT = 1
 Matrix = dict[str, dict[str, float]]
 
@@ -16,13 +18,13 @@ class InputCounts(BaseModel):
     format: str
     columns: dict[str, str]
     rows: int
-    positive: int
-    negative: int
-    stray_labels: int
-    set_aside: dict[str, int]
-    undecodable: int
-    cut: int
-    not_english: int
+    positive: int = 0
+    negative: int = 0
+    stray_labels: int = 0
+    set_aside: dict[str, int] = {}
+    undecodable: int = 0
+    cut: int = 0
+    not_english: int = 0
 
 
 class RefreshCounts(BaseModel):
@@ -67,9 +69,14 @@ class Corpus(BaseModel):
     table_bytes: dict[str, int]
     notes: list[str]
 
+    def require(self, domain: str) -> None:
+        if domain not in self.domains:
+            known = ", ".join(map(repr, self.domains))
+            raise InputError(f"The store has no domain {domain!r}, only {known}.")
+
 
 class ModelRecord(BaseModel):
-    """One model: its weights are in `runs/<id>/models/<sha256>.parquet`."""
+    """One model: its weights are in `runs/<id>/models/<32 digits of sha256>.parquet`."""
 
     sha256: str
     method: str
@@ -83,6 +90,7 @@ class ModelRecord(BaseModel):
     source_shares: dict[str, float] = {}
     moved: float | None = None
     expected_accuracy: tuple[float, float] | None = None
+    held_out_accuracy: float | None = None
     positive_share: float | None = None
     notes: list[str] = []
 

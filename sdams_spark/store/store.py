@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ from sdams_spark.errors import InputError
 from sdams_spark.store.log import Log
 from sdams_spark.store.manifest import FORMAT, Corpus, Manifest, ModelRecord
 from sdams_spark.store.storage import Entry, Storage
-from sdams_spark.store.weights import from_parquet
+from sdams_spark.store.weights import StoredModel, from_parquet
 
 _MARKER = "store.json"
 
@@ -51,13 +51,22 @@ class Store:
         with self._reading(path):
             return Manifest.model_validate(self._read_json(path))
 
-    def weights(self, manifest: Manifest, record: ModelRecord) -> bytes:
+    def add_models(
+        self, manifest: Manifest, by_domain: Mapping[str, StoredModel], shared: StoredModel | None
+    ) -> None:
+        """Write models into an unpublished run. Each run has its own copies, so it stands alone."""
+        for model in filter(None, {*by_domain.values(), shared}):
+            self.storage.write(weights_path(manifest.id, model.record), model.content)
+        manifest.models = {name: model.record for name, model in by_domain.items()}
+        manifest.global_model = shared.record if shared else None
+
+    def model(self, manifest: Manifest, record: ModelRecord) -> StoredModel:
         path = weights_path(manifest.id, record)
         with self._reading(path):
             content = self.storage.read(path)
         if hashlib.sha256(content).hexdigest() != record.sha256:
             raise self.damaged(path, "does not match its checksum")
-        return content
+        return StoredModel(record, content)
 
     def table_files(self, folder: str) -> list[Entry]:
         return [entry for entry in self.storage.entries(folder) if entry.name.endswith(".parquet")]
@@ -83,7 +92,7 @@ class Store:
     def verify(self, manifest: Manifest) -> None:
         """Raise unless the run's models and tables are whole."""
         for record in filter(None, [*manifest.models.values(), manifest.global_model]):
-            self.weights(manifest, record)
+            self.model(manifest, record)
         for name in manifest.corpus.table_bytes:
             self.checked_table(manifest.corpus, name)
 
@@ -127,6 +136,10 @@ class Store:
 
 def weights_path(run: str, record: ModelRecord) -> str:
     return f"runs/{run}/models/{record.sha256[:32]}.parquet"
+
+
+def report_path(run: str) -> str:
+    return f"runs/{run}/report.html"
 
 
 def corpus_path(corpus: str, name: str) -> str:

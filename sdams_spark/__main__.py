@@ -1,0 +1,3 @@
+from sdams_spark.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""What a command works with. Spark starts only if the command asks for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sdams_spark.errors import InputError
+from sdams_spark.settings.job import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from sdams_spark.models import ModelSet
+    from sdams_spark.store.manifest import Manifest
+    from sdams_spark.store.storage import Storage
+    from sdams_spark.store.store import Store
+
+
+@dataclass
+class Job:
+    settings: Settings
+
+    def required(self, key: str) -> Any:
+        if not (value := getattr(self.settings, key)):
+            raise InputError(f"This command needs --{key}, or '{key}' in the config file.")
+        return value
+
+    @cached_property
+    def spark(self) -> "SparkSession":
+        from sdams_spark.session import start_session
+
+        return start_session(self.settings.spark)
+
+    def storage(self, location: str) -> "Storage":
+        from sdams_spark.store.storage import open_storage
+
+        return open_storage(location, lambda: self.spark)
+
+    def open_store(self, create: bool = False) -> "Store":
+        from sdams_spark.store.store import Store
+
+        return Store(self.storage(self.required("store")), create)
+
+    @cached_property
+    def store(self) -> "Store":
+        return self.open_store()
+
+    @cached_property
+    def manifest(self) -> "Manifest":
+        return self.store.manifest(self.settings.run)
+
+    @cached_property
+    def models(self) -> "ModelSet":
+        from sdams_spark.models import ModelSet
+
+        return ModelSet.load(self.store, self.manifest, self.settings.score)
+
+    def write_output(self, content: bytes) -> str:
+        """Write the one file that --output names."""
+        output = self.required("output")
+        folder, slash, name = output.rpartition("/")
+        try:
+            self.storage(folder or slash or str(Path.cwd())).write(name, content)
+        except OSError as error:
+            raise InputError(f"'{output}' cannot be written: {error}") from error
+        return output

@@ -1,0 +1,118 @@
+"""Results as text for a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from typing import Any
+
+import click
+from tabulate import tabulate
+
+from sdams_spark.learn.metrics import Metrics
+from sdams_spark.lexicon import Explanation
+from sdams_spark.models import Sentiment
+from sdams_spark.store.manifest import Corpus, Manifest, ModelRecord
+from sdams_spark.store.store import Store
+
+_TOP_TERMS = 10
+_MAX_MATRIX = 8
+
+
+def echo(text: str = "") -> None:
+    """Users' text may hold control characters, which must not reach the terminal."""
+    click.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
+
+
+def echo_table(rows: Iterable[Sequence[Any]], headers: Sequence[str]) -> None:
+    echo(tabulate(list(rows), headers, disable_numparse=True))
+
+
+def tell_refresh(corpus: Corpus) -> None:
+    refresh = corpus.refresh
+    aside = "".join(f", {rows:,} set aside ({why})" for why, rows in refresh.set_aside.items())
+    echo(f"Read {refresh.read:,} rows: {refresh.kept:,} kept{aside}.")
+    echo(f"{refresh.added:,} reviews came, {refresh.removed:,} went, {refresh.parsed:,} were parsed.")
+    if conflicts := refresh.conflicting_labels:
+        echo(f"{conflicts:,} reviews have copies with conflicting labels, and count as unlabeled.")
+    echo()
+    tell_domains(corpus)
+    if 1 < len(corpus.domains) <= _MAX_MATRIX:
+        echo()
+        rows = [
+            [m, *(f"{value:.2f} / {corpus.term_similarity[m][n]:.2f}" for n, value in row.items())]
+            for m, row in corpus.sentiment_similarity.items()
+        ]
+        echo_table(rows, ["SentiSim / TermSim", *corpus.sentiment_similarity])
+    for note in corpus.notes:
+        echo(note)
+
+
+def tell_domains(corpus: Corpus) -> None:
+    rows = []
+    for name, domain in corpus.domains.items():
+        row = [name, *(f"{n:,}" for n in (domain.reviews, domain.labeled, domain.positive, domain.edges))]
+        if drift := domain.drift:
+            change = domain.reviews - drift.reviews_before
+            row += [f"{change:+,}", f"{drift.terms:.3f}", f"{drift.graph:.3f}"]
+        rows.append(row)
+    headers = ["domain", "reviews", "labeled", "positive", "edges", "change", "term drift", "graph drift"]
+    echo_table(rows, headers[: max(map(len, rows))])
+
+
+def tell_models(store: Store, manifest: Manifest) -> None:
+    for name, record in manifest.models.items():
+        if record.trained_in == manifest.id:
+            positive, negative = store.model(manifest, record).open().top_terms(_TOP_TERMS)
+            echo(f"\n{name} ({record.method}, {record.terms:,} terms)")
+            lines = [f"Positive: {', '.join(positive)}", f"Negative: {', '.join(negative)}"]
+            for line in (*lines, *_findings(record), *record.notes):
+                echo(f"  {line}")
+    if manifest.solves:
+        iterations = max(solve.iterations for solve in manifest.solves)
+        converged = sum(solve.converged for solve in manifest.solves)
+        residual = max(max(s.primal_residual or 0, s.dual_residual or 0) for s in manifest.solves)
+        echo(
+            f"\nADMM converged in {converged} of {len(manifest.solves)} solves "
+            f"(at most {iterations:,} iterations; largest residual {residual:.1e})."
+        )
+    for name, check in manifest.checks.items():
+        before = "" if check.accuracy_before is None else f" (before: {check.accuracy_before:.3f})"
+        echo(f"Accuracy on the check file of {name}: {check.accuracy:.3f}{before}.")
+    for note in manifest.notes:
+        echo(note)
+
+
+def _findings(record: ModelRecord) -> Iterable[str]:
+    if shares := sorted(record.source_shares.items(), key=lambda item: -item[1])[:5]:
+        yield f"Sources that counted most: {', '.join(f'{name} {share:.0%}' for name, share in shares)}."
+    if record.moved is not None:
+        yield f"Moved from source-only: it labels {record.moved:.1%} of the reviews differently."
+    if record.expected_accuracy:
+        yield "Accuracy to expect, from held-out labels: {:.2f} to {:.2f}.".format(*record.expected_accuracy)
+    if record.positive_share is not None:
+        yield f"Estimated share of positive reviews: {record.positive_share:.0%}."
+
+
+def tell_metrics(domain: str, metrics: Metrics) -> None:
+    echo(f"{domain}: {metrics.reviews:,} labeled reviews\n")
+    rows = [
+        [name.replace("_", " "), f"{each.value:.4f}", f"{each.low:.4f} to {each.high:.4f}"]
+        if each
+        else [name.replace("_", " "), "-", "needs both classes"]
+        for name, each in metrics.estimates.items()
+    ]
+    echo_table(rows, ["measure", "value", "95% interval"])
+    echo()
+    cells = [f"{count:,}" for count in metrics.confusion.values()]
+    rows = [["actually negative", *cells[:2]], ["actually positive", *cells[2:]]]
+    echo_table(rows, ["confusion matrix", "predicted negative", "predicted positive"])
+    echo()
+
+
+def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
+    echo(f"{sentiment.label}: score {sentiment.score:+.4f}, probability of positive {sentiment.probability:.3f}\n")
+    rows = [[term, *map("{:+.4f}".format, values)] for term, *values in map(astuple, explanation.terms)]
+    if explanation.intercept:
+        rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])
+    rows.append(["(total)", f"{explanation.score:+.4f}"])
+    echo_table(rows, ["term", "contribution", "global model", "source domains", "own text and labels"])

@@ -1,0 +1,147 @@
+"""Commands that read a run."""
+
+from dataclasses import asdict
+from json import dumps
+
+import click
+
+from sdams_spark.cli import options
+from sdams_spark.cli.job import Job
+from sdams_spark.cli.options import APPLYING, DOMAIN, JSON, READING, RUN, STORE, command
+from sdams_spark.progress import log
+from sdams_spark.settings.inputs import domain_name
+
+
+def _output(help: str, metavar: str) -> click.Option:
+    return options.flag("--output", "output", help, metavar=metavar)
+
+
+@command(
+    STORE,
+    RUN,
+    options.inputs("input", "Reviews to score."),
+    _output("A folder for the one table of results.", "DIR"),
+    *options.WRITING,
+    *APPLYING,
+    *READING,
+)
+def score(job: Job) -> None:
+    """Add sentiment to every row of the inputs.
+
+    \b
+    Example:
+      sdams score --store store --input hotels=new.jsonl --output scored --top-terms 3
+    """
+    from sdams_spark.reviews.rows import open_inputs
+    from sdams_spark.scoring.output import Output
+    from sdams_spark.scoring.score import models_for, score_inputs
+
+    inputs, location = job.required("input"), job.required("output")
+    models = models_for(job.models, inputs)
+    output = Output(job.storage(location), job.settings.score)
+    rows = score_inputs(open_inputs(job.spark, inputs, labeled=False), models, output)
+    click.echo(f"Wrote {rows:,} rows to {output.name}, scored by run {models.run}.")
+
+
+@command(STORE, RUN, options.inputs("input", "Labeled reviews."), JSON, *APPLYING, *READING)
+def evaluate(job: Job, json: bool) -> None:
+    """Measure the models on labeled reviews.
+
+    \b
+    Example:
+      sdams evaluate --store store --input hotels=rated.csv
+    """
+    from sdams_spark.cli.telling import tell_metrics
+    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.reviews.rows import open_inputs
+    from sdams_spark.scoring import evaluate
+    from sdams_spark.scoring.score import models_for
+
+    inputs = job.required("input")
+    models = models_for(job.models, inputs)
+    reviews = evaluate.labeled_reviews(open_inputs(job.spark, inputs, labeled=True))
+    results = evaluate.evaluate(reviews, models, job.settings.seed)
+    seen = evaluate.seen_in_training(reviews, Tables(job.spark, job.store), job.manifest, models)
+    for domain, (labeled, unlabeled) in seen.items():
+        log.warning(
+            "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
+            f"{labeled + unlabeled:,}",
+            domain,
+            f"{labeled:,}",
+            ", so these figures are too high." if labeled else ".",
+        )
+    if json:
+        domains = {
+            domain: {"reviews": metrics.reviews, "in_training": sum(seen.get(domain, ()))}
+            | {name: each and each._asdict() for name, each in metrics.estimates.items()}
+            | {"confusion": metrics.confusion}
+            for domain, metrics in results.items()
+        }
+        click.echo(dumps({"run": models.run, "domains": domains}, indent=2))
+    else:
+        for domain, metrics in results.items():
+            tell_metrics(domain, metrics)
+
+
+@command(STORE, RUN, DOMAIN, options.argument("text"), JSON, *APPLYING)
+def explain(job: Job, text: str, json: bool) -> None:
+    """Show what each term adds to a text's score, and where its weight came from.
+
+    \b
+    Example:
+      sdams explain --store store --domain hotels "A quiet room, but not very clean."
+    """
+    from sdams_spark.cli.telling import tell_explanation
+
+    domain = job.required("domain")
+    explanation, (sentiment,) = job.models.explain(domain, text), job.models.score(domain, [text])
+    assert sentiment is not None
+    if json:
+        click.echo(dumps(asdict(sentiment) | asdict(explanation), indent=2))
+    else:
+        tell_explanation(sentiment, explanation)
+
+
+@command(
+    options.argument("what", type=click.Choice(["lexicon", "graph"]), metavar="lexicon|graph"),
+    STORE,
+    RUN,
+    DOMAIN,
+    _output("The CSV file to write.", "FILE.csv"),
+    APPLYING[0],
+)
+def export(job: Job, what: str) -> None:
+    """Write a domain's term weights or its sentiment graph as CSV.
+
+    \b
+    Example:
+      sdams export lexicon --store store --domain hotels --output hotels.csv
+    """
+    from sdams_spark.store.export import as_csv, graph_table
+
+    domain, _ = domain_name(job.required("domain")), job.required("output")
+    if what == "lexicon":
+        table = job.models.lexicon(domain).as_table()
+    else:
+        table = graph_table(job.store, job.manifest.corpus, domain)
+    click.echo(f"Wrote {len(table):,} rows to {job.write_output(as_csv(table))}.")
+
+
+@command(STORE, RUN, _output("The page to write.", "FILE.html"))
+def report(job: Job) -> None:
+    """Write a self-contained HTML page about a run.
+
+    \b
+    Example:
+      sdams report --store store --output report.html
+    """
+    from sdams_spark.corpus.collect import collect_domains, sample_sizes
+    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.report.page import SAMPLED_REVIEWS, render_report
+
+    corpus, _ = job.manifest.corpus, job.required("output")
+    caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
+    sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
+    samples = collect_domains(Tables(job.spark, job.store), corpus, sizes, job.settings.seed)
+    page = render_report(job.store, job.manifest, samples)
+    click.echo(f"Wrote {job.write_output(page.encode())}.")

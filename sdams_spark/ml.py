@@ -1,0 +1,141 @@
+"""A `pyspark.ml` Estimator and Model. Saved pipelines name this module and its classes."""
+
+from typing import Any, Self
+
+from pyspark import keyword_only
+from pyspark.ml import Estimator, Model
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.util import (
+    DefaultParamsReadable,
+    DefaultParamsReader,
+    DefaultParamsWritable,
+    DefaultParamsWriter,
+    MLReadable,
+    MLReader,
+    MLWritable,
+    MLWriter,
+)
+from pyspark.sql import DataFrame
+
+from sdams_spark.api import Models, fit
+from sdams_spark.errors import InputError
+from sdams_spark.models import ModelSet
+from sdams_spark.settings.job import ScoreSettings
+from sdams_spark.store.manifest import FORMAT, ModelRecord
+from sdams_spark.store.weights import StoredModel
+
+__all__ = ["Sdams", "SdamsModel"]
+_WEIGHTS = "domain string, record string, content binary"
+
+
+def _param(name: str, doc: str) -> Param[str]:
+    return Param(Params._dummy(), name, doc, TypeConverters.toString)
+
+
+class _Columns(Params):
+    textCol = _param("textCol", "The one column with the text; by default, body and title by name.")
+    domainCol = _param("domainCol", "The column with each row's domain.")
+
+    def _given(self, param: Param) -> Any:
+        return self.getOrDefault(param) if self.isDefined(param) else None
+
+    def setParams(self, **params: Any) -> Self:
+        return self._set(**{name: value for name, value in params.items() if value is not None})
+
+
+class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
+    """Adds the sentiment columns. Set `domain` to score every row as one domain."""
+
+    domain = _param("domain", "The domain of every row, in place of domainCol.")
+
+    def __init__(self, models: Models, **params: Any) -> None:
+        super().__init__()
+        self.models = models
+        self._setDefault(domainCol="domain")
+        self.setParams(**params)
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        domain = self._given(self.domain)
+        return self.models.transform(
+            dataset,
+            domain,
+            domain_column=None if domain else self._given(self.domainCol),
+            text_column=self._given(self.textCol),
+            use_title=not self.isDefined(self.textCol),
+        )
+
+    def write(self) -> MLWriter:
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> MLReader["SdamsModel"]:
+        return _Reader()
+
+
+class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, DefaultParamsWritable):
+    """Fits a model for each domain of one table. Rows whose label is null are unlabeled."""
+
+    labelCol = _param("labelCol", "The column with the label; by default, a label or rating by name.")
+    method = _param("method", "The method, as for `sdams train`.")
+    store = _param("store", "A store for the run. A cluster needs one that its executors can reach.")
+    settings: Param[dict[str, Any]] = Param(Params._dummy(), "settings", "Keys of the config file.")
+
+    @keyword_only
+    def __init__(
+        self,
+        *,
+        textCol: str | None = None,
+        labelCol: str | None = None,
+        domainCol: str | None = None,
+        method: str | None = None,
+        store: str | None = None,
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self._setDefault(domainCol="domain")
+        self.setParams(**self._input_kwargs)  # type: ignore[attr-defined]
+
+    def _fit(self, dataset: DataFrame) -> SdamsModel:
+        keys = {
+            "read.text_column": self.textCol,
+            "read.label_column": self.labelCol,
+            "read.domain_column": self.domainCol,
+            "method": self.method,
+        }
+        given = {key: self._given(param) for key, param in keys.items() if self.isDefined(param)}
+        given["read.use_title"] = not self.isDefined(self.textCol)
+        settings = (self._given(self.settings) or {}) | given
+        models = fit(dataset, store=self._given(self.store), settings=settings)
+        return self._copyValues(SdamsModel(models))
+
+
+class _Writer(MLWriter):
+    """Spark's default writer would save the params and silently drop the weights."""
+
+    def __init__(self, model: SdamsModel) -> None:
+        super().__init__()
+        self._model = model
+
+    def saveImpl(self, path: str) -> None:
+        models = self._model.models._models
+        extra = {"format": FORMAT, "run": models.run, "score": models.settings.model_dump()}
+        DefaultParamsWriter.saveMetadata(self._model, path, self.sparkSession, extra)
+        stored = [*models.by_domain.items(), (None, models.global_model)]
+        rows = [(name, m.record.model_dump_json(), m.content) for name, m in stored if m]
+        self.sparkSession.createDataFrame(rows, _WEIGHTS).write.parquet(f"{path}/data")
+
+
+class _Reader(MLReader[SdamsModel]):
+    def load(self, path: str) -> SdamsModel:
+        metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
+        if metadata["format"] > FORMAT:
+            raise InputError(f"The model at '{path}' was saved by a newer release. Upgrade sdams.")
+        stored = {
+            name: StoredModel(ModelRecord.model_validate_json(record), bytes(content))
+            for name, record, content in self.sparkSession.read.parquet(f"{path}/data").collect()
+        }
+        shared, settings = stored.pop(None), ScoreSettings(**metadata["score"])
+        models = ModelSet(metadata["run"], dict(sorted(stored.items())), shared, settings)
+        model = SdamsModel(Models(models))._resetUid(metadata["uid"])
+        DefaultParamsReader.getAndSetParams(model, metadata)
+        return model

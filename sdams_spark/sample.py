@@ -1,0 +1,81 @@
+"""The demo's reviews. They are synthetic: seeded templates, with words that flip between domains."""
+
+import csv
+import io
+import random
+from dataclasses import dataclass
+
+_PRAISE = "great excellent wonderful perfect lovely superb good"
+_BLAME = "terrible awful poor disappointing horrible bad useless"
+_VERDICTS = {
+    True: ("I love it.", "Highly recommended!", "No regrets at all.", "I would buy it again."),
+    False: ("I want a refund.", "What a waste of money.", "Avoid it.", "I would not buy it again."),
+}
+_SENTENCES = (
+    "The {thing} is {a} and {b}.",
+    "The {thing} was very {a} and {b}.",
+    "It has a {a}, {b} {thing}.",
+    "I found the {thing} {a}.",
+    "The {thing} is not {contrary}.",
+    "The {thing} is a bit {contrary} but {a}.",
+)
+_ASIDES = ("It came on {}.", "My sister got one on {}.", "I ordered it last {}.")
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+
+
+@dataclass(frozen=True)
+class _Domain:
+    things: str
+    praise: str
+    blame: str
+
+
+DOMAINS = {
+    "books": _Domain(
+        "plot story ending hero dialogue", "unpredictable gripping moving witty", "predictable dull slow shallow"
+    ),
+    "electronics": _Domain(
+        "screen battery charger speaker cable", "predictable fast quiet cool", "unpredictable noisy hot slow"
+    ),
+    "films": _Domain(
+        "plot cast ending score finale", "unpredictable gripping thrilling funny", "predictable dull quiet wooden"
+    ),
+    "kitchen": _Domain(
+        "kettle blade oven pan lid", "hot sharp sturdy predictable", "cool blunt flimsy unpredictable"
+    ),
+}
+UNLABELED = ("films", "kitchen")
+SENTENCES = (
+    ("films", "Quite unpredictable."),
+    ("kitchen", "Quite unpredictable."),
+    ("electronics", "It gets hot."),
+    ("kitchen", "It gets hot."),
+    ("kitchen", "The blade is not sharp."),
+)
+
+
+def reviews(domain: str, count: int = 500, seed: int = 0) -> list[tuple[str, int]]:
+    """(text, stars)."""
+    rng = random.Random(f"{domain} {seed}")
+    return [_review(DOMAINS[domain], rng) for _ in range(count)]
+
+
+def as_csv(domain: str) -> str:
+    file = io.StringIO()
+    csv.writer(file).writerows([("text", "rating"), *reviews(domain)])
+    return file.getvalue()
+
+
+def _review(domain: _Domain, rng: random.Random) -> tuple[str, int]:
+    is_positive = rng.random() < 0.55
+    words = {True: f"{_PRAISE} {domain.praise}".split(), False: f"{_BLAME} {domain.blame}".split()}
+    sentences = [rng.choice(_ASIDES).format(rng.choice(_DAYS))]
+    for _ in range(rng.randint(2, 4)):
+        side = is_positive if rng.random() < 0.9 else not is_positive
+        a, b = rng.sample(words[side], 2)
+        thing, contrary = rng.choice(domain.things.split()), rng.choice(words[not side])
+        (template,) = rng.choices(_SENTENCES, (4, 3, 2, 2, 2, 1))
+        sentences.append(template.format(thing=thing, a=a, b=b, contrary=contrary))
+    if rng.random() < 0.5:
+        sentences.append(rng.choice(_VERDICTS[is_positive]))
+    return " ".join(sentences), rng.choice((4, 5) if is_positive else (1, 2))

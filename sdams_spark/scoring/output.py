@@ -1,0 +1,109 @@
+"""The folder that `score` writes to. Earlier results go only once the new ones are whole."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from sdams_spark.errors import InputError
+from sdams_spark.reviews.rows import Reading
+from sdams_spark.reviews.table import column_named
+from sdams_spark.settings.job import ScoreSettings
+from sdams_spark.store.storage import Storage
+
+_SPARK_FILE = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_temporary|_(started|committed)_.*)")
+_MARKER = re.compile(r"\.?_SUCCESS.*")
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"\A[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?\z"
+_CSV = {
+    "header": True,
+    "escape": '"',
+    "ignoreLeadingWhiteSpace": False,
+    "ignoreTrailingWhiteSpace": False,
+    "quoteAll": True,  # A spreadsheet that splits at semicolons then finds no cell inside a text.
+}
+
+
+class Output:
+    """A folder of Spark's part files."""
+
+    def __init__(self, storage: Storage, settings: ScoreSettings) -> None:
+        self._storage, self._settings = storage, settings
+        self.name = storage.uri.removeprefix("file:")
+
+    def refuse_input(self, reading: Reading) -> None:
+        source, folder = reading.source, _comparable(self._storage.uri)
+        files = [_comparable(unquote(file)) for file in reading.table.rows.inputFiles()]
+        is_inside = source.format != "table" and folder.is_relative_to(_comparable(source.path))
+        if is_inside or any(file.is_relative_to(folder) for file in files):
+            raise InputError(
+                f"The output '{self.name}' overlaps the input '{source.path}'. Choose a folder apart."
+            )
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Afterwards the folder holds the new files, or on any failure the old ones."""
+        old = self._replaceable()
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError):
+                for name in self._names() - old:
+                    self._storage.delete(name)
+            raise
+        for name in old:
+            if not _MARKER.fullmatch(name):
+                self._storage.delete(name)
+
+    def write(self, frame: DataFrame) -> None:
+        uri, format = self._storage.uri, self._settings.output_format
+        if format == "csv":
+            frame.select(*map(_as_cell, frame.schema)).write.options(**_CSV).csv(uri, "append")
+        elif format == "jsonl":
+            frame.write.json(uri, "append", ignoreNullFields=False)
+        else:
+            frame.write.parquet(uri, "append")
+
+    def _replaceable(self) -> set[str]:
+        try:
+            names = self._names()
+        except OSError as error:
+            raise InputError(f"'{self.name}' cannot be the output folder: {error}") from error
+        if others := sorted(name for name in names if not _SPARK_FILE.fullmatch(name)):
+            raise InputError(
+                f"'{self.name}' already exists, and holds {others[0]!r}, which is no result of "
+                "scoring. Choose a new folder."
+            )
+        if names and not self._settings.overwrite:
+            raise InputError(f"'{self.name}' already holds results. Add --overwrite to replace them.")
+        self._storage.delete("_temporary")  # A killed job's files would be committed with ours.
+        return names
+
+    def _names(self) -> set[str]:
+        return {entry.name for entry in self._storage.entries("")}
+
+
+def _comparable(location: str) -> Path:
+    scheme = urlsplit(location).scheme
+    if scheme in ("", "file"):
+        return Path(location.removeprefix("file:")).expanduser().resolve()
+    return Path(location)
+
+
+def _as_cell(field: T.StructField) -> Column:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    value = column_named(field.name)
+    if isinstance(field.dataType, T.ArrayType | T.MapType | T.StructType | T.VariantType):
+        value = F.to_json(value)
+    elif isinstance(field.dataType, T.BinaryType):
+        value = F.hex(value)
+    elif isinstance(field.dataType, T.StringType | T.NullType):
+        value = value.cast("string")
+        is_formula = value.rlike(_FORMULA) & ~value.rlike(_NUMBER)
+        value = F.when(is_formula, F.concat(F.lit("'"), value)).otherwise(value)
+    return value.alias(f"'{field.name}" if re.search(_FORMULA, field.name) else field.name)

@@ -1,0 +1,1 @@
+"""The jobs that change a store: refresh, train, pass the gates, publish."""
