@@ -78,7 +78,9 @@ class Models:
         """The DataFrame, batch or streaming, with the columns that `sdams score` adds."""
         from sdams_spark.scoring.score import score_frame
 
-        options = ReadOptions(domain_column=domain_column, text_column=text_column, use_title=use_title)
+        options = ReadOptions(
+            domain_column=domain_column, text_column=text_column, use_title=use_title
+        )
         return score_frame(frame, self._models, domain, options)
 
 
@@ -95,7 +97,9 @@ def load(
     `{"score.decision": "estimated-mix"}`.
     """
     opened = Store(open_storage(str(store), (lambda: spark) if spark else None))
-    return Models(ModelSet.load(opened, opened.manifest(run), load_settings(None, settings or {}).score))
+    return Models(
+        ModelSet.load(opened, opened.manifest(run), load_settings(None, settings or {}).score)
+    )
 
 
 def fit(

@@ -75,9 +75,13 @@ class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
 class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, DefaultParamsWritable):
     """Fits a model for each domain of one table. Rows whose label is null are unlabeled."""
 
-    labelCol = _param("labelCol", "The column with the label; by default, a label or rating by name.")
+    labelCol = _param(
+        "labelCol", "The column with the label; by default, a label or rating by name."
+    )
     method = _param("method", "The method, as for `sdams train`.")
-    store = _param("store", "A store for the run. A cluster needs one that its executors can reach.")
+    store = _param(
+        "store", "A store for the run. A cluster needs one that its executors can reach."
+    )
     settings: Param[dict[str, Any]] = Param(Params._dummy(), "settings", "Keys of the config file.")
 
     @keyword_only

@@ -28,7 +28,9 @@ def pack_environment(output: str, model: str) -> None:
             "Python. Make one with `make setup`, or see docs/operations.md."
         )
     if not locate_model(model).resolve().is_relative_to(prefix.resolve()):
-        raise InputError(f"The spaCy pipeline '{model}' is not installed in '{prefix}'. Install it there.")
+        raise InputError(
+            f"The spaCy pipeline '{model}' is not installed in '{prefix}'. Install it there."
+        )
     try:
         import conda_pack
     except ImportError as error:

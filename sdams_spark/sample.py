@@ -32,16 +32,24 @@ class _Domain:
 
 DOMAINS = {
     "books": _Domain(
-        "plot story ending hero dialogue", "unpredictable gripping moving witty", "predictable dull slow shallow"
+        "plot story ending hero dialogue",
+        "unpredictable gripping moving witty",
+        "predictable dull slow shallow",
     ),
     "electronics": _Domain(
-        "screen battery charger speaker cable", "predictable fast quiet cool", "unpredictable noisy hot slow"
+        "screen battery charger speaker cable",
+        "predictable fast quiet cool",
+        "unpredictable noisy hot slow",
     ),
     "films": _Domain(
-        "plot cast ending score finale", "unpredictable gripping thrilling funny", "predictable dull quiet wooden"
+        "plot cast ending score finale",
+        "unpredictable gripping thrilling funny",
+        "predictable dull quiet wooden",
     ),
     "kitchen": _Domain(
-        "kettle blade oven pan lid", "hot sharp sturdy predictable", "cool blunt flimsy unpredictable"
+        "kettle blade oven pan lid",
+        "hot sharp sturdy predictable",
+        "cool blunt flimsy unpredictable",
     ),
 }
 UNLABELED = ("films", "kitchen")

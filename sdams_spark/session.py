@@ -17,7 +17,9 @@ _JAVA_CURE = (
     "Spark needs Java 17 or later: install it and set JAVA_HOME, "
     "or run `conda install -c conda-forge openjdk=17`."
 )
-_READING = {
+_PARTITIONS = "spark.sql.shuffle.partitions"
+_PROPERTIES = {
+    "spark.python.sql.dataFrameDebugging.enabled": "false",  # It triples the cost of planning.
     "spark.sql.caseSensitive": "true",  # JSON keys may differ by case alone.
     "spark.sql.legacy.javaCharsets": "true",  # Allows Windows-1252.
     "spark.sql.legacy.codingErrorAction": "true",  # Bad bytes are replaced, and then counted.
@@ -31,7 +33,6 @@ _LOCAL = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.driver.memory": "4g",
-    "spark.sql.shuffle.partitions": str(2 * (os.cpu_count() or 1)),
     "spark.driver.defaultJavaOptions": (
         f"-XX:+UseParallelGC -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
     ),
@@ -49,11 +50,16 @@ def start_session(properties: Mapping[str, Any]) -> SparkSession:
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
             properties = {**_LOCAL, **properties}
     try:
-        return SparkSession.builder.appName("sdams").config(map=_READING | dict(properties)).getOrCreate()
+        builder = SparkSession.builder.appName("sdams")
+        spark = builder.config(map=_PROPERTIES | dict(properties)).getOrCreate()
     except PySparkRuntimeError as error:
         if error.getCondition() != "JAVA_GATEWAY_EXITED":
             raise
         raise InputError(f"Java stopped before Spark had started. {_JAVA_CURE}") from error
+    is_local = str(spark.conf.get("spark.master", "")).startswith("local")
+    if is_local and spark.conf.get(_PARTITIONS, None) is None:
+        spark.conf.set(_PARTITIONS, 2 * (os.cpu_count() or 1))  # Spark's 200 suit a cluster.
+    return spark
 
 
 def _find_java() -> None:

@@ -38,7 +38,9 @@ def train_lexicons(
     return _over_tagged_words(texts, targets, settings, tag)
 
 
-def _over_phrases(texts: Sequence[DomainText], targets: Sequence[str], settings: Settings) -> Trained:
+def _over_phrases(
+    texts: Sequence[DomainText], targets: Sequence[str], settings: Settings
+) -> Trained:
     vocabulary, domains = encode_domains(texts, max_terms=settings.limits.max_terms)
     chosen, notes = settings.sdams, []
     if settings.method == "sdams" and chosen.tune:
@@ -61,7 +63,9 @@ def _over_tagged_words(
     selection = settings.ss_fe if settings.method == "ss-fe" else None
     fit = ss_fe.fit_ensembles(domains, tagged, targets, selection, settings.seed)
     shared = Lexicon(words.terms, fit.global_model, "words")
-    return _trained(fit, Lexicon(vocabulary.terms, shared.model, "tagged", settings.parse.model), shared)
+    return _trained(
+        fit, Lexicon(vocabulary.terms, shared.model, "tagged", settings.parse.model), shared
+    )
 
 
 def _trained(fit: Fit, template: Lexicon, shared: Lexicon) -> Trained:

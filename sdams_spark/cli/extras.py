@@ -1,5 +1,7 @@
 """Commands that need no store."""
 
+from pathlib import Path
+
 import click
 
 from sdams_spark.cli import options
@@ -8,6 +10,8 @@ from sdams_spark.cli.options import JSON, READING, command
 from sdams_spark.settings.inputs import Input
 
 _SHOWN_ROWS = 5
+_SUITES = ("sdams", "ss-fe", "plus", "all-labels", "mixes", "stress")
+_EXISTING = click.Path(exists=True, path_type=Path)
 
 
 @command(options.argument("path"), JSON, *READING)
@@ -43,7 +47,9 @@ def inspect(job: Job, path: str, json: bool) -> None:
             echo(f"         {warning}")
         echo()
     shown = rows.where("reason is null").take(_SHOWN_ROWS)
-    echo_table(([r.label_value, r.label_class, r.text[:90]] for r in shown), ["value", "class", "text"])
+    echo_table(
+        ([r.label_value, r.label_class, r.text[:90]] for r in shown), ["value", "class", "text"]
+    )
 
 
 @command(options.flag("--output", "output", "The archive to write.", metavar="FILE.tar.gz"))
@@ -62,3 +68,39 @@ def pack(job: Job) -> None:
         f"Wrote {output}. Submit with:\n  --archives {output}#environment "
         "--conf spark.pyspark.python=./environment/bin/python"
     )
+
+
+@command(
+    options.own(
+        "--data", "A folder in Blitzer's layout, or a table.", type=_EXISTING, required=True
+    ),
+    options.own(
+        "--pools", "A folder with a file of unlabeled text for each domain.", type=_EXISTING
+    ),
+    options.flag("--output", "output", "A local folder for the results.", metavar="DIR"),
+    options.own(
+        "--suite",
+        "What to run. Repeats.",
+        type=click.Choice(_SUITES),
+        multiple=True,
+        default=_SUITES[:4],
+        show_default=True,
+    ),
+    options.own(
+        "--draws", "Samples of labels.", type=click.IntRange(1), default=10, show_default=True
+    ),
+    options.SEED,
+    *READING,
+)
+def benchmark(job: Job, data: Path, pools: Path | None, suite: tuple[str, ...], draws: int) -> None:
+    """Rerun the papers' experiments, on body text only. It resumes if interrupted.
+
+    \b
+    Example:
+      sdams benchmark --data data/blitzer --pools data/pools --output results
+    """
+    from sdams_spark.experiments.suites import run_suites
+
+    output = Path(job.required("output"))
+    for page in run_suites(suite, data, pools, output, draws, job.settings, lambda: job.spark):
+        click.echo(page)

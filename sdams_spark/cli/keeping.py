@@ -48,11 +48,15 @@ def status(job: Job, json: bool) -> None:
     else:
         echo("No run has been published yet.")
     echo()
-    rows = [[h.id, h.command, h.outcome, h.tag or "", h.detail[:100]] for h in history[:_HISTORY_LINES]]
+    rows = [
+        [h.id, h.command, h.outcome, h.tag or "", h.detail[:100]] for h in history[:_HISTORY_LINES]
+    ]
     echo_table(rows, ["history", "command", "outcome", "tag", "detail"])
 
 
-@command(STORE, options.flag("--to", "to", "By default, the run before the live one.", metavar="RUN"))
+@command(
+    STORE, options.flag("--to", "to", "By default, the run before the live one.", metavar="RUN")
+)
 def rollback(job: Job) -> None:
     """Make an earlier run live again.
 
@@ -78,6 +82,8 @@ def clean(job: Job) -> None:
     cleaned = clean(Tables(job.spark, store), keep)
     click.echo(f"Kept {len(cleaned.kept)} runs, and removed {len(cleaned.removed)}.")
     if cleaned.erased is None:
-        click.echo("Another job is running, so no review was erased. Clean again when it has ended.")
+        click.echo(
+            "Another job is running, so no review was erased. Clean again when it has ended."
+        )
     else:
         click.echo(f"Erased the text of {cleaned.erased:,} reviews that no kept run holds.")

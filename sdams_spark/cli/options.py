@@ -69,20 +69,37 @@ APPLYING = [
     flag("--decision", "score.decision", "By default, balanced.", type=one_of(Decision)),
 ]
 WRITING = [
-    flag("--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)),
+    flag(
+        "--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)
+    ),
     switch("--overwrite", "score.overwrite", "Replace the results in the output folder."),
-    flag("--top-terms", "score.top_terms", "Add each row's N strongest terms.", type=int, metavar="N"),
+    flag(
+        "--top-terms", "score.top_terms", "Add each row's N strongest terms.", type=int, metavar="N"
+    ),
 ]
 READING = [
-    flag("--format", "read.format", "By default, from the name and first lines.", type=one_of(Format)),
+    flag(
+        "--format", "read.format", "By default, from the name and first lines.", type=one_of(Format)
+    ),
     flag("--encoding", "read.encoding", "By default, UTF-8.", metavar="NAME"),
     *(
-        flag(f"--{role}-column", f"read.{role}_column", f"The column with the {role}.", metavar="NAME")
+        flag(
+            f"--{role}-column",
+            f"read.{role}_column",
+            f"The column with the {role}.",
+            metavar="NAME",
+        )
         for role in ("text", "title", "rating", "label")
     ),
     flag("--domain-column", "read.domain_column", "Inputs are then paths alone.", metavar="NAME"),
     switch("--no-title", "read.use_title", "Use the body alone.", value=False),
-    flag("--rating-scale", "read.rating_scale", "By default, 1 5.", type=(float, float), metavar="LOW HIGH"),
+    flag(
+        "--rating-scale",
+        "read.rating_scale",
+        "By default, 1 5.",
+        type=(float, float),
+        metavar="LOW HIGH",
+    ),
     flag("--positive", "read.positive", "A label value. Repeats.", multiple=True, metavar="VALUE"),
     flag("--negative", "read.negative", "A label value. Repeats.", multiple=True, metavar="VALUE"),
     flag("--quoting", "read.quoting", "How CSV escapes quotes.", type=one_of(Quoting)),
@@ -93,11 +110,22 @@ READING = [
         metavar="A,B,...",
         type=lambda names: tuple(names.split(",")) if isinstance(names, str) else names,
     ),
-    flag("--max-bad-share", "read.max_bad_share", "Unusable rows allowed: 0.1.", type=float, metavar="SHARE"),
+    flag(
+        "--max-bad-share",
+        "read.max_bad_share",
+        "Unusable rows allowed: 0.1.",
+        type=float,
+        metavar="SHARE",
+    ),
 ]
 _COMMON = [
     click.Option(["--config"], metavar="FILE.toml", help="Settings from a file. Flags win."),
-    click.Option(["--set", "assignments"], multiple=True, metavar="KEY=VALUE", help="Any key of the config file."),
+    click.Option(
+        ["--set", "assignments"],
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="Any key of the config file.",
+    ),
     click.Option(["--verbose"], is_flag=True, help="Show the trace of a failure."),
 ]
 
@@ -107,7 +135,9 @@ def command(*parameters: click.Parameter) -> Callable[[Callable[..., None]], cli
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
-        def call(config: str | None, assignments: tuple[str, ...], verbose: bool, **given: Any) -> None:
+        def call(
+            config: str | None, assignments: tuple[str, ...], verbose: bool, **given: Any
+        ) -> None:
             if verbose:
                 log.setLevel(logging.DEBUG)
             overrides, passed = dict(map(_assignment, assignments)), {}

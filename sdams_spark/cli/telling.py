@@ -31,7 +31,9 @@ def tell_refresh(corpus: Corpus) -> None:
     refresh = corpus.refresh
     aside = "".join(f", {rows:,} set aside ({why})" for why, rows in refresh.set_aside.items())
     echo(f"Read {refresh.read:,} rows: {refresh.kept:,} kept{aside}.")
-    echo(f"{refresh.added:,} reviews came, {refresh.removed:,} went, {refresh.parsed:,} were parsed.")
+    echo(
+        f"{refresh.added:,} reviews came, {refresh.removed:,} went, {refresh.parsed:,} were parsed."
+    )
     if conflicts := refresh.conflicting_labels:
         echo(f"{conflicts:,} reviews have copies with conflicting labels, and count as unlabeled.")
     echo()
@@ -50,12 +52,24 @@ def tell_refresh(corpus: Corpus) -> None:
 def tell_domains(corpus: Corpus) -> None:
     rows = []
     for name, domain in corpus.domains.items():
-        row = [name, *(f"{n:,}" for n in (domain.reviews, domain.labeled, domain.positive, domain.edges))]
+        row = [
+            name,
+            *(f"{n:,}" for n in (domain.reviews, domain.labeled, domain.positive, domain.edges)),
+        ]
         if drift := domain.drift:
             change = domain.reviews - drift.reviews_before
             row += [f"{change:+,}", f"{drift.terms:.3f}", f"{drift.graph:.3f}"]
         rows.append(row)
-    headers = ["domain", "reviews", "labeled", "positive", "edges", "change", "term drift", "graph drift"]
+    headers = [
+        "domain",
+        "reviews",
+        "labeled",
+        "positive",
+        "edges",
+        "change",
+        "term drift",
+        "graph drift",
+    ]
     echo_table(rows, headers[: max(map(len, rows))])
 
 
@@ -88,7 +102,9 @@ def _findings(record: ModelRecord) -> Iterable[str]:
     if record.moved is not None:
         yield f"Moved from source-only: it labels {record.moved:.1%} of the reviews differently."
     if record.expected_accuracy:
-        yield "Accuracy to expect, from held-out labels: {:.2f} to {:.2f}.".format(*record.expected_accuracy)
+        yield "Accuracy to expect, from held-out labels: {:.2f} to {:.2f}.".format(
+            *record.expected_accuracy
+        )
     if record.positive_share is not None:
         yield f"Estimated share of positive reviews: {record.positive_share:.0%}."
 
@@ -110,9 +126,15 @@ def tell_metrics(domain: str, metrics: Metrics) -> None:
 
 
 def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
-    echo(f"{sentiment.label}: score {sentiment.score:+.4f}, probability of positive {sentiment.probability:.3f}\n")
-    rows = [[term, *map("{:+.4f}".format, values)] for term, *values in map(astuple, explanation.terms)]
+    echo(
+        f"{sentiment.label}: score {sentiment.score:+.4f}, probability of positive {sentiment.probability:.3f}\n"
+    )
+    rows = [
+        [term, *map("{:+.4f}".format, values)] for term, *values in map(astuple, explanation.terms)
+    ]
     if explanation.intercept:
         rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])
     rows.append(["(total)", f"{explanation.score:+.4f}"])
-    echo_table(rows, ["term", "contribution", "global model", "source domains", "own text and labels"])
+    echo_table(
+        rows, ["term", "contribution", "global model", "source domains", "own text and labels"]
+    )

@@ -96,8 +96,8 @@ def collect_domains(
         )
     )
     group = ["domain", "labeled"]
-    ranked = _ranked(members, group, [F.asc("draw"), F.asc("key")], max(sizes.values()))
-    chosen = ranked.join(wanted, group, "inner").where(F.col("rank") <= F.col("size"))
+    first = ranked(members, group, [F.asc("draw"), F.asc("key")], max(sizes.values()))
+    chosen = first.join(wanted, group, "inner").where(F.col("rank") <= F.col("size"))
     chosen = F.broadcast(chosen.select(*group, "key", "positive", "rank"))
     sample = ParsedReviews(tables).lookup(chosen, "text").drop("key").toArrow()
     if len(sample) != sum(sizes.values()):
@@ -126,7 +126,9 @@ def tag_on_executors(tables: Tables, texts: pa.Array, model: str) -> pa.ListArra
 
         with threadpool_limits(1):
             for part in (part for batch in stream for part in batches(batch)):
-                yield pa.record_batch([part["row"], tag_words(part["text"], model)], ["row", "terms"])
+                yield pa.record_batch(
+                    [part["row"], tag_words(part["text"], model)], ["row", "terms"]
+                )
 
     rows = tables.spark.createDataFrame(pa.table({"row": np.arange(len(texts)), "text": texts}))
     spread = rows.repartition(tables.tasks_for(len(texts)))
@@ -134,14 +136,15 @@ def tag_on_executors(tables: Tables, texts: pa.Array, model: str) -> pa.ListArra
     return tagged.toArrow().sort_by("row")["terms"].combine_chunks()
 
 
-def _ranked(rows: DataFrame, group: list[str], order: list[Column], limit: int) -> DataFrame:
+def ranked(rows: DataFrame, group: list[str], order: list[Column], limit: int) -> DataFrame:
+    """The first rows of each group, with their `rank`."""
     # With a constant limit, Spark prunes in each task, so one large domain makes no large task.
     rank = F.row_number().over(Window.partitionBy(group).orderBy(order))
     return rows.withColumn("rank", rank).where(F.col("rank") <= limit)
 
 
 def _first_of_each(rows: DataFrame, group: list[str], order: list[Column], limit: int) -> DataFrame:
-    return _ranked(rows, group, order, limit).drop("rank")
+    return ranked(rows, group, order, limit).drop("rank")
 
 
 def _of_domain(table: pa.Table, name: str) -> pa.Table:

@@ -54,7 +54,9 @@ def check_executors(spark: SparkSession, model: str | None, uri: str) -> None:
     try:
         ((answer,),) = spark.range(1, numPartitions=1).select(task("id")).collect()
     except (PySparkException, Py4JJavaError) as error:
-        pattern = r"Python in worker has different version.*?driver:? [\d.]*\d|Cannot run program \S+"
+        pattern = (
+            r"Python in worker has different version.*?driver:? [\d.]*\d|Cannot run program \S+"
+        )
         if cause := re.search(pattern, str(error)):
             raise InputError(f"The executors cannot run this job: {cause[0]}. {_CURE}") from error
         raise

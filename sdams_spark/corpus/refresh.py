@@ -132,8 +132,12 @@ class Refresh:
             ("pairs", collect.TOP_PAIRS, "edges", collect.top_pairs, limits.max_edges),
             ("words", collect.TOP_WORDS, "words", collect.top_words, limits.max_words),
         ):
-            kept: pa.Table = top(self._tables.read(SCHEMAS[name], self._path(name)), limit).toArrow()
-            self._tables.store.storage.write(f"{self._path(top_name)}/top.parquet", to_parquet(kept))
+            kept: pa.Table = top(
+                self._tables.read(SCHEMAS[name], self._path(name)), limit
+            ).toArrow()
+            self._tables.store.storage.write(
+                f"{self._path(top_name)}/top.parquet", to_parquet(kept)
+            )
             for tally in pc.value_counts(kept["domain"]).to_pylist():
                 setattr(corpus.domains[tally["values"]], field, tally["counts"])
                 if tally["counts"] == limit:

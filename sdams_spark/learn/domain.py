@@ -50,3 +50,8 @@ class Domain:
     """(terms,): how often each word occurs in the domain; 0 for the other terms."""
     reviews: int
     """How many reviews the graph and the term counts cover."""
+
+    @property
+    def text(self) -> Documents:
+        """The labeled reviews, then the unlabeled ones."""
+        return Documents.stack([self.labeled, self.unlabeled])

@@ -1,6 +1,6 @@
 """What a domain's unlabeled text and its graph say about each term's polarity."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,12 @@ from sdams_spark.learn.losses import Vector
 from sdams_spark.text.features import Documents
 
 # Chosen on the tuning domains.
-_SHARPNESS = 3.0
+_SHARPNESS = 4.0
 _PSEUDO_REVIEWS = 5.0
 _NOISE = 0.25
-_PSEUDO_EDGES = 4.0
+_HALF_TRUSTED = 600
+_HALF_FAMILIAR = 30
+_PSEUDO_EDGES = 2.0
 _BLOCK_ROWS = 2048
 
 
@@ -37,7 +39,16 @@ class TextEvidence:
             self._negative += np.bincount(votes.columns, votes.negative, len(weights))
         # Against the text's own class mix, a term that leans neither way gets zero at any mix.
         self._share = (self._positive.sum() + 1) / (self._positive.sum() + self._negative.sum() + 2)
+        # Little text, or little of one class, tells less than the labels of other domains do.
+        rarer = min((self._scores > 0).sum(), (self._scores <= 0).sum())
+        self.trust = float(np.sqrt(rarer / (rarer + _HALF_TRUSTED)))
         self.polarity = self._log_ratio(self._positive, self._negative)
+
+    @property
+    def familiarity(self) -> Vector:
+        """For each term, from 0 to 1: how far `polarity` can stand in for other evidence."""
+        reviews = self._documents.terms.sum(axis=0, dtype=float)
+        return np.sqrt(self.trust) * reviews / (reviews + _HALF_FAMILIAR)
 
     def self_influence(self) -> Vector:
         """For each review, the part of its `polarity` score that is due to its own votes."""
@@ -54,7 +65,7 @@ class TextEvidence:
         negative = negative + _PSEUDO_REVIEWS * (1 - self._share)
         ratio = np.log(positive / negative) - logit(self._share)
         # Faint leanings follow topic more than sentiment, and hundreds of them add up in a review.
-        return ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
+        return self.trust * ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
 
     def _votes(self) -> Iterator["_Votes"]:
         if not self._spread:
@@ -79,16 +90,17 @@ class _Votes(NamedTuple):
     negative: Vector
 
 
-def graph_evidence(graph: Graph, polarity: Vector) -> Vector:
-    """Each term's signed, count-weighted mean of its neighbours' polarity.
+def graph_evidence(graphs: Sequence[tuple[Graph, float]], polarity: Vector) -> Vector:
+    """Each term's signed, count-weighted mean of its neighbours' polarity, over weighted graphs.
 
     Most edges lead to words of praise, so the mean is taken relative to that of all edges.
     """
     shape = (len(polarity), len(polarity))
-    signed, seen = (
-        sparse.coo_array((values, (graph.first, graph.second)), shape)
-        for values in (graph.coherent - graph.opposite, graph.counts)
-    )
+    signed = seen = sparse.csr_array(shape)
+    for graph, weight in graphs:
+        ends = (graph.first, graph.second)
+        signed = signed + weight * sparse.csr_array((graph.coherent - graph.opposite, ends), shape)
+        seen = seen + weight * sparse.csr_array((graph.counts, ends), shape)
     signed, seen = signed + signed.T, seen + seen.T
     typical = (signed @ polarity).sum() / max(abs(signed).sum(), 1)
     return signed @ (polarity - typical) / (seen.sum(axis=1) + _PSEUDO_EDGES)

@@ -61,4 +61,6 @@ def _measures(scores: Vector, counts: NDArray) -> Vector:
         return np.array([accuracy, np.nan, np.nan, np.nan])
     negatives, positives = counts
     auc = positives @ (np.cumsum(negatives) - negatives / 2) / actual.prod(dtype=float)
-    return np.array([accuracy, np.mean(right / actual), np.mean(2 * right / (actual + predicted)), auc])
+    return np.array(
+        [accuracy, np.mean(right / actual), np.mean(2 * right / (actual + predicted)), auc]
+    )

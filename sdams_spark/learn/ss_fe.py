@@ -90,12 +90,14 @@ def fit_unigrams(sources: Sequence[Domain], seed: int) -> LinearModel:
 
 def concept_space(target: Domain, settings: SsFeSettings, seed: int) -> ConceptSpace:
     """From a seeded sample of the target's reviews, labeled or not."""
-    text = Documents.stack([target.labeled, target.unlabeled])
+    text = target.text
     rows = np.random.default_rng(seed).permutation(len(text))[: settings.concept_sample]
     return ConceptSpace(text[rows], settings)
 
 
-def _select(data: Labeled, target: Domain, settings: SsFeSettings, seed: int) -> tuple[NDArray, str]:
+def _select(
+    data: Labeled, target: Domain, settings: SsFeSettings, seed: int
+) -> tuple[NDArray, str]:
     kept = concept_space(target, settings, seed).selects(data.documents, data.labels)
     sampled = min(settings.concept_sample, len(target.labeled) + len(target.unlabeled))
     return kept, (

@@ -47,7 +47,9 @@ def fit_weights(
     return solution.x * scale, solution.convergence
 
 
-def fit_pooled(sources: Sequence[Domain], settings: SdamsSettings) -> tuple[LinearModel, Convergence]:
+def fit_pooled(
+    sources: Sequence[Domain], settings: SdamsSettings
+) -> tuple[LinearModel, Convergence]:
     """One model for all sources' labels, with no adaptation."""
     data = Labeled.pool(sources)
     scale = feature_scale(data.log_count_ratio())

@@ -14,7 +14,9 @@ _MIN_GAIN = 0.001
 """A smaller gain is noise, and does not displace the value that was given."""
 
 
-def tune(domains: Sequence[Domain], settings: SdamsSettings, seed: int) -> tuple[SdamsSettings, str]:
+def tune(
+    domains: Sequence[Domain], settings: SdamsSettings, seed: int
+) -> tuple[SdamsSettings, str]:
     """One pass of coordinate search. Returns the settings, and a sentence that reports them."""
     sources, _ = find_sources(domains)
     splits = list(held_out(sources, seed))

@@ -65,7 +65,9 @@ def flipping_words(
     return [Flip(word, use(word, up), use(word, down)) for word, up, down in sides]
 
 
-def largest_moves(before: pd.Series, after: pd.Series, count: int) -> list[tuple[str, float, float]]:
+def largest_moves(
+    before: pd.Series, after: pd.Series, count: int
+) -> list[tuple[str, float, float]]:
     """(term, weight before, weight now) for the terms whose weights changed most."""
     both = pd.DataFrame({"before": before, "after": after}).fillna(0.0)
     moves = (both["after"] - both["before"]).abs()
@@ -80,7 +82,9 @@ def _strengths(weights: pd.Series, text: DomainText) -> pd.Series:
 
 
 def _sentences(text: DomainText) -> pa.Array:
-    reviews = pa.concat_arrays([text.unlabeled[:_SEARCHED_REVIEWS], text.labeled[:_SEARCHED_REVIEWS]])
+    reviews = pa.concat_arrays(
+        [text.unlabeled[:_SEARCHED_REVIEWS], text.labeled[:_SEARCHED_REVIEWS]]
+    )
     sentences = pc.utf8_trim_whitespace(split_sentences(reviews)[0])
     length, (shortest, longest) = np.asarray(pc.binary_length(sentences)), _SENTENCE_CHARS
     return pc.unique(sentences.filter((length >= shortest) & (length <= longest))).cast(pa.string())

@@ -71,7 +71,9 @@ def choose_columns(
     if text is None:
         text = only(_matching(names, _TEXTS), "text", "--text-column")
     if text is None:
-        hint = "--text-column. The header must be the first line; if there is none, add --column-names"
+        hint = (
+            "--text-column. The header must be the first line; if there is none, add --column-names"
+        )
         raise refuse("has no column with a usual name for the text", hint)
 
     title = named(options.title_column, "--title-column") if options.use_title else None
@@ -81,7 +83,11 @@ def choose_columns(
         prefixed = [index for index in found if _plain(names[index]).startswith("review")]
         title = only(prefixed or found, "title", "--title-column or --no-title")
 
-    label, is_rating, flags = None, options.rating_column is not None, "--label-column or --rating-column"
+    label, is_rating, flags = (
+        None,
+        options.rating_column is not None,
+        "--label-column or --rating-column",
+    )
     if labeled is not False:
         label = named(options.rating_column if is_rating else options.label_column, flags)
         if label is None:

@@ -90,7 +90,9 @@ def _refuse_unclosed_quote(table: Table, lines: DataFrame) -> None:
     if not (odd_files := [row.file for row in odd.collect()]):
         return
     last_value = F.coalesce(*(f"c{index}" for index in reversed(range(len(table.names)))))
-    runs_on = F.col("file").isin(odd_files) & last_value.rlike(r"[\r\n]\s*\S") & ~last_value.contains('"')
+    runs_on = (
+        F.col("file").isin(odd_files) & last_value.rlike(r"[\r\n]\s*\S") & ~last_value.contains('"')
+    )
     for file, start in table.rows.where(runs_on).select("file", last_value[:40]).take(1):
         raise InputError(
             f"'{file}' has a quote that is never closed, perhaps at {start!r}. "

@@ -1,12 +1,13 @@
 """Finds an input's files and reads their lines, all through Spark, so that any URI works."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from sdams_spark.errors import InputError
@@ -14,6 +15,9 @@ from sdams_spark.reviews.table import MAX_RECORD_BYTES
 
 _HEAD_LINES = 200
 _HEAD_LINE_CHARS = 20_000
+_SMALL_FILE_BYTES = 2_000_000
+"""Below the least that Spark puts in one task, so such a file's lines stay in order."""
+_FILES_PER_JOB = 200
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -72,7 +76,9 @@ def read_lines(
         options = {"sep": "\uffff", "quote": "", "maxCharsPerColumn": str(MAX_RECORD_BYTES)}
         reader = spark.read.options(multiLine=True, encoding=encoding, **options)
         lines = reader.csv(paths, "value string")
-    return _not_blank(lines.select(_without_mark(value).alias("value"), file_of_row().alias("file")))
+    return _not_blank(
+        lines.select(_without_mark(value).alias("value"), file_of_row().alias("file"))
+    )
 
 
 def read_whole(spark: SparkSession, files: Sequence[str], encoding: str) -> DataFrame:
@@ -82,14 +88,29 @@ def read_whole(spark: SparkSession, files: Sequence[str], encoding: str) -> Data
     return texts.select(value.alias("value"), file_of_row().alias("file"))
 
 
-def read_head(spark: SparkSession, file: str, encoding: str) -> list[str]:
-    """The first lines of a file that are not blank, each cut short."""
-    lines = read_lines(spark, [file], encoding).select(F.substring("value", 1, _HEAD_LINE_CHARS))
-    return [line for (line,) in lines.take(_HEAD_LINES)]
+def read_heads(
+    spark: SparkSession, sizes: Mapping[str, int], encoding: str
+) -> Iterator[tuple[str, list[str]]]:
+    """Each file with its first lines that are not blank, cut short. Small files share a job."""
+    small = [file for file, size in sizes.items() if size < _SMALL_FILE_BYTES]
+    groups = [small[at : at + _FILES_PER_JOB] for at in range(0, len(small), _FILES_PER_JOB)]
+    for files in groups + [[file] for file, size in sizes.items() if size >= _SMALL_FILE_BYTES]:
+        line = F.substring("value", 1, _HEAD_LINE_CHARS).alias("line")
+        lines = read_lines(spark, files, encoding).select("file", line)
+        if len(files) == 1:
+            yield files[0], [row.line for row in lines.take(_HEAD_LINES)]
+            continue
+        number = F.row_number().over(Window.partitionBy("file").orderBy("order"))
+        ordered = lines.withColumn("order", F.monotonically_increasing_id())
+        first = ordered.withColumn("number", number).where(F.col("number") <= _HEAD_LINES)
+        for file, rows in groupby(first.orderBy("file", "number").collect(), lambda row: row.file):
+            yield file, [row.line for row in rows]
 
 
 def _without_mark(value: Column) -> Column:
-    return F.when(value.startswith(_BYTE_ORDER_MARK), F.substring(value, 2, 2**31 - 1)).otherwise(value)
+    return F.when(value.startswith(_BYTE_ORDER_MARK), F.substring(value, 2, 2**31 - 1)).otherwise(
+        value
+    )
 
 
 def _not_blank(lines: DataFrame) -> DataFrame:

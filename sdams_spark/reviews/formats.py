@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
@@ -11,7 +11,7 @@ from sdams_spark.errors import InputError
 from sdams_spark.reviews import json_records, line_formats
 from sdams_spark.reviews.columns import names_a_text_column
 from sdams_spark.reviews.delimited import Dialect, find_dialect, read_delimited
-from sdams_spark.reviews.files import file_of_row, list_files, literal, read_head, spark_path
+from sdams_spark.reviews.files import file_of_row, list_files, literal, read_heads, spark_path
 from sdams_spark.reviews.table import Table
 from sdams_spark.settings.inputs import Input
 
@@ -42,9 +42,8 @@ def read_tables(spark: SparkSession, source: Input) -> list[Table]:
     if source.format == "table":
         return [Table.of_frame("table", spark.read.table(source.path), F.lit(source.path))]
     groups: dict[str | Dialect, list[str]] = defaultdict(list)
-    for file in list_files(spark, source.path):
-        if kind := _kind_of(spark, file, source):
-            groups[kind].append(file)
+    for file, kind in _kinds(spark, source):
+        groups[kind].append(file)
     if not groups:
         raise InputError(f"'{source.path}' is empty: it has only blank lines.")
     return [_read(spark, files, kind, source) for kind, files in groups.items()]
@@ -62,22 +61,38 @@ def _read(spark: SparkSession, files: Sequence[str], kind: str | Dialect, source
     return Table.of_frame("parquet", reader.parquet(*map(literal, files)), file_of_row())
 
 
-def _kind_of(spark: SparkSession, file: str, source: Input) -> str | Dialect | None:
-    """The file's format, or its dialect if it is delimited; None if it is blank."""
-    name = re.sub(r"\.(gz|bz2)$", "", file.rpartition("/")[2])
-    extension = name.rpartition(".")[2].lower() if "." in name else ""
-    format = source.format or _BY_EXTENSION.get(extension)
-    if format == "parquet":
-        return format
-    head = [] if extension in _ARCHIVES else read_head(spark, file, source.encoding)
-    if extension in _ARCHIVES or (head and head[0].startswith(("PK\x03\x04", "\x1f"))):
-        raise InputError(
-            f"'{file}' is an archive or a spreadsheet. Unpack it, or save it as CSV. "
-            "Gzip files are read as they are, if their names end in .gz."
-        )
-    if not head:
-        return None
+def _kinds(spark: SparkSession, source: Input) -> Iterator[tuple[str, str | Dialect]]:
+    """Each file that is not blank, with its format, or with its dialect if it is delimited."""
+    unclear = {}
+    for file, size in list_files(spark, source.path).items():
+        if _extension(file) in _ARCHIVES:
+            raise _archive(file)
+        if (source.format or _BY_EXTENSION.get(_extension(file))) == "parquet":
+            yield file, "parquet"
+        else:
+            unclear[file] = size
+    for file, head in read_heads(spark, unclear, source.encoding):
+        if head:
+            yield file, _kind_of(file, head, source)
 
+
+def _extension(file: str) -> str:
+    name = re.sub(r"\.(gz|bz2)$", "", file.rpartition("/")[2])
+    return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def _archive(file: str) -> InputError:
+    return InputError(
+        f"'{file}' is an archive or a spreadsheet. Unpack it, or save it as CSV. "
+        "Gzip files are read as they are, if their names end in .gz."
+    )
+
+
+def _kind_of(file: str, head: Sequence[str], source: Input) -> str | Dialect:
+    if head[0].startswith(("PK\x03\x04", "\x1f")):
+        raise _archive(file)
+    extension = _extension(file)
+    format = source.format or _BY_EXTENSION.get(extension)
     format = format or _format_by_content(file, extension, head, source)
     if format != "parquet" and head[0].count("\0") > len(head[0]) / 4:
         raise InputError(f"'{file}' is not {source.encoding} text. Try --encoding utf-16.")

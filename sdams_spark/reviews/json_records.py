@@ -52,7 +52,9 @@ def _parse(format: str, records: DataFrame, file: str) -> Table:
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
-    parsed = records.select(record.alias("record"), "file", "value", is_too_large.alias("is_too_large"))
+    parsed = records.select(
+        record.alias("record"), "file", "value", is_too_large.alias("is_too_large")
+    )
     record = F.col("record")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
     problem = F.when(F.col("is_too_large"), TOO_LARGE).when(is_corrupt, MALFORMED)

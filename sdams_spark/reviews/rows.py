@@ -69,7 +69,9 @@ class Reading:
         return F.substring(_value(self.columns.label), 1, _MAX_LABEL_CHARS)
 
 
-def open_inputs(spark: SparkSession, inputs: Sequence[Input], labeled: bool | None) -> list[Reading]:
+def open_inputs(
+    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
+) -> list[Reading]:
     """Look at the inputs' formats and columns."""
     readings = []
     for source in inputs:

@@ -30,7 +30,8 @@ def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: Model
     if models.settings.top_terms:
         added["terms"] = result["terms"]
     return frame.withColumn(_RESULT, _prediction(text, domain, models)).select(
-        *map(column_named, frame.columns), *(each.alias(f"sentiment_{name}") for name, each in added.items())
+        *map(column_named, frame.columns),
+        *(each.alias(f"sentiment_{name}") for name, each in added.items()),
     )
 
 

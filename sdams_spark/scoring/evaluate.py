@@ -55,7 +55,9 @@ def seen_in_training(
     """
     runs = {model.record.trained_in for model in models.by_domain.values()}
     published = tables.store.log().published
-    corpora = [(tables.store.manifest(run) if run in published else manifest).corpus for run in runs]
+    corpora = [
+        (tables.store.manifest(run) if run in published else manifest).corpus for run in runs
+    ]
     tables_of_members = (tables.of_corpus(each, "members") for each in corpora or [manifest.corpus])
     members = reduce(DataFrame.union, tables_of_members)
     known = members.groupBy("key").agg(F.max(is_labeled()).alias("labeled"))

@@ -80,7 +80,9 @@ class Output:
                 "scoring. Choose a new folder."
             )
         if names and not self._settings.overwrite:
-            raise InputError(f"'{self.name}' already holds results. Add --overwrite to replace them.")
+            raise InputError(
+                f"'{self.name}' already holds results. Add --overwrite to replace them."
+            )
         self._storage.delete("_temporary")  # A killed job's files would be committed with ours.
         return names
 

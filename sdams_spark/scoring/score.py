@@ -90,7 +90,12 @@ def _output_names(readings: Sequence[Reading]) -> list[list[str]]:
                 if its_kind.simpleString() == kind.simpleString() and name not in names:
                     break
             if number > 1:
-                log.warning("%s: column %r is written as %r, as the name is taken", reading.source.path, given, name)
+                log.warning(
+                    "%s: column %r is written as %r, as the name is taken",
+                    reading.source.path,
+                    given,
+                    name,
+                )
             names.append(name)
         all_names.append(names)
     return all_names
@@ -124,5 +129,7 @@ def _account_for(reading: Reading, observation: Observation) -> int:
         )
     )
     for reason, rows in unread.items():
-        log.warning("%s: %s %s rows were written without a score", reading.source.path, rows, reason)
+        log.warning(
+            "%s: %s %s rows were written without a score", reading.source.path, rows, reason
+        )
     return seen["rows"]

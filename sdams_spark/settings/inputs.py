@@ -79,7 +79,9 @@ class Input(ReadOptions):
     @model_validator(mode="after")
     def _check_domain(self) -> Self:
         if not self.domain and self.domain_column is None:
-            raise ValueError(f"'{self.path}' needs a domain: write DOMAIN=PATH or use --domain-column")
+            raise ValueError(
+                f"'{self.path}' needs a domain: write DOMAIN=PATH or use --domain-column"
+            )
         return self
 
 

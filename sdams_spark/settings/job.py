@@ -112,7 +112,9 @@ def load_settings(config: str | Path | None, overrides: Mapping[str, Any]) -> Se
         where = ".".join(map(str, first["loc"]))
         message = first["msg"].removeprefix("Value error, ").rstrip(".")
         stop = "" if message.endswith("?") else "."
-        raise InputError(f"Bad setting{f' in {where}' if where else ''}: {message}{stop}") from error
+        raise InputError(
+            f"Bad setting{f' in {where}' if where else ''}: {message}{stop}"
+        ) from error
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from sdams_spark.store.store import Store
 def graph_table(store: Store, corpus: Corpus, domain: str) -> pa.Table:
     """Every counted pair of a domain, commonest first."""
     corpus.require(domain)
-    parts = [part.filter(pc.field("domain") == domain) for part in store.read_table(corpus, "pairs")]
+    parts = [
+        part.filter(pc.field("domain") == domain) for part in store.read_table(corpus, "pairs")
+    ]
     pairs = pa.concat_tables(parts).drop_columns("domain")
     seen = pc.add(pairs["coherent"], pairs["opposite"])
     relation = pc.divide(pc.subtract(pairs["coherent"], pairs["opposite"]), seen.cast(pa.float64()))

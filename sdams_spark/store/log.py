@@ -120,7 +120,9 @@ class Log:
         attempts = []
         for id in reversed(self.ids):
             outcome, lease = self.outcome(id), self.lease(id)
-            detail = f"to {self._makes_live(id)}" if outcome == ROLLBACK else self._detail(id, outcome)
+            detail = (
+                f"to {self._makes_live(id)}" if outcome == ROLLBACK else self._detail(id, outcome)
+            )
             attempts.append(HistoryLine(id, outcome, lease.command or outcome, lease.tag, detail))
         return attempts
 

@@ -116,7 +116,8 @@ class HadoopStorage:
             path = self._path(folder)
             found = self._files.listStatus(path) if self._files.exists(path) else []
             return sorted(
-                Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3) for f in found
+                Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3)
+                for f in found
             )
 
     def delete(self, path: str) -> None:

@@ -44,7 +44,9 @@ class Store:
         """The named run, or else the live one."""
         log = self.log()
         if run is not None and run not in log.published:
-            raise InputError(f"'{self.name}' has no published run '{run}'. `sdams status` lists them.")
+            raise InputError(
+                f"'{self.name}' has no published run '{run}'. `sdams status` lists them."
+            )
         if (run := run or log.current) is None:
             raise InputError(f"'{self.name}' has no published run yet. `sdams run` makes one.")
         path = f"runs/{run}/manifest.json"

@@ -29,7 +29,9 @@ def shrunken_domains(before: Corpus, after: Corpus, gates: Gates) -> list[str]:
     for name, old in before.domains.items():
         reviews = after.domains[name].reviews if name in after.domains else 0
         if old.reviews - reviews > gates.max_shrink * old.reviews:
-            change = f"shrank from {old.reviews:,} to {reviews:,} reviews" if reviews else "vanished"
+            change = (
+                f"shrank from {old.reviews:,} to {reviews:,} reviews" if reviews else "vanished"
+            )
             objections.append(f"the domain {name!r} {change}")
     return objections
 
@@ -51,7 +53,9 @@ def accuracy_drops(manifest: Manifest, gates: Gates) -> list[str]:
     ]
 
 
-def run_checks(reviews: DataFrame, new: ModelSet, old: ModelSet | None, seed: int) -> dict[str, Check]:
+def run_checks(
+    reviews: DataFrame, new: ModelSet, old: ModelSet | None, seed: int
+) -> dict[str, Check]:
     """The new models and the live ones on the same labeled reviews."""
     before = {}
     if old is not None:

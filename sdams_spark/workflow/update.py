@@ -100,15 +100,21 @@ class Update:
         texts, models = self._train(manifest, live)
         if check is not None:
             manifest.checks = gates.run_checks(check, models, live, settings.seed)
-        objections = gates.unconverged_solves(manifest) + gates.accuracy_drops(manifest, settings.gates)
+        objections = gates.unconverged_solves(manifest) + gates.accuracy_drops(
+            manifest, settings.gates
+        )
         gates.enforce(objections, manifest, settings.force)
         store.add_models(manifest, models.by_domain, models.global_model)
         if self.command == "run":
             log.info("Writing the report")
-            store.storage.write(report_path(manifest.id), render_report(store, manifest, texts).encode())
+            store.storage.write(
+                report_path(manifest.id), render_report(store, manifest, texts).encode()
+            )
         return manifest
 
-    def _train(self, manifest: Manifest, live: ModelSet | None) -> tuple[list[DomainText], ModelSet]:
+    def _train(
+        self, manifest: Manifest, live: ModelSet | None
+    ) -> tuple[list[DomainText], ModelSet]:
         settings, corpus = self.settings, manifest.corpus
         targets = settings.target or tuple(corpus.domains)
         for name in targets:
@@ -123,7 +129,9 @@ class Update:
         manifest.solves = [Solve(**asdict(solve)) for solve in trained.fit.solves]
         manifest.notes += [*notes, *trained.fit.notes]
         stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
-        new = {name: stored(trained.lexicons[name], fit) for name, fit in trained.fit.domains.items()}
+        new = {
+            name: stored(trained.lexicons[name], fit) for name, fit in trained.fit.domains.items()
+        }
         carried = live.by_domain if live and settings.target else {}
         shared = stored(trained.global_lexicon, DomainFit(trained.fit.global_model))
         return texts, ModelSet(manifest.id, dict(sorted((carried | new).items())), shared)

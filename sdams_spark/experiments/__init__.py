@@ -1,0 +1,1 @@
+"""`sdams benchmark`: the papers' experiments, and those for sdams-plus."""

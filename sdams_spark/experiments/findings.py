@@ -1,0 +1,69 @@
+"""A suite's results, as JSON, Markdown and plots."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+
+@dataclass
+class Findings:
+    """Every measurement, and the tables and plots that summarise them, by title."""
+
+    records: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    plots: dict[str, Figure] = field(default_factory=dict)
+
+    def write(self, folder: Path, suite: str) -> str:
+        """Write the files, and return the Markdown."""
+        records = {
+            name: json.loads(each.to_json(orient="records")) for name, each in self.records.items()
+        }
+        (folder / f"{suite}.json").write_text(json.dumps(records, indent=1), "utf-8")
+        parts = [f"# {suite}"]
+        for title, table in self.tables.items():
+            shown = table.map(_cell).rename(index=_cell, columns=_cell)
+            parts += [f"## {title}", shown.to_markdown(disable_numparse=True)]
+        for title, figure in self.plots.items():
+            name = f"{suite}-{re.sub('[^a-z]+', '-', title.lower())}.png"
+            figure.savefig(folder / name, dpi=110)
+            parts.append(f"![{title}]({name})")
+        page = "\n\n".join(parts) + "\n"
+        (folder / f"{suite}.md").write_text(page, "utf-8")
+        return page
+
+
+def by_target(records: pd.DataFrame, value: str = "accuracy", rows: str = "method") -> pd.DataFrame:
+    """A column for each target and for their mean; over several draws, with the standard deviation."""
+    wide = records.pivot_table(value, [rows, "draw"], "target", sort=False)
+    draws = wide.assign(mean=wide.mean(axis=1)).groupby(rows, sort=False)
+    means, spreads = draws.mean().map("{:.4f}".format), draws.std()
+    return means + spreads.map(lambda sd: "" if pd.isna(sd) else f" ± {sd:.4f}")
+
+
+def dot_plot(records: pd.DataFrame, value: str = "accuracy", rows: str = "method") -> Figure:
+    """Each target's mean for each row, and the mean over targets."""
+    means = records.pivot_table(value, rows, "target", sort=False)
+    figure = Figure((8, 1.5 + 0.35 * len(means)), layout="constrained")
+    axes = figure.subplots()
+    for target in means:
+        axes.plot(means[target], means.index, "o", alpha=0.6, label=as_label(target))
+    axes.plot(means.mean(axis=1), means.index, "k|", markersize=16, label="mean")
+    axes.set(xlabel=value)
+    axes.invert_yaxis()
+    axes.grid(axis="x", alpha=0.3)
+    figure.legend(loc="outside right upper", fontsize="small")
+    return figure
+
+
+def as_label(text: str) -> str:
+    """Matplotlib would read the text between two dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
+def _cell(value: object) -> str:
+    text = f"{value:.4f}" if isinstance(value, float) else str(value)
+    return re.sub(r"([|<\[\\])", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,20 @@
+from sdams_spark.reviews.audit import audited_rows
+from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.settings.inputs import Input
+
+
+def audited(spark, path, labeled=None, **options):
+    return audited_rows(open_inputs(spark, [Input(path=str(path), domain="d", **options)], labeled))
+
+
+def read(spark, path, **options):
+    """(text, label) of each usable row, and the counts of each group of files."""
+    counts, rows = audited(spark, path, **options)
+    return [(row.text, row.label) for row in rows.collect() if row.reason is None], counts
+
+
+def saved(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path

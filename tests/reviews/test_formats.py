@@ -1,0 +1,170 @@
+import csv
+import gzip
+import io
+import json
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.settings.inputs import Input
+from tests.reviews.reading import audited, read, saved
+
+CLEAN = [('Très "good", really', 1), ("Bad; very bad", 0)]
+CSV = 'text,label\n"Très ""good"", really",1\nBad; very bad,0\n'
+JSONL = "".join(json.dumps({"text": t, "label": y}, ensure_ascii=False) + "\n" for t, y in CLEAN)
+BLITZER = "".join(
+    f"<review>\n<rating>\n{1 + 4 * y}.0\n</rating>\n<review_text>\n{t}\n</review_text>\n</review>\n"
+    for t, y in CLEAN
+)
+QUIRKS = {
+    "a & b [1].csv": ("\ufeff" + CSV.replace("\n", "\r\n"), {}),
+    "old mac.csv": (CSV.replace("\n", "\r"), {}),
+    "blank rows.csv": ("\n" + CSV.replace("\nBad", "\n\n,\nBad") + "\n\n", {}),
+    "semicolons.csv": (
+        ';Review Text;LABEL\n0;"Très ""good"",\nreally";pos\n1;"Bad; very bad";neg\n',
+        {},
+    ),
+    "dots.csv": (
+        'reviews.text,reviews.rating\n"Très ""good"", really","4,5"\nBad; very bad,1.0 out of 5 stars',
+        {},
+    ),
+    "backslash.csv": (CSV.replace('""', '\\"'), {"quoting": "backslash"}),
+    "headless.csv": (CSV.partition("\n")[2], {"column_names": ["text", "label"]}),
+    "zipped.csv.gz": (gzip.compress(CSV.encode()), {}),
+    "windows.csv": (CSV.encode("cp1252"), {"encoding": "windows-1252"}),
+    "wide.csv": (CSV.encode("utf-16"), {"encoding": "utf-16"}),
+    "amazon.tsv": ('star_rating\treview_body\n5\tTrès "good", really\n1\tBad; very bad\n', {}),
+    "lines.json": ("\ufeff" + JSONL.replace("\n", "\r\n\r\n"), {}),
+    "latin.jsonl": (JSONL.encode("latin-1"), {"encoding": "latin-1"}),
+    "wide.jsonl": (JSONL.encode("utf-16"), {"encoding": "utf-16"}),
+    "cases.jsonl": (JSONL.replace("}", ', "style": {"Size": 1, "size": 2}}'), {}),
+    "array.json": (json.dumps([{"Text": t, "Label": bool(y)} for t, y in CLEAN], indent=2), {}),
+    "positive.review": (BLITZER, {}),
+    "train.ft.txt": (
+        "".join(f"__label__{y + 1} {t}\n" for t, y in CLEAN),
+        {"positive": ["2"], "negative": ["1"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", QUIRKS)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(spark, tmp_path, name):
+    content, options = QUIRKS[name]
+    assert read(spark, saved(tmp_path, name, content), **options)[0] == CLEAN
+
+
+def test_a_folder_or_glob_may_mix_column_orders_and_formats(spark, tmp_path):
+    saved(tmp_path, "a.csv", "text,label\none,1\n")
+    saved(tmp_path, "b +%20.csv", "label,text\n0,two\n")
+    saved(tmp_path, "c.csv", "text,label\nthree,1\n")
+    saved(tmp_path, "dt=1/d.jsonl", '{"text": "four", "label": 0}')
+    saved(tmp_path, "_SUCCESS", "")
+    assert sorted(read(spark, tmp_path)[0]) == [("four", 0), ("one", 1), ("three", 1), ("two", 0)]
+    assert sorted(read(spark, tmp_path / "[ab]*.csv")[0]) == [("one", 1), ("two", 0)]
+
+
+def test_partition_folders_of_parquet_become_columns(spark, tmp_path):
+    pq.write_to_dataset(pa.table({"text": ["a", "b"], "label": [1, 0]}), tmp_path, ["label"])
+    assert sorted(read(spark, tmp_path)[0]) == [("a", 1), ("b", 0)]
+
+
+def test_a_catalog_table(spark):
+    spark.createDataFrame(CLEAN, "text string, label int").createOrReplaceTempView("some_reviews")
+    assert read(spark, "some_reviews", format="table")[0] == CLEAN
+
+
+def test_titles_markup_and_rows_set_aside(spark, tmp_path):
+    rows = [{"summary": "Fine", "reviewText": "Salt &amp; pepper<br />ok", "overall": 5}] * 20
+    rows += [{"overall": 3, "reviewText": "Dieses Gerät funktioniert überhaupt nicht. " * 3}]
+    rows += [{"overall": 1}, {"overall": "?", "reviewText": "word " * 20_000}]
+    path = saved(tmp_path, "a.jsonl", "\n".join([*map(json.dumps, rows), '{"reviewText": "cut']))
+    found, (counts,) = read(spark, path)
+    assert found[0] == ("Fine. Salt & pepper ok", 1) and len(found[-1][0]) < 50_001
+    assert counts.columns == {"text": "reviewText", "title": "summary", "rating": "overall"}
+    assert counts.set_aside == {"no text": 1, "malformed": 1}
+    assert counts.rows == 24 == len(found) + sum(counts.set_aside.values())
+    assert (counts.stray_labels, counts.cut, counts.not_english) == (1, 1, 2)
+    assert read(spark, path, use_title=False)[0][0] == ("Salt & pepper ok", 1)
+
+
+def test_a_few_bad_bytes_are_replaced_and_counted(spark, tmp_path):
+    found, (counts,) = read(spark, saved(tmp_path, "a.txt", b"fine\n" * 200 + b"caf\xe9\n"))
+    assert counts.undecodable == 1 and found[-1] == ("caf\ufffd", None)
+
+
+def test_a_huge_line_is_set_aside(spark, tmp_path):
+    content = JSONL * 10 + json.dumps({"text": "x" * 50_000_000, "label": 1})
+    (counts,), _ = audited(spark, saved(tmp_path, "a.jsonl", content))
+    assert counts.set_aside == {"too large": 1}
+
+
+def delimited(texts, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows([("id", "text"), *enumerate(texts)])
+    return file.getvalue()
+
+
+WRITERS = {
+    "a.csv": delimited,
+    "b.csv": lambda texts: delimited(
+        texts, delimiter=";", quoting=csv.QUOTE_ALL, lineterminator="\n"
+    ),
+    "a.tsv": lambda texts: delimited(texts, delimiter="\t"),
+    "a.jsonl": lambda texts: "\n".join(json.dumps({"text": text}) for text in texts),
+    "a.json": lambda texts: json.dumps([{"text": text} for text in texts], ensure_ascii=False),
+    "a.review": lambda texts: "".join(
+        f"<review>\n<review_text>\n{t}\n</review_text>\n</review>\n" for t in texts
+    ),
+    "a.ft": lambda texts: "\n".join(f"__label__1 {text}" for text in texts),
+    "a.txt": lambda texts: "\n".join(texts),
+    "a.parquet": None,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_arbitrary_reviews_come_back_unchanged(spark, tmp_path, name):
+    rng = random.Random(name)
+    pieces = [*"ab \"',;|\\#&<>{}é😀\u2028\x07", '""', '\\"', "null", "\\N", "  "]
+    pieces += [] if name in ("a.ft", "a.txt") else ["\n", "\t", "\n\n"]
+    texts = [
+        "".join(
+            [
+                *rng.choices(pieces, k=rng.randrange(8)),
+                "x",
+                *rng.choices(pieces, k=rng.randrange(8)),
+            ]
+        )
+        for _ in range(400)
+    ]
+    if name == "a.review":
+        texts = [text.strip("\n") for text in texts]
+    if WRITERS[name]:
+        saved(tmp_path, name, WRITERS[name](texts))
+    else:
+        pq.write_table(pa.table({"text": texts}), tmp_path / name)
+    (reading,) = open_inputs(spark, [Input(path=str(tmp_path / name), domain="d")], labeled=False)
+    assert [text for (text,) in reading.table.rows.select(reading.text).collect()] == texts
+
+
+PUBLISHED = {
+    "amazon2018-all-beauty.json.gz": (5269, 4981, 179, {}),
+    "amazon2014-grocery.json": (1000, 817, 75, {}),
+    "blitzer-apparel-negative.review": (1000, 0, 1000, {}),
+    "blitzer-baby-unlabeled.review": (2356, 2356, 0, {}),
+    "amazon-polarity.ft.txt": (1000, 502, 498, {"positive": ["2"], "negative": ["1"]}),
+    "fine-food.csv": (1000, 789, 136, {}),
+    "IMDB Dataset.csv": (50, 25, 25, {}),
+    "skytrax-lounge.csv": (2264, 816, 1448, {"label_column": "recommended"}),
+    "sst2-validation.parquet": (872, 444, 428, {}),
+    "books-not-utf8.csv": (5000, 0, 0, {"encoding": "windows-1252"}),
+}
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_published_files(spark, real_data, name):
+    *expected, options = PUBLISHED[name]
+    (counts,), _ = audited(spark, real_data / "formats" / name, **options)
+    assert [counts.rows, counts.positive, counts.negative] == expected

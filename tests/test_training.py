@@ -1,0 +1,139 @@
+"""Every method, on reviews with planted polarities."""
+
+from functools import partial
+from typing import get_args
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from sdams_spark.errors import InputError
+from sdams_spark.learn.sources import balanced_accuracy
+from sdams_spark.settings.job import load_settings
+from sdams_spark.settings.methods import Method
+from sdams_spark.text.parse import tag_words
+from sdams_spark.training import train_lexicons
+from tests.helpers import domain_text, numbered, planted_reviews
+
+GOOD, BAD = numbered("good", 10), numbered("bad", 10)
+OWN_GOOD, OWN_BAD = [*GOOD, *numbered("nice", 20)], [*BAD, *numbered("nasty", 20)]
+
+
+def reviews(seed, count, good=GOOD, bad=BAD, **details):
+    return planted_reviews(np.random.default_rng(seed), count, good, bad, **details)
+
+
+def source(seed, count=200, **details):
+    return domain_text(
+        f"source{seed}", reviews(seed, count, **details), pairs=[("good0", "good1", 5, 0)]
+    )
+
+
+def target(pool=1500, labels=0, share=0.5, pairs=()):
+    unlabeled = [text for text, _ in reviews(10, pool, OWN_GOOD, OWN_BAD, share=share)]
+    return domain_text("target", reviews(11, labels, OWN_GOOD, OWN_BAD), unlabeled, pairs)
+
+
+def train(texts, method, **settings):
+    chosen = load_settings(None, {"method": method} | settings)
+    return train_lexicons(texts, ["target"], chosen, partial(tag_words, model="en_core_web_sm"))
+
+
+def accuracy(trained):
+    texts, labels = zip(*reviews(12, 1000, OWN_GOOD, OWN_BAD), strict=True)
+    return balanced_accuracy(np.array(labels), trained.lexicons["target"].scores(pa.array(texts)))
+
+
+def weights(trained):
+    table = trained.lexicons["target"].as_table()
+    return dict(zip(table["term"].to_pylist(), table["weight"].to_pylist(), strict=True))
+
+
+@pytest.mark.parametrize("method", get_args(Method))
+def test_every_method_learns_from_one_source_and_a_few_target_labels(method):
+    trained = train([source(0), target(300, labels=20)], method)
+    assert accuracy(trained) > 0.72
+    assert all(solve.converged for solve in trained.fit.solves)
+    explanation = trained.lexicons["target"].explain("good1, bad2, good3 and more")
+    total = explanation.intercept + sum(term.value for term in explanation.terms)
+    assert explanation.terms and explanation.score == pytest.approx(total)
+
+
+@pytest.mark.parametrize("method", ["sdams", "sdams-plus"])
+def test_a_word_seen_only_in_the_targets_graph_gets_its_sign(method):
+    pairs = [("good0", "planted", 9, 0), ("good1", "sown", 0, 9), ("bad0", "bad1", 9, 0)]
+    found = weights(train([source(0), source(1), target(200, pairs=pairs)], method))
+    assert found["planted"] > 0 > found["sown"]
+
+
+def test_an_empty_graph_is_noted_and_still_gives_a_model():
+    trained = train([source(0), source(1), target(50)], "sdams")
+    assert "no edge" in trained.fit.domains["target"].notes[0] and accuracy(trained) > 0.72
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_plus_learns_the_targets_own_words_at_any_mix(share):
+    texts = [source(0), source(1), target(share=share)]
+    trained = train(texts, "sdams-plus")
+    assert accuracy(trained) > accuracy(train(texts, "source-only")) + 0.04
+    fit = trained.fit.domains["target"]
+    assert fit.positive_share == pytest.approx(share, abs=0.1)
+    assert 0 < fit.moved < 0.4 and 0.85 < fit.expected_accuracy[0] <= fit.expected_accuracy[1]
+    assert sum(fit.source_shares.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("pool", [1, 20])
+def test_plus_is_not_hurt_by_a_tiny_skewed_pool(pool):
+    texts = [source(0), source(1), target(pool, share=0.9)]
+    assert accuracy(train(texts, "sdams-plus")) > accuracy(train(texts, "source-only")) - 0.02
+
+
+def test_target_labels_help():
+    before, after = (accuracy(train([source(0), target(20, n)], "sdams-plus")) for n in (0, 40))
+    assert after > before + 0.02
+
+
+def test_tuning_turns_a_harmful_graph_off():
+    wrong = [(a, b, 9, 0) for a in BAD for b in GOOD]
+    texts = [domain_text(str(seed), reviews(seed, 120), pairs=wrong) for seed in (0, 1)]
+    texts.append(target(50, pairs=wrong))
+    given = {"sdams.beta": 10, "sdams.tolerance": 1e-2}
+    tuned = train(texts, "sdams", **given, **{"sdams.tune": True})
+    assert "beta = 0," in tuned.fit.notes[-1]
+    assert accuracy(tuned) > accuracy(train(texts, "sdams", **given)) + 0.1
+
+
+def test_a_hinge_model_gets_a_fitted_sigmoid():
+    assert (
+        train([source(0), target(10)], "sdams", **{"sdams.loss": "hinge"})
+        .lexicons["target"]
+        .model.slope
+        > 1.2
+    )
+
+
+@pytest.mark.parametrize("method", ["sdams-plus", "sdams", "pca-ss", "source-only"])
+def test_labels_of_one_class(method):
+    positive = source(1, share=1)
+    with pytest.raises(InputError, match="all positive.*both positive and negative"):
+        train([positive, target(10)], method)
+    assert (
+        "'source1' are all positive"
+        in train([source(0), positive, target(10)], method).fit.notes[0]
+    )
+    with pytest.raises(InputError, match="--labeled"):
+        train([target(10)], method)
+
+
+@pytest.mark.parametrize("method", ["sdams-plus", "sdams", "pca-ss", "source-only"])
+def test_two_labels_are_enough_to_finish(method):
+    tiny = domain_text("tiny", [("good0 good1", 1), ("bad0 bad1", -1)])
+    assert np.isfinite(accuracy(train([tiny, target(5)], method)))
+
+
+@pytest.mark.parametrize("method", ["fe", "ss-fe"])
+def test_the_ensembles_say_what_they_need(method):
+    with pytest.raises(InputError, match="labels in each target.*'target'.*pca-ss"):
+        train([source(0), target(10)], method)
+    with pytest.raises(InputError, match="source domain besides"):
+        train([target(10, labels=20)], method)
