@@ -1,4 +1,4 @@
-"""The demo's reviews. They are synthetic: seeded templates, with words that flip between domains."""
+"""The demo's reviews. They are synthetic: templates, with words that flip between domains."""
 
 import csv
 import io

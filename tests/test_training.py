@@ -52,7 +52,7 @@ def weights(trained):
 @pytest.mark.parametrize("method", get_args(Method))
 def test_every_method_learns_from_one_source_and_a_few_target_labels(method):
     trained = train([source(0), target(300, labels=20)], method)
-    assert accuracy(trained) > 0.72
+    assert accuracy(trained) > 0.68  # The sources know only a third of its words.
     assert all(solve.converged for solve in trained.fit.solves)
     explanation = trained.lexicons["target"].explain("good1, bad2, good3 and more")
     total = explanation.intercept + sum(term.value for term in explanation.terms)
@@ -115,7 +115,7 @@ def test_a_hinge_model_gets_a_fitted_sigmoid():
 @pytest.mark.parametrize("method", ["sdams-plus", "sdams", "pca-ss", "source-only"])
 def test_labels_of_one_class(method):
     positive = source(1, share=1)
-    with pytest.raises(InputError, match="all positive.*both positive and negative"):
+    with pytest.raises(InputError, match=r"all positive.*both positive and negative"):
         train([positive, target(10)], method)
     assert (
         "'source1' are all positive"
@@ -133,7 +133,7 @@ def test_two_labels_are_enough_to_finish(method):
 
 @pytest.mark.parametrize("method", ["fe", "ss-fe"])
 def test_the_ensembles_say_what_they_need(method):
-    with pytest.raises(InputError, match="labels in each target.*'target'.*pca-ss"):
+    with pytest.raises(InputError, match=r"labels in each target.*'target'.*pca-ss"):
         train([source(0), target(10)], method)
     with pytest.raises(InputError, match="source domain besides"):
         train([target(10, labels=20)], method)

@@ -1,4 +1,4 @@
-"""The `sdams` command. Commands import Spark and numpy when they run, so `--help` answers at once."""
+"""The `sdams` command. Heavy imports wait until a command runs, so `--help` is quick."""
 
 import logging
 import sys

@@ -59,7 +59,8 @@ def demo(job: Job) -> None:
     from sdams_spark import sample
 
     location = job.settings.store or "demo-store"
-    storage, inputs = job.storage(location), {"labeled": [], "unlabeled": []}  # type: ignore[var-annotated]
+    storage = job.storage(location)
+    inputs: dict[str, list[str]] = {"labeled": [], "unlabeled": []}
     for domain in sample.DOMAINS:
         storage.write(f"sample/{domain}.csv", sample.as_csv(domain).encode())
         kind = "unlabeled" if domain in sample.UNLABELED else "labeled"

@@ -19,7 +19,7 @@ _NOT_SETTINGS = "argument__"
 
 def flag(name: str, key: str, help: str, **details: Any) -> click.Option:
     """The flag `name`, which sets the dotted `key`."""
-    return click.Option([name, key.replace(".", "__")], help=help, **{"default": None} | details)
+    return click.Option([name, key.replace(".", "__")], help=help, default=None, **details)
 
 
 def switch(name: str, key: str, help: str, value: bool = True) -> click.Option:
@@ -31,8 +31,8 @@ def own(name: str, help: str, **details: Any) -> click.Option:
     return click.Option([name, _NOT_SETTINGS + name[2:].replace("-", "_")], help=help, **details)
 
 
-def argument(name: str, **details: Any) -> click.Argument:
-    return click.Argument([_NOT_SETTINGS + name], **{"metavar": name.upper()} | details)
+def argument(name: str, metavar: str | None = None, **details: Any) -> click.Argument:
+    return click.Argument([_NOT_SETTINGS + name], metavar=metavar or name.upper(), **details)
 
 
 def one_of(literal: Any) -> click.Choice:

@@ -98,7 +98,8 @@ def tell_models(store: Store, manifest: Manifest) -> None:
 
 def _findings(record: ModelRecord) -> Iterable[str]:
     if shares := sorted(record.source_shares.items(), key=lambda item: -item[1])[:5]:
-        yield f"Sources that counted most: {', '.join(f'{name} {share:.0%}' for name, share in shares)}."
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in shares)
+        yield f"Sources that counted most: {listed}."
     if record.moved is not None:
         yield f"Moved from source-only: it labels {record.moved:.1%} of the reviews differently."
     if record.expected_accuracy:
@@ -127,7 +128,8 @@ def tell_metrics(domain: str, metrics: Metrics) -> None:
 
 def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
     echo(
-        f"{sentiment.label}: score {sentiment.score:+.4f}, probability of positive {sentiment.probability:.3f}\n"
+        f"{sentiment.label}: score {sentiment.score:+.4f}, "
+        f"probability of positive {sentiment.probability:.3f}\n"
     )
     rows = [
         [term, *map("{:+.4f}".format, values)] for term, *values in map(astuple, explanation.terms)

@@ -54,7 +54,7 @@ def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
 def sample_sizes(
     corpus: Corpus, limits: Limits, targets: Collection[str]
 ) -> tuple[dict[tuple[str, bool], int], list[str]]:
-    """How many reviews to take of each (domain, is labeled), and a note for each cap that applied."""
+    """How many reviews to take of each (domain, is labeled), and a note for each cap."""
     available = {}
     for name, counts in corpus.domains.items():
         available[name, True] = counts.labeled
@@ -132,7 +132,7 @@ def tag_on_executors(tables: Tables, texts: pa.Array, model: str) -> pa.ListArra
 
     rows = tables.spark.createDataFrame(pa.table({"row": np.arange(len(texts)), "text": texts}))
     spread = rows.repartition(tables.tasks_for(len(texts)))
-    tagged = spread.mapInArrow(tag, "row long, terms array<string>")  # type: ignore[arg-type]
+    tagged = spread.mapInArrow(tag, "row long, terms array<string>")
     return tagged.toArrow().sort_by("row")["terms"].combine_chunks()
 
 

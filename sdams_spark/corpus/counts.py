@@ -29,7 +29,7 @@ def updated_pairs(before: DataFrame, changes: DataFrame) -> DataFrame:
 def updated_words(before: DataFrame, changes: DataFrame) -> DataFrame:
     """`changes` has domain, text and sign."""
     texts = changes.select("domain", "sign", "text")
-    signed = texts.mapInArrow(_count_words, SCHEMAS["words"])  # type: ignore[arg-type]
+    signed = texts.mapInArrow(_count_words, SCHEMAS["words"])
     totals = before.union(signed).groupBy("domain", "term").agg(F.sum("count").alias("count"))
     return totals.where(F.col("count") > 0)
 

@@ -103,5 +103,5 @@ def parse_in_chunks(
 
     for number, part in enumerate(parts, 1):
         # Spreading by key keeps tasks even, whichever domain or file the reviews came from.
-        yield part.repartition(tasks, "key").mapInArrow(parse, _SCHEMA)  # type: ignore[arg-type]
+        yield part.repartition(tasks, "key").mapInArrow(parse, _SCHEMA)
         log.info("Parsed chunk %d of %d", number, len(parts))

@@ -17,7 +17,7 @@ SCHEMAS = {
 
 @dataclass(frozen=True)
 class Tables:
-    """Intermediate results are written, not cached: that survives lost executors and is portable."""
+    """Intermediate results are written, not cached: that survives the loss of an executor."""
 
     spark: SparkSession
     store: Store

@@ -37,7 +37,7 @@ class Findings:
 
 
 def by_target(records: pd.DataFrame, value: str = "accuracy", rows: str = "method") -> pd.DataFrame:
-    """A column for each target and for their mean; over several draws, with the standard deviation."""
+    """A column for each target and for their mean, with the standard deviation of draws."""
     wide = records.pivot_table(value, [rows, "draw"], "target", sort=False)
     draws = wide.assign(mean=wide.mean(axis=1)).groupby(rows, sort=False)
     means, spreads = draws.mean().map("{:.4f}".format), draws.std()

@@ -80,10 +80,10 @@ def _open(spark: SparkSession, data: Path, options: ReadOptions) -> Iterator[tup
     with_domain = options.model_dump() | {"domain_column": options.domain_column or "domain"}
     for reading in open_inputs(spark, [Input(path=str(data), **with_domain)], labeled=True):
         table = reading.table
-        split = F.col(f"c{table.names.index('split')}") if "split" in table.names else F.lit(TRAIN)
+        given = F.col(f"c{table.names.index('split')}") if "split" in table.names else F.lit(TRAIN)
         for name in (TRAIN, TEST, UNLABELED):
             rows = table.rows.where(
-                F.when(split.isin(TEST, UNLABELED), split).otherwise(TRAIN) == name
+                F.when(given.isin(TEST, UNLABELED), given).otherwise(TRAIN) == name
             )
             yield name, replace(reading, table=replace(table, rows=rows))
 
@@ -105,7 +105,8 @@ def _reviews(tables: Tables, splits: list[tuple[str, Reading]], work: str) -> Da
     names, readings = zip(*splits, strict=True)
     inputs, rows = audited_rows(readings, lambda rows: tables.write(rows, f"{work}/rows"))
     for each in inputs:
-        log_reading(each)
+        if each.rows:
+            log_reading(each)
     given = F.array(*map(F.lit, names))[F.col("reading")]
     letters = F.regexp_replace(F.lower("text"), "[^a-z]+", "")
     fingerprint = F.xxhash64(F.substring(F.coalesce(F.nullif(letters, F.lit("")), "text"), 1, 200))

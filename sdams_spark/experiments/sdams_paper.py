@@ -1,4 +1,4 @@
-"""Section 5 of Wu and Huang (2016): Table 2, the similarity measures, top words, and an ablation."""
+"""Section 5 of Wu and Huang (2016): Table 2, the similarities, top words, and an ablation."""
 
 from functools import cache
 
@@ -12,7 +12,7 @@ from sdams_spark.learn.similarity import SIMILARITIES
 from sdams_spark.learn.supervised import fit_pooled
 from sdams_spark.lexicon import Lexicon
 
-_ADAPTED = {
+_ADAPTED: dict[str, Record] = {
     "SDAMS-LS": {"loss": "square"},
     "SDAMS-SVM": {"loss": "hinge"},
     "SDAMS-Log": {},
@@ -100,5 +100,5 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
             top_words(f"specific to {source.name}", trained.model(own=w_m), specific=True)
         )
         measures = {key: measure(source, task.target) for key, measure in SIMILARITIES.items()}
-        records.append({"source": source.name} | measures)
+        records.append({"source": source.name, **measures})
     return [*records, top_words("adapted, specific part", models["SDAMS-Log"][0], specific=True)]

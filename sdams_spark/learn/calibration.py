@@ -20,7 +20,7 @@ def fit_slope(scores: Vector, labels: Vector) -> float:
     doubt = 1 / (len(labels) / 2 + 2)
 
     def log_loss(slope: float) -> float:
-        return weights @ (np.logaddexp(0, -slope * margins) + doubt * slope * margins)
+        return float(weights @ (np.logaddexp(0, -slope * margins) + doubt * slope * margins))
 
     return float(minimize_scalar(log_loss, bounds=(0.01, 50), method="bounded").x / spread)
 

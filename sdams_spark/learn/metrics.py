@@ -29,7 +29,7 @@ class Metrics:
 
 
 def measure(scores: Vector, counts: NDArray, seed: int) -> Metrics:
-    """`scores` ascend; `counts[0]` and `counts[1]` have the negative and positive reviews at each."""
+    """`scores` ascend; `counts` has a row of negative reviews at each, then one of positive."""
     total, rng = int(counts.sum()), np.random.default_rng(seed)
     draws = (rng.multinomial(total, counts.ravel() / total) for _ in range(_RESAMPLES))
     resampled = np.array([_measures(scores, draw.reshape(2, -1)) for draw in draws])

@@ -87,7 +87,7 @@ def train(
     problem = Problem("training", [loss], lambda1, settings.lambda2, np.zeros(loss.A.shape[1]))
     edges = _Edges(first, second, R, settings.alpha, np.zeros(loss.A.shape[1]))
     return Trained(
-        sources, scale, lambda1, _solve(problem, edges, settings, start and start.solution)
+        sources, scale, lambda1, _solve(problem, edges, settings, start.solution if start else None)
     )
 
 

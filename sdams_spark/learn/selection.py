@@ -27,7 +27,7 @@ class ConceptSpace:
         self._distance = settings.distance
         L, U = linalg.eigh((self._X @ self._X.T).toarray(), driver="evd")
         L, U = L[::-1], U[:, ::-1]
-        rank = int((L > 1e-9 * max(L[0], 1)).sum())
+        rank = int((1e-9 * max(L[0], 1) < L).sum())
         k = min(int(np.searchsorted(np.cumsum(L[:rank]), settings.variance * L.sum())) + 1, rank)
         self._whitening = U[:, :k] / L[:k] ** (0.75 if settings.distance == "unsquared" else 1)
         self.threshold = float(self.distances(sample).max())

@@ -19,7 +19,7 @@ _RIDGE = {"log": 0.04, "hinge": 0.6, "square": 1.2}
 
 
 def feature_scale(evidence: Vector) -> Vector:
-    """Positive, so that a weight means polarity, and floored, so that a graph can reach any term."""
+    """Positive, so that a weight means polarity, and floored, so that a graph reaches any term."""
     return np.abs(evidence) + _SCALE_FLOOR
 
 
@@ -29,7 +29,7 @@ def ridge(settings: SdamsSettings, labels: float) -> float:
 
 
 def loss_term(data: Labeled, scale: Vector, loss: str, offset: Vector | float = 0.0) -> Term:
-    """The mean loss of the scores offset + X u, where X_ij = scale_j / sqrt(length_i) if present."""
+    """The mean loss of the scores offset + X u, with X_ij = scale_j / sqrt(length_i) if present."""
     terms = data.documents.terms
     by_row = np.repeat(data.labels / np.sqrt(data.documents.lengths), np.diff(terms.indptr))
     entries = (by_row * scale[terms.indices], terms.indices, terms.indptr)

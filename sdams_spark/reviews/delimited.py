@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.errors import InputError
 from sdams_spark.reviews.files import file_of_row, literal, read_lines
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, Table
+from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, Table, is_not_blank
 from sdams_spark.settings.inputs import Quoting, ReadOptions
 
 _SEPARATORS = ",;\t|"
@@ -55,7 +55,7 @@ def read_delimited(
         unescapedQuoteHandling="RAISE_ERROR",
         **_QUOTE_OPTIONS[dialect.quoting],
     ).csv([literal(file) for file in files], ", ".join(f"{f} string" for f in [*fields, "corrupt"]))
-    has_a_value = F.concat_ws("", *fields).rlike(r"\S")
+    has_a_value = is_not_blank(F.concat_ws("", *fields))
     table = Table.of(
         "tsv" if dialect.separator == "\t" else "csv",
         rows.where(has_a_value),
@@ -93,7 +93,7 @@ def _refuse_unclosed_quote(table: Table, lines: DataFrame) -> None:
     runs_on = (
         F.col("file").isin(odd_files) & last_value.rlike(r"[\r\n]\s*\S") & ~last_value.contains('"')
     )
-    for file, start in table.rows.where(runs_on).select("file", last_value[:40]).take(1):
+    for file, start in table.rows.where(runs_on).select("file", last_value.substr(1, 40)).take(1):
         raise InputError(
             f"'{file}' has a quote that is never closed, perhaps at {start!r}. "
             "Close it, or use --quoting none if quotes are plain text in this file."

@@ -23,10 +23,10 @@ _CAUSES = {
     "exceeds the maximum number of characters": (
         f"has a value of over {MAX_RECORD_BYTES:,} characters, or a quote that is never closed."
     ),
-    "TextParsingException|MALFORMED_CSV_RECORD": "is not a CSV file that can be read. Check --format.",
+    "TextParsingException|MALFORMED_CSV_RECORD": "cannot be read as CSV. Check --format.",
     "not a Parquet file|CANNOT_READ_FILE_FOOTER": "is not a whole Parquet file.",
     "CANNOT_MERGE": "has Parquet files whose column types disagree. Give them as separate inputs.",
-    "TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER": "is not a table in the catalog.",
+    "TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER": "is not a table in Spark.",
     "No FileSystem for scheme|ClassNotFoundException: Class org.apache.hadoop.fs": (
         "is on a file system for which this Spark has no connector. Add it with --packages."
     ),

@@ -11,7 +11,7 @@ from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 from sdams_spark.errors import InputError
-from sdams_spark.reviews.table import MAX_RECORD_BYTES
+from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
 
 _HEAD_LINES = 200
 _HEAD_LINE_CHARS = 20_000
@@ -72,7 +72,7 @@ def read_lines(
         lines = read_whole(spark, files, encoding)
         return _not_blank(lines.select(F.explode(F.split(value, separator)).alias("value"), "file"))
     else:
-        # Only the CSV reader decodes before it splits. U+FFFF is no character, so never a separator.
+        # Only the CSV reader decodes before it splits. U+FFFF is no character, so no text has it.
         options = {"sep": "\uffff", "quote": "", "maxCharsPerColumn": str(MAX_RECORD_BYTES)}
         reader = spark.read.options(multiLine=True, encoding=encoding, **options)
         lines = reader.csv(paths, "value string")
@@ -114,4 +114,4 @@ def _without_mark(value: Column) -> Column:
 
 
 def _not_blank(lines: DataFrame) -> DataFrame:
-    return lines.where(F.col("value").rlike(r"[^\s\x1a]"))
+    return lines.where(is_not_blank(F.col("value")))

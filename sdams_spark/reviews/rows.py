@@ -12,7 +12,7 @@ from sdams_spark.errors import InputError
 from sdams_spark.reviews.columns import Columns, choose_columns
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.formats import read_tables
-from sdams_spark.reviews.table import Table
+from sdams_spark.reviews.table import Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
 
@@ -47,13 +47,12 @@ class Reading:
 
     @property
     def text(self) -> Column:
-        """The title and the body as they were written, cut just past the limit; null if blank."""
-        parts = [_value(at) for at in (self.columns.title, self.columns.text) if at is not None]
-        written = [F.when(part.rlike(r"[^\s\u00a0]"), part) for part in parts]
-        text = F.concat_ws(". ", *written)
-        is_long = F.octet_length(text) > MAX_REVIEW_CHARS
-        text = F.when(is_long, F.substring(text, 1, MAX_REVIEW_CHARS + 1)).otherwise(text)
-        return F.when(F.col("problem").isNull(), F.nullif(text, F.lit("")))
+        """The title and the body as they were written, each cut just past the limit."""
+        text = _bounded(self.columns.text)
+        if self.columns.title is not None:
+            parts = (_bounded(self.columns.title), text)
+            text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
+        return F.when(F.col("problem").isNull(), F.make_valid_utf8(text))
 
     @property
     def domain(self) -> Column:
@@ -140,6 +139,12 @@ def is_undecodable(text: Column) -> Column:
 
 def _value(index: int) -> Column:
     return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
+
+
+def _bounded(index: int) -> Column:
+    value = F.col(f"c{index}").cast("string")
+    is_long = F.octet_length(value) > MAX_REVIEW_CHARS
+    return F.when(is_long, F.substring(value, 1, MAX_REVIEW_CHARS + 1)).otherwise(value)
 
 
 def is_cut(text: Column) -> Column:

@@ -54,3 +54,9 @@ class Table:
 def column_named(name: str) -> Column:
     """The column of exactly this name, whatever characters it holds."""
     return F.col("`" + name.replace("`", "``") + "`")
+
+
+def is_not_blank(text: Column) -> Column:
+    """A regular expression decodes all of its input, so the first characters are tried first."""
+    visible = r"[^\s\u00a0\x1a]"
+    return F.substring(text, 1, 4).rlike(visible) | text.rlike(visible)

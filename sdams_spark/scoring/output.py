@@ -20,12 +20,12 @@ _SPARK_FILE = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_temporary|_(started|commi
 _MARKER = re.compile(r"\.?_SUCCESS.*")
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"\A[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?\z"
-_CSV = {
+_CSV: dict[str, str | bool] = {
     "header": True,
     "escape": '"',
     "ignoreLeadingWhiteSpace": False,
     "ignoreTrailingWhiteSpace": False,
-    "quoteAll": True,  # A spreadsheet that splits at semicolons then finds no cell inside a text.
+    "quoteAll": True,  # Or Excel would split a text at its semicolons.
 }
 
 

@@ -154,7 +154,7 @@ def _as_input(written: Any, read: dict[str, Any]) -> Any:
 
 
 def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": each for inner, each in _flattened(value).items()}

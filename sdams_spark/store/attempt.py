@@ -21,6 +21,9 @@ class SupersededError(GateError):
     """A run that started later, or a rollback, got there first."""
 
 
+_OUTCOMES: dict[type, str] = {SupersededError: events.SUPERSEDED, GateError: events.REFUSED}
+
+
 class Attempt:
     """Holds a lease while the job works, and records how it ended."""
 
@@ -45,10 +48,9 @@ class Attempt:
         with suppress(OSError):  # On a full disk, the first error is the one to report.
             self.store.storage.delete(self.work)
         if error is not None:
-            outcomes = {SupersededError: events.SUPERSEDED, GateError: events.REFUSED}
             reason = str(error).partition("\n")[0][:2000] or type(error).__name__
             with suppress(OSError):
-                self.store.log().record(self.id, outcomes.get(type(error), events.FAILED), reason)
+                self.store.log().record(self.id, _OUTCOMES.get(type(error), events.FAILED), reason)
 
     @property
     def work(self) -> str:

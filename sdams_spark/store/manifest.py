@@ -1,4 +1,4 @@
-"""What a run records about itself. These classes are the stored format: add fields with defaults."""
+"""What a run records about itself. This is the stored format: new fields need defaults."""
 
 from typing import Any, Literal
 

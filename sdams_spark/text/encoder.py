@@ -19,7 +19,7 @@ Vectors = NDArray[np.float32]
 
 _BLOCK_ROWS = 512
 _MIN_ROWS = 64
-_ATTRIBUTES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"]
+_ATTRIBUTES: list[int | str] = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Encoder:
     def __init__(self, nlp: Language) -> None:
         model = nlp.get_pipe("tok2vec").model  # type: ignore[attr-defined]
         embed, encode = model.layers
-        self._getters = nlp.vocab.lex_attr_getters
+        self._getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
         self._hash_tables = embed.layers[2].layers[0]
         (self._mix,), self._convolutions = _layers(embed), _layers(encode)
         self._rows: dict[bytes, int] = {}
@@ -101,7 +101,7 @@ class Encoder:
 
         The neighbours keep the activations that they have in the frame, so a word costs one row.
         """
-        getters = [self._getters[IDS[name]] for name in _ATTRIBUTES[:4]]
+        getters = [self._getters[IDS[str(name)]] for name in _ATTRIBUTES[:4]]
         features = [[*(get_string_id(get(word)) for get in getters), 1, 0] for word in words]
         embedded = self._embed(np.array(features, np.uint64))
         padding, width = len(self._convolutions), embedded.shape[1]
@@ -116,7 +116,7 @@ class Encoder:
             vectors.append(Y)
         return vectors
 
-    def _embed(self, features: NDArray[np.uint64]) -> Vectors:
+    def _embed(self, features: NDArray) -> Vectors:
         return self._mix(self._hash_tables.predict(features))
 
     def _embed_cached(self, docs: Sequence[Doc]) -> Vectors:

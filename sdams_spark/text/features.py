@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ NEGATED = "~"
 GROUP_MARK = "/"
 NEGATION_SCOPE = 3
 NEGATIONS = ("not", "no", "never", "nothing", "without", "hardly", "neither", "nor")
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -114,13 +115,18 @@ def frequent_terms(
 
 def presence_matrix(columns: NDArray[np.int32], offsets: NDArray, width: int) -> sparse.csr_array:
     """A 0/1 matrix whose row `i` has the non-negative `columns[offsets[i]:offsets[i + 1]]`."""
-    known = np.flatnonzero(columns >= 0)
-    starts = np.searchsorted(known, offsets).astype(np.int32)
-    entries = (np.ones(len(known), bool), columns.take(known), starts)
-    # Transposing is a counting sort, which brings repeats together faster than sorting each row.
-    by_term = sparse.csr_array(entries, shape=(len(offsets) - 1, width)).tocsc()
-    by_term.sum_duplicates()
-    return by_term.tocsr().astype(np.float32)
+    # One sort of all (row, column) cells is vectorised, and so faster than a sort of each row.
+    rows, bits = len(offsets) - 1, width.bit_length()
+    row_starts = np.arange(rows + 1, dtype=np.min_scalar_type(max(rows << bits, 2**31))) << bits
+    cells = np.repeat(row_starts[:-1], np.diff(offsets)) | columns.view(np.uint32)
+    cells = np.compress(columns >= 0, cells)
+    cells.sort()
+    is_first = np.ones(len(cells), bool)
+    is_first[1:] = cells[1:] != cells[:-1]
+    cells = np.compress(is_first, cells)
+    starts = np.searchsorted(cells, row_starts).astype(np.int32)
+    entries = (np.ones(len(cells), np.float32), (cells & (2**bits - 1)).astype(np.int32), starts)
+    return sparse.csr_array(entries, shape=(rows, width))
 
 
 def batches(texts: pa.Array) -> Iterator[pa.Array]:
@@ -145,12 +151,13 @@ class _TermIndex:
         is_word = np.diff(offsets) == 1
         self.word_columns[2 * first[is_word] + negated[is_word]] = np.flatnonzero(is_word)
         second = ids[offsets[:-1][is_bigram] + 1]
-        self._bigram_keys = pa.array(_pair_keys(first[is_bigram], second))
+        # Unlike Arrow's lookup, this index keeps its hash table from one batch to the next.
+        self._bigram_keys = pd.Index(_pair_keys(first[is_bigram], second))
         self._bigram_columns = np.append(np.flatnonzero(is_bigram), -1).astype(np.int32)
 
     def bigram_columns(self, first: NDArray, second: NDArray) -> NDArray[np.int32]:
         """The column of each pair of word numbers, or -1."""
-        found = _positions(pa.array(_pair_keys(first, second)), self._bigram_keys)
+        found = self._bigram_keys.get_indexer(_pair_keys(first, second))
         return self._bigram_columns.take(found)
 
 

@@ -33,7 +33,7 @@ class Pipeline:
                 layer.ops = numpy_blas
         self._encoder = self.screen = None
         if Encoder.fits(nlp):
-            nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[attr-defined]
+            nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[union-attr]
             self._encoder = Encoder(nlp)
             self.screen = SentenceScreen(nlp, self._encoder)
 

@@ -76,11 +76,14 @@ def count_words(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
 def _split_pieces(pieces: pa.Array) -> tuple[pa.Array, pa.Array, NDArray[np.int64]]:
     """Distinct words, the pieces' words as indices into them, and the number in each piece."""
     pieces = pc.utf8_lower(pieces)
-    is_plain = pc.and_(pc.ascii_is_alpha(pieces), pc.invert(_may_be_contraction(pieces)))
+    # Most pieces are letters alone, perhaps before a stop or a comma, and need no rule.
+    bare = pc.ascii_rtrim(pieces, ".,")
+    is_plain = pc.and_(pc.ascii_is_alpha(bare), pc.invert(_may_be_contraction(bare)))
+    plain = pc.if_else(pc.equal(bare, pieces), bare, pc.binary_join_element_wise(bare, BREAK, " "))
     rest = pieces.filter(pc.invert(is_plain))
     for pattern, replacement in _REWRITES:
         rest = pc.replace_substring_regex(rest, pattern, replacement)
-    split = pc.ascii_split_whitespace(pc.replace_with_mask(pieces, pc.invert(is_plain), rest))
+    split = pc.ascii_split_whitespace(pc.replace_with_mask(plain, pc.invert(is_plain), rest))
 
     length = pc.binary_length(split.values).to_numpy()
     is_word = (length > 0) & (length <= MAX_WORD_BYTES)

@@ -55,7 +55,7 @@ def assert_optimal(objective, variable, ours):
     best = cp.Problem(cp.Minimize(objective)).solve(cp.CLARABEL)
     variable.value = ours
     assert objective.value == pytest.approx(best, rel=1e-4)
-    assert 0.2 < np.mean(ours != 0)
+    assert np.mean(ours != 0) > 0.2
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,1 @@
+"""Speed and scale, each against a baseline measured in the same run: `make benchmarks`."""

@@ -1,0 +1,82 @@
+"""Times whole processes, and samples their memory."""
+
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+DOMAINS = ("books", "dvd", "electronics", "kitchen")
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    total_gb: float
+    """The peak resident memory of the process and all its descendants together."""
+    python_gb: float
+    """The peak of the process alone, which for a job is the driver's Python."""
+
+
+def measure(module: str, *arguments: object) -> Measured:
+    """Run `python -m module`, with its output on standard error."""
+    command, start = [sys.executable, "-m", module, *map(str, arguments)], time.perf_counter()
+    process, total, own = psutil.Popen(command, stdout=sys.stderr), 0, 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            sizes = [
+                each.memory_info().rss for each in (process, *process.children(recursive=True))
+            ]
+            total, own = max(total, sum(sizes)), max(own, sizes[0])
+        time.sleep(0.25)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Measured(
+        round(time.perf_counter() - start, 1), round(total / 1e9, 2), round(own / 1e9, 2)
+    )
+
+
+@dataclass
+class Bench:
+    """The data, a working folder, and the steps that several benchmarks share."""
+
+    data: Path
+    work: Path
+
+    def fresh(self, name: str) -> Path:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
+
+    def pool(self, domain: str) -> Path:
+        return self.data / "pools" / f"{domain}.jsonl.gz"
+
+    @property
+    def pools(self) -> list[str]:
+        return [f"--unlabeled={domain}={self.pool(domain)}" for domain in DOMAINS]
+
+    @property
+    def sources(self) -> list[str]:
+        labeled = [f"--labeled={domain}={self.data}/blitzer/{domain}" for domain in DOMAINS[:3]]
+        return [*labeled, "--no-title"]
+
+    @cached_property
+    def first_refresh(self) -> Measured:
+        return measure("sdams_spark", "refresh", "--store", self.fresh("pools"), *self.pools)
+
+    @cached_property
+    def labeled_store(self) -> Path:
+        """The four pools and three domains' labels, with no model."""
+        if not (self.work / "pools").exists():
+            _ = self.first_refresh
+        store = shutil.copytree(self.work / "pools", self.fresh("labeled"))
+        measure("sdams_spark", "refresh", "--append", "--store", store, *self.sources)
+        return store
+
+    @cached_property
+    def training(self) -> Measured:
+        return measure("sdams_spark", "train", "--store", self.labeled_store, "--target", "kitchen")

@@ -1,0 +1,68 @@
+"""The tuned parse: its speed against stock spaCy, and what it finds against the full parse."""
+
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow.json import read_json
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measuring import DOMAINS, Bench, measure
+from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.text.features import batches
+from sdams_spark.text.markup import plain_text
+
+_RECALL_SAMPLE = 16_000
+
+
+def against_stock_spacy(bench: Bench) -> dict[str, Any]:
+    figures: dict[str, Any] = {"refresh": vars(bench.first_refresh)}
+    for blas in ("stock", "numpy"):
+        seconds = measure("benchmarks.stock_spacy", blas, *map(bench.pool, DOMAINS)).seconds
+        figures[f"{blas} BLAS"] = {
+            "seconds": seconds,
+            "ratio": seconds / bench.first_refresh.seconds,
+        }
+    return figures
+
+
+def training_against_the_refresh(bench: Bench) -> dict[str, Any]:
+    refresh, train = bench.first_refresh.seconds, bench.training.seconds
+    return {"refresh": refresh, "train": train, "share": train / refresh}
+
+
+def against_the_full_parse(bench: Bench) -> dict[str, Any]:
+    """Review by review, on a seeded sample of each corpus."""
+    corpora = {
+        "pools": pa.concat_tables(
+            read_json(bench.pool(domain)).select(["text"]) for domain in DOMAINS
+        ),
+        "tuning": pq.read_table(bench.data / "tuning.parquet"),
+    }
+    figures = {}
+    with ProcessPoolExecutor() as processes:
+        for name, table in corpora.items():
+            rows = np.random.default_rng(0).permutation(len(table))[:_RECALL_SAMPLE]
+            texts = plain_text(table["text"].take(rows).combine_chunks().cast(pa.string()))
+            tuned, full, both = np.sum(
+                list(processes.map(_overlap, batches(texts))), axis=0
+            ).tolist()
+            figures[name] = {"relations": full, "recall": both / full, "precision": both / tuned}
+    return figures
+
+
+def _overlap(texts: pa.Array) -> tuple[int, int, int]:
+    from sdams_spark.text.parse import extract_relations
+
+    def found(full: bool) -> Counter:
+        with threadpool_limits(1):
+            reviews = extract_relations(texts, ParseSettings(full=full)).to_pylist()
+        return Counter(
+            (row, *each.values()) for row, review in enumerate(reviews) for each in review
+        )
+
+    tuned, full = found(False), found(True)
+    return tuned.total(), full.total(), (tuned & full).total()

@@ -1,0 +1,55 @@
+"""The manual's commands and examples run, and its lists are complete."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from pydantic import BaseModel
+
+from sdams_spark import sample
+from sdams_spark.settings.job import Settings
+from tests.helpers import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    demo = sdams("demo").out
+    assert "synthetic" in demo and re.search(r"films +positive.*\n +kitchen +negative", demo)
+
+    shutil.copy("demo-store/sample/books.csv", "books.csv")
+    (tmp_path / "hotels.csv").write_text(sample.as_csv("kitchen"))
+    lines = "".join(blocks("README.md", "sh")).replace("\\\n", "").splitlines()
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sdams ")]
+    assert len(commands) >= 4
+    for command in commands:
+        sdams(*command)
+
+    namespace = {}
+    for example in blocks("docs/python.md", "python"):
+        exec(example, namespace)
+    assert namespace["stage"].models.domains == list(sample.DOMAINS)
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/settings.md").read_text()
+    for name, field in Settings.model_fields.items():
+        keys = type(field.default).model_fields if isinstance(field.default, BaseModel) else ()
+        assert f"`{name}`" in page or f"`[{name}]`" in page
+        assert [key for key in keys if f"`{key}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
