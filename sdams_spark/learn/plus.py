@@ -17,7 +17,6 @@ from sdams_spark.learn.sdams import similarities
 from sdams_spark.learn.sources import Labeled, balanced_accuracy, find_sources, held_out
 from sdams_spark.learn.supervised import feature_scale, fit_pooled, fit_weights, held_out_slope
 from sdams_spark.settings.methods import SdamsSettings
-from sdams_spark.text.features import Documents
 
 _ONE_SOURCE = (
     "The accuracy to expect is from folds of one source domain, so it is optimistic for any other."
@@ -31,13 +30,15 @@ class Recipe:
     target_text: float = 1.0
     source_text: float = 0.8
     naive_bayes: float = 0.15
-    graph: float = 3.0
+    graph: float = 6.0
+    graph_limit: float = 1.5
     source_graphs: float = 0.3
     similarity: float = 0.5
     own_labels: float = 3.0
     evidence: float = 3.5
     rescaling: float = 1.5
     fading: float = 0.6
+    flip: float = 0.15
     correction: bool = True
 
 
@@ -127,16 +128,13 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     source_text = np.average(teachers.polarities, axis=0, weights=emphasis)
     borrowed = (1 - known) * (recipe.source_text * source_text + recipe.naive_bayes * ratio)
     graphs = [(s.graph, recipe.source_graphs) for s in sources if s.name != target.name]
-    own += (
-        (1 - known)
-        * recipe.graph
-        * graph_evidence([(target.graph, 1), *graphs], 2 * (own + borrowed))
-    )
+    from_graph = graph_evidence([(target.graph, 1), *graphs], own + borrowed)
+    own += (1 - known) * recipe.graph_limit * np.tanh(recipe.graph * from_graph / recipe.graph_limit)
 
     learnt, solves = pooled.weights, []
     if recipe.correction:
+        offset = recipe.evidence * _source_scores(teachers, target, own + borrowed, recipe)
         # The target's topic words shift all source reviews alike, which is no error to correct.
-        offset = _scores(data.documents, recipe.evidence * (own + borrowed))
         offset -= np.average(offset, weights=data.weights)
         scale = feature_scale(ratio + recipe.rescaling * (own + borrowed)) * (
             1 - recipe.fading * known
@@ -155,8 +153,18 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     return Adapted(model, model.scores(text) - self_influence, moved, shares, tuple(solves))
 
 
-def _scores(documents: Documents, weights: Vector) -> Vector:
-    return documents.terms @ weights / np.sqrt(documents.lengths)
+def _source_scores(teachers: Teachers, target: Domain, evidence: Vector, recipe: Recipe) -> Vector:
+    """The labeled reviews, scored by the target's evidence.
+
+    A term that a source's own text clearly uses the other way keeps that source's polarity here.
+    Otherwise the source's labels would take a word that flips for a mistake, and undo it.
+    """
+    scores = []
+    for source, polarity in zip(teachers.sources, teachers.polarities, strict=True):
+        flips = (evidence * polarity < -recipe.flip) & (source.name != target.name)
+        totals = source.labeled.terms @ np.where(flips, polarity, evidence)
+        scores.append(totals / np.sqrt(source.labeled.lengths))
+    return np.concatenate(scores)
 
 
 def _emphasis(teachers: Teachers, target: Domain, recipe: Recipe) -> Vector:

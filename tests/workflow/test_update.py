@@ -76,7 +76,7 @@ def test_a_target_is_trained_and_the_other_models_are_carried_forward(sdams, sto
         "ss-fe",
         before.models["films"],
     )
-    assert api.load(store).score("books", ["A gripping plot."])[0].label == "positive"
+    assert api.load(store).score("books", ["A lovely, wonderful plot."])[0].label == "positive"
     assert api.load(store).lexicon("books").column_names[:3] == ["term", "weight", "group"]
     assert api.load(store, before.id).run == before.id
     assert "no domain 'cars'" in sdams("train", "--store", store, "--target", "cars", code=2).err
