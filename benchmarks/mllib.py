@@ -11,6 +11,7 @@ from sdams_spark.session import start_session
 
 
 def fit(table: str, model: str) -> None:
+    reviews = start_session({}).read.parquet(table).select("text", "label").sample(0.1, 0)
     stages = [
         feature.RegexTokenizer(inputCol="text", outputCol="words", pattern=r"\W+"),
         feature.NGram(inputCol="words", outputCol="bigrams"),
@@ -20,7 +21,6 @@ def fit(table: str, model: str) -> None:
         feature.Normalizer(inputCol="tfidf", outputCol="features"),
         LogisticRegression(maxIter=10, regParam=0.01),
     ]
-    reviews = start_session({}).read.parquet(table).select("text", "label").sample(0.1, 0)
     Pipeline(stages=stages).fit(reviews).save(model)
 
 

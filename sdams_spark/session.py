@@ -20,6 +20,7 @@ _JAVA_CURE = (
 _PARTITIONS = "spark.sql.shuffle.partitions"
 _PROPERTIES = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # It triples the cost of planning.
+    "spark.sql.optimizer.windowGroupLimitThreshold": "1000000",  # Each task prunes to our limits.
     "spark.sql.caseSensitive": "true",  # JSON keys may differ by case alone.
     "spark.sql.legacy.javaCharsets": "true",  # Allows Windows-1252.
     "spark.sql.legacy.codingErrorAction": "true",  # Bad bytes are replaced, and then counted.
@@ -31,7 +32,7 @@ _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
+    "spark.ui.showConsoleProgress": str(sys.stderr.isatty()).lower(),
     "spark.driver.memory": "4g",
     "spark.driver.defaultJavaOptions": (
         f"-XX:+UseParallelGC -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"

@@ -58,7 +58,10 @@ class ParsedReviews:
     def lookup(self, wanted: DataFrame, column: str, parser: str = "") -> DataFrame:
         """`wanted` with `text` or `relations` for each of its keys that the pool has."""
         found = self.read(parser).select("key", column).join(wanted, "key", "left_semi")
-        return found.dropDuplicates(["key"]).join(wanted, "key", "inner")
+        parses = {re.sub(r"-\d+(-\w+)$", r"\1", chunk) for chunk in self.chunks_by(parser)}
+        if len(parses) > 1:  # Within one run's parse, no key repeats.
+            found = found.dropDuplicates(["key"])
+        return found.join(wanted, "key", "inner")
 
     def add(self, rows: DataFrame, run: str, parser: str) -> None:
         number = sum(folder.startswith(run) for folder in self.folders)

@@ -16,6 +16,7 @@ _ABLATIONS = {
     "without fading": {"fading": 0},
     "without naive Bayes": {"naive_bayes": 0},
     "without the correction": {"correction": False},
+    "without centring": {"centring": False},
 }
 _TARGET_LABELS = (20, 100, 400)
 

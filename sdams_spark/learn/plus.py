@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sdams_spark.learn.calibration import estimate_share, fit_slope
+from sdams_spark.learn.calibration import USUAL_SLOPE, fit_mixture, fit_slope
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.evidence import TextEvidence, graph_evidence
 from sdams_spark.learn.losses import Vector
@@ -40,6 +40,7 @@ class Recipe:
     fading: float = 0.6
     flip: float = 0.15
     correction: bool = True
+    centring: bool = True
 
 
 RECIPE = Recipe()
@@ -59,6 +60,7 @@ class Adapted:
     model: LinearModel
     text_scores: Vector
     """The target's labeled, then unlabeled reviews, each scored without its own votes."""
+    positive_share: float
     moved: float
     source_shares: dict[str, float]
     solves: tuple[Convergence, ...]
@@ -68,8 +70,7 @@ class Adapted:
 class Calibration:
     """What was learnt by treating labeled reviews as if they were a target's."""
 
-    slope: float = 0.8
-    """This is the tuning domains' value, for when there are too few labels to hold any out."""
+    slope: float = USUAL_SLOPE
     accuracies: tuple[tuple[str, float], ...] = ()
 
     def applied(self, adapted: Adapted, name: str = "") -> DomainFit:
@@ -81,7 +82,7 @@ class Calibration:
             adapted.moved,
             expected_accuracy=(min(values), max(values)) if values else None,
             held_out_accuracy=float(np.mean(own)) if own else None,
-            positive_share=estimate_share(self.slope * adapted.text_scores),
+            positive_share=adapted.positive_share,
         )
 
 
@@ -129,7 +130,9 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     borrowed = (1 - known) * (recipe.source_text * source_text + recipe.naive_bayes * ratio)
     graphs = [(s.graph, recipe.source_graphs) for s in sources if s.name != target.name]
     from_graph = graph_evidence([(target.graph, 1), *graphs], own + borrowed)
-    own += (1 - known) * recipe.graph_limit * np.tanh(recipe.graph * from_graph / recipe.graph_limit)
+    own += (
+        (1 - known) * recipe.graph_limit * np.tanh(recipe.graph * from_graph / recipe.graph_limit)
+    )
 
     learnt, solves = pooled.weights, []
     if recipe.correction:
@@ -147,10 +150,14 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     from_sources = learnt + recipe.evidence * borrowed - from_global
     model = LinearModel(from_global, from_sources, recipe.evidence * own)
     self_influence = recipe.evidence * recipe.target_text * from_text.self_influence()
+    scores = model.scores(text) - self_influence
+    share, centre = fit_mixture(scores)
+    if recipe.centring:
+        model, scores = replace(model, intercept=-centre), scores - centre
     moved = float(np.mean((model.scores(text) > 0) != (pooled.scores(text) > 0)))
     counted = emphasis * [len(source.labels) for source in sources]
     shares = {s.name: float(n / counted.sum()) for s, n in zip(sources, counted, strict=True)}
-    return Adapted(model, model.scores(text) - self_influence, moved, shares, tuple(solves))
+    return Adapted(model, scores, share, moved, shares, tuple(solves))
 
 
 def _source_scores(teachers: Teachers, target: Domain, evidence: Vector, recipe: Recipe) -> Vector:

@@ -21,7 +21,7 @@ Decision = Literal["balanced", "estimated-mix"]
 class Limits(Section):
     """What the driver's memory, and the work that a kill can lose, depend on."""
 
-    chunk_reviews: int = Field(default=25_000, ge=1)
+    chunk_reviews: int = Field(default=100_000, ge=1)
     max_domains: int = Field(default=100, ge=1)
     max_labeled: int = Field(default=20_000, ge=2)
     max_unlabeled: int = Field(default=25_000, ge=1)

@@ -5,10 +5,11 @@ computed once, the blocks fit the processor's cache, and nothing is kept for bac
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 from spacy.attrs import IDS
 from spacy.language import Language
 from spacy.strings import get_string_id
@@ -42,10 +43,7 @@ class _Layer:
     def __call__(self, X: Vectors) -> Vectors:
         # BLAS sums a small product in another order; its last bits would depend on the batch.
         padded = X if len(X) >= _MIN_ROWS else np.pad(X, ((0, _MIN_ROWS), (0, 0)))
-        return self.activate((padded @ self.W)[: len(X)])
-
-    def activate(self, Z: Vectors) -> Vectors:
-        width = len(self.gain)
+        Z, width = (padded @ self.W)[: len(X)], len(self.gain)
         Z += self.b
         Y = Z[:, :width].copy()
         for start in range(width, Z.shape[1], width):
@@ -91,12 +89,15 @@ class Encoder:
         rows = np.arange(lengths.sum()) + padding * np.repeat(np.arange(len(docs)) + 1, lengths)
         X = np.zeros((lengths.sum() + padding * (len(docs) + 1), len(self._mix.gain)), np.float32)
         X[rows] = self._embed_cached(docs)
-        for layer in self._convolutions:
-            X = _convolve(layer, X)
+        is_token = np.bincount(rows, minlength=len(X))
+        for done, layer in enumerate(self._convolutions, 1):
+            # A row of padding matters only while the layers to come can carry it to a token.
+            matters = maximum_filter1d(is_token, 2 * (padding - done) + 1)
+            X = _convolve(layer, X, np.flatnonzero(matters))
         for doc, end in zip(docs, np.cumsum(lengths + padding), strict=True):
             doc.tensor = X[end - len(doc) : end]
 
-    def substitute(self, words: Sequence[str], frames: Sequence[tuple[Doc, int]]) -> list[NDArray]:
+    def substitute(self, words: Sequence[str], frames: Sequence[tuple[Doc, int]]) -> list[Vectors]:
         """For each frame, roughly the vector that each word would get in place of one token.
 
         The neighbours keep the activations that they have in the frame, so a word costs one row.
@@ -108,11 +109,12 @@ class Encoder:
         vectors = []
         for frame, slot in frames:
             X = np.pad(self._embed_cached([frame]), ((padding, padding), (0, 0)))
-            at, Y = slot + padding, embedded.astype(float)
+            at, Y = slot + padding, embedded
             for layer in self._convolutions:
                 left, centre, right = layer.W.reshape(3, width, -1)
-                Y = Y + layer.activate(Y @ centre + (X[at - 1] @ left + X[at + 1] @ right))
-                X = _convolve(layer, X)
+                bias = layer.b + X[at - 1] @ left + X[at + 1] @ right
+                Y = Y + replace(layer, W=centre, b=bias)(Y)
+                X = _convolve(layer, X, np.arange(1, len(X) - 1))
             vectors.append(Y)
         return vectors
 
@@ -139,11 +141,11 @@ def _layers(model: Model) -> list[_Layer]:
     return [_Layer.of(maxout, norm) for maxout, norm in zip(maxouts, norms, strict=True)]
 
 
-def _convolve(layer: _Layer, X: Vectors) -> Vectors:
-    """One residual layer over each row with its two neighbours. The outer rows are padding."""
+def _convolve(layer: _Layer, X: Vectors, rows: NDArray) -> Vectors:
+    """One residual layer over each of the `rows` with its two neighbours."""
     Y = X.copy()
-    windows = np.lib.stride_tricks.sliding_window_view(X.ravel(), 3 * X.shape[1])[:: X.shape[1]]
-    for start in range(0, len(windows), _BLOCK_ROWS):
-        block = np.ascontiguousarray(windows[start : start + _BLOCK_ROWS])
-        Y[start + 1 : start + 1 + len(block)] += layer(block)
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
+        windows = X.take(block[:, None] + (-1, 0, 1), axis=0)
+        Y[block] += layer(windows.reshape(len(block), -1))
     return Y

@@ -9,6 +9,7 @@ from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.features import GROUP_MARK
 from sdams_spark.text.pipeline import load_pipeline
 from sdams_spark.text.rules import find_relations
+from sdams_spark.text.screening import likely_passages
 from sdams_spark.text.sentences import split_sentences
 from sdams_spark.text.tokens import MARKS, tokenise
 
@@ -20,9 +21,9 @@ def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     """For each plain text, a list of (term_a, term_b, coherent) with term_a < term_b."""
     pipeline = load_pipeline(settings.model)
     sentences, rows = split_sentences(texts)
-    if pipeline.screen and not settings.full:
-        is_likely = pipeline.screen.passes(sentences)
-        sentences, rows = sentences.filter(is_likely), rows[is_likely]
+    if pipeline.word_classes and not settings.full:
+        sentences, owners = likely_passages(sentences, pipeline.word_classes)
+        rows = rows[owners]
     docs = pipeline.annotate(sentences.to_pylist())
     found = [
         (row, each) for row, doc in zip(rows, docs, strict=True) for each in find_relations(doc)

@@ -10,7 +10,7 @@ from thinc.api import NumpyOps
 from sdams_spark.errors import InputError
 from sdams_spark.text.encoder import Encoder
 from sdams_spark.text.model_files import locate_model
-from sdams_spark.text.screening import SentenceScreen
+from sdams_spark.text.word_classes import WordClasses
 
 _UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
 _BATCH_SENTENCES = 256
@@ -18,7 +18,7 @@ _MAX_CACHED_WORDS = 250_000
 
 
 class Pipeline:
-    """A tagger and a parser. `en_core_web_sm` and its like also get the encoder and the screen."""
+    """A tagger and a parser. `en_core_web_sm` and its like also get the faster paths."""
 
     def __init__(self, model: str) -> None:
         nlp = self._nlp = spacy.load(locate_model(model), exclude=_UNUSED)
@@ -31,16 +31,16 @@ class Pipeline:
         for _, component in nlp.pipeline:
             for layer in component.model.walk() if hasattr(component, "model") else ():
                 layer.ops = numpy_blas
-        self._encoder = self.screen = None
+        self._encoder = self.word_classes = None
         if Encoder.fits(nlp):
             nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[union-attr]
             self._encoder = Encoder(nlp)
-            self.screen = SentenceScreen(nlp, self._encoder)
+            self.word_classes = WordClasses(nlp, self._encoder)
 
     @property
     def is_overgrown(self) -> bool:
         """Whether its caches of words have outgrown their bound."""
-        screened = self.screen.words_seen if self.screen else 0
+        screened = self.word_classes.words_seen if self.word_classes else 0
         return len(self._nlp.vocab) > _MAX_CACHED_WORDS or screened > 4 * _MAX_CACHED_WORDS
 
     def annotate(self, sentences: Sequence[str], parse: bool = True) -> Iterator[Doc]:

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics
 
-from sdams_spark.learn.calibration import estimate_share, fit_slope
+from sdams_spark.learn.calibration import fit_mixture, fit_slope
 from sdams_spark.learn.metrics import calibration_error, measure
 
 
@@ -53,7 +53,18 @@ def test_a_planted_slope_is_recovered():
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-def test_the_share_corrects_for_errors(share):
+@pytest.mark.parametrize("centre", [0, 0.3])
+def test_a_planted_share_and_centre_are_recovered(share, centre):
     rng = np.random.default_rng(0)
-    scores = rng.normal(np.where(rng.random(20_000) < share, 0.8, -0.8))
-    assert estimate_share(1.6 * scores) == pytest.approx(share, abs=0.02)
+    scores = rng.normal(centre + np.where(rng.random(20_000) < share, 3.6, -3.6), 3)
+    found = fit_mixture(scores)
+    assert found.positive_share == pytest.approx(share, abs=0.02)
+    assert found.centre == pytest.approx(centre, abs=0.2)
+
+
+@pytest.mark.parametrize("scores", [[], [0] * 500, [7], [4] * 500, [-60, 60] * 50])
+def test_degenerate_scores_keep_their_signs(scores):
+    scores = np.array(scores, float)
+    share, centre = fit_mixture(scores)
+    assert 0 < share < 1
+    assert (np.sign(scores - centre) == np.sign(scores))[scores != 0].all()

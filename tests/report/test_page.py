@@ -6,21 +6,18 @@ from playwright.sync_api import sync_playwright
 from tests.helpers import sample_rows, write_jsonl
 
 HOSTILE = "</script><img src=x onerror=window.broken=1>"
-REMARK = "An unpredictable <img/src=x onerror=window.broken=1>, superb, gripping and lovely"
+REMARK = "A zesty <img/src=x onerror=window.broken=1> one"
 
 
 @pytest.fixture(scope="module")
 def report(sdams, trained, tmp_path_factory):
-    """The sample, and a domain whose name and reviews hold markup."""
+    """The sample, a domain whose name holds markup, and a remark whose polarity flips."""
     folder = tmp_path_factory.mktemp("report")
     store = shutil.copytree(trained, folder / "store")
     rows = [
-        row
-        | {
-            "domain": HOSTILE,
-            "text": f"{row['text'].replace('unpredictable', 'witty')} {REMARK * (row['rating'] > 3)}",
-        }
-        for row in sample_rows("books", 300, seed=3)
+        row | {"domain": name, "text": f"{row['text']} {REMARK * (row['rating'] in ratings)}"}
+        for name, ratings, seed in ((HOSTILE, (4, 5), 3), ("plain", (1, 2), 4))
+        for row in sample_rows("books", 300, seed=seed)
     ]
     inputs = ["--labeled", write_jsonl(folder / "rows.jsonl", rows), "--domain-column", "domain"]
     sdams("run", "--store", store, "--append", *inputs)
@@ -33,7 +30,7 @@ def test_users_text_is_escaped(report):
     assert (
         "<img" not in page
         and "&lt;/script&gt;&lt;img" in page
-        and "An unpredictable &lt;img" in page
+        and "A zesty &lt;img" in page
     )
 
 

@@ -81,7 +81,7 @@ def test_another_pipeline_works_by_path(tmp_path):
     nlp = spacy.load(MODEL)
     nlp.add_pipe("sentencizer")
     nlp.to_disk(tmp_path)
-    assert load_pipeline(str(tmp_path)).screen is None
+    assert load_pipeline(str(tmp_path)).word_classes is None
     assert model_fingerprint(str(tmp_path)) != model_fingerprint(MODEL)
     assert relations("It is small and light.", model=str(tmp_path)) == [{"light+small"}]
 
