@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow.json import read_json
-from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import DOMAINS, Bench, measure
 from sdams_spark.settings.parse import ParseSettings
@@ -58,8 +57,7 @@ def _overlap(texts: pa.Array) -> tuple[int, int, int]:
     from sdams_spark.text.parse import extract_relations
 
     def found(full: bool) -> Counter:
-        with threadpool_limits(1):
-            reviews = extract_relations(texts, ParseSettings(full=full)).to_pylist()
+        reviews = extract_relations(texts, ParseSettings(full=full)).to_pylist()
         return Counter(
             (row, *each.values()) for row, review in enumerate(reviews) for each in review
         )

@@ -34,6 +34,10 @@ _LOCAL = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": str(sys.stderr.isatty()).lower(),
     "spark.driver.memory": "4g",
+    # Python workers keep freed memory for the next batch, and spare themselves its page faults.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",
     "spark.driver.defaultJavaOptions": (
         f"-XX:+UseParallelGC -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
     ),

@@ -41,11 +41,13 @@ def train(texts, method, **settings):
 
 def accuracy(trained):
     texts, labels = zip(*reviews(12, 1000, OWN_GOOD, OWN_BAD), strict=True)
-    return balanced_accuracy(np.array(labels), trained.lexicons["target"].scores(pa.array(texts)))
+    return balanced_accuracy(
+        np.array(labels), trained.models["target"].lexicon.scores(pa.array(texts))
+    )
 
 
 def weights(trained):
-    table = trained.lexicons["target"].as_table()
+    table = trained.models["target"].lexicon.as_table()
     return dict(zip(table["term"].to_pylist(), table["weight"].to_pylist(), strict=True))
 
 
@@ -54,7 +56,7 @@ def test_every_method_learns_from_one_source_and_a_few_target_labels(method):
     trained = train([source(0), target(300, labels=20)], method)
     assert accuracy(trained) > 0.68  # The sources know only a third of its words.
     assert all(solve.converged for solve in trained.fit.solves)
-    explanation = trained.lexicons["target"].explain("good1, bad2, good3 and more")
+    explanation = trained.models["target"].lexicon.explain("good1, bad2, good3 and more")
     total = explanation.intercept + sum(term.value for term in explanation.terms)
     assert explanation.terms and explanation.score == pytest.approx(total)
 
@@ -106,8 +108,8 @@ def test_tuning_turns_a_harmful_graph_off():
 def test_a_hinge_model_gets_a_fitted_sigmoid():
     assert (
         train([source(0), target(10)], "sdams", **{"sdams.loss": "hinge"})
-        .lexicons["target"]
-        .model.slope
+        .models["target"]
+        .lexicon.model.slope
         > 1.2
     )
 
@@ -137,3 +139,11 @@ def test_the_ensembles_say_what_they_need(method):
         train([source(0), target(10)], method)
     with pytest.raises(InputError, match="source domain besides"):
         train([target(10, labels=20)], method)
+
+
+def test_top_terms_are_ones_that_the_domain_uses():
+    other = source(0, good=[*GOOD, "elsewhere"])
+    trained = train([other, target(200)], "source-only")
+    positive, negative = trained.models["target"].fit.top_terms
+    assert set(GOOD) <= set(positive) and set(BAD) <= set(negative)
+    assert "elsewhere" not in positive and "elsewhere" in trained.global_model.fit.top_terms[0]

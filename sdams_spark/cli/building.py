@@ -85,7 +85,7 @@ def _publish_and_tell(job: Job, name: "Command") -> None:
     if name != "train":
         tell_refresh(manifest.corpus)
     if name != "refresh":
-        tell_models(job.store, manifest)
+        tell_models(manifest)
     click.echo(f"\nPublished run {manifest.id}.")
     if name == "run":
         click.echo(f"Report: {job.store.name}/{report_path(manifest.id)}")

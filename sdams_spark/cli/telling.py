@@ -12,7 +12,6 @@ from sdams_spark.learn.metrics import Metrics
 from sdams_spark.lexicon import Explanation
 from sdams_spark.models import Sentiment
 from sdams_spark.store.manifest import Corpus, Manifest, ModelRecord
-from sdams_spark.store.store import Store
 
 _TOP_TERMS = 10
 _MAX_MATRIX = 8
@@ -73,10 +72,10 @@ def tell_domains(corpus: Corpus) -> None:
     echo_table(rows, headers[: max(map(len, rows))])
 
 
-def tell_models(store: Store, manifest: Manifest) -> None:
+def tell_models(manifest: Manifest) -> None:
     for name, record in manifest.models.items():
         if record.trained_in == manifest.id:
-            positive, negative = store.model(manifest, record).open().top_terms(_TOP_TERMS)
+            positive, negative = (side[:_TOP_TERMS] for side in record.top_terms)
             echo(f"\n{name} ({record.method}, {record.terms:,} terms)")
             lines = [f"Positive: {', '.join(positive)}", f"Negative: {', '.join(negative)}"]
             for line in (*lines, *_findings(record), *record.notes):

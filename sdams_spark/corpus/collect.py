@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
-from threadpoolctl import threadpool_limits
 
 from sdams_spark.corpus.members import is_labeled
 from sdams_spark.corpus.parsed import FOLDER, ParsedReviews
@@ -124,11 +123,8 @@ def tag_on_executors(tables: Tables, texts: pa.Array, model: str) -> pa.ListArra
     def tag(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         from sdams_spark.text.parse import tag_words
 
-        with threadpool_limits(1):
-            for part in (part for batch in stream for part in batches(batch)):
-                yield pa.record_batch(
-                    [part["row"], tag_words(part["text"], model)], ["row", "terms"]
-                )
+        for part in (part for batch in stream for part in batches(batch)):
+            yield pa.record_batch([part["row"], tag_words(part["text"], model)], ["row", "terms"])
 
     rows = tables.spark.createDataFrame(pa.table({"row": np.arange(len(texts)), "text": texts}))
     spread = rows.repartition(tables.tasks_for(len(texts)))

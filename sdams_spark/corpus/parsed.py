@@ -13,7 +13,6 @@ from math import ceil
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from threadpoolctl import threadpool_limits
 
 from sdams_spark.corpus.tables import Tables
 from sdams_spark.progress import log
@@ -99,10 +98,9 @@ def parse_in_chunks(
     def parse(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         from sdams_spark.text.parse import extract_relations  # The driver has no need of spaCy.
 
-        with threadpool_limits(1):
-            for batch in stream:
-                for part in batches(batch):
-                    yield part.append_column("relations", extract_relations(part["text"], settings))
+        for batch in stream:
+            for part in batches(batch):
+                yield part.append_column("relations", extract_relations(part["text"], settings))
 
     for number, part in enumerate(parts, 1):
         # Spreading by key keeps tasks even, whichever domain or file the reviews came from.

@@ -1,10 +1,10 @@
 """From the inputs to a new corpus, at the cost of only what changed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
@@ -138,13 +138,14 @@ class Refresh:
             self._tables.store.storage.write(
                 f"{self._path(top_name)}/top.parquet", to_parquet(kept)
             )
-            for tally in pc.value_counts(kept["domain"]).to_pylist():
-                setattr(corpus.domains[tally["values"]], field, tally["counts"])
-                if tally["counts"] == limit:
-                    corpus.notes.append(
-                        f"The driver holds the {limit:,} commonest {field} of "
-                        f"'{tally['values']}' (limits.max_{field})."
-                    )
+            sizes = Counter(kept["domain"].to_pylist())
+            for domain, size in sizes.items():
+                setattr(corpus.domains[domain], field, size)
+            if capped := sorted(domain for domain, size in sizes.items() if size == limit):
+                corpus.notes.append(
+                    f"Training uses the {limit:,} commonest {field} of {', '.join(capped)} "
+                    f"(limits.max_{field})."
+                )
 
     def _write(self, frame: DataFrame, name: str) -> DataFrame:
         return self._tables.write(frame, self._path(name))

@@ -66,6 +66,8 @@ class DomainFit:
     """The balanced accuracy on this domain's labels when they were held out."""
     positive_share: float | None = None
     """The estimated share of positive reviews, corrected for the model's errors."""
+    top_terms: tuple[list[str], list[str]] = ([], [])
+    """The positive and the negative terms that matter most in the domain's own text."""
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as a fallback that applied."""
 

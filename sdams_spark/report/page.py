@@ -16,7 +16,7 @@ from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 
 SAMPLED_REVIEWS = 4000
-_TOP_TERMS, _FLIPS, _MOVES = 15, 12, 6
+_FLIPS, _MOVES = 12, 6
 _EDGES_PER_DOMAIN, _EDGES_IN_ALL = 6000, 120_000
 
 
@@ -29,7 +29,6 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
         if name in texts
     }
     weights = {name: plain_weights(lexicon) for name, lexicon in lexicons.items()}
-    shared = manifest.global_model and store.model(manifest, manifest.global_model).open()
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
 
     environment = Environment(
@@ -49,8 +48,8 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
     return environment.get_template("page.html").render(
         run=manifest,
         corpus=manifest.corpus,
-        global_terms=shared and shared.top_terms(_TOP_TERMS),
-        top_terms={name: lexicon.top_terms(_TOP_TERMS) for name, lexicon in lexicons.items()},
+        global_terms=manifest.global_model and manifest.global_model.top_terms,
+        top_terms={name: manifest.models[name].top_terms for name in lexicons},
         flips=flipping_words(lexicons, weights, texts, _FLIPS),
         graphs=[_graph(text, weights.get(name), edges) for name, text in texts.items()],
         fitted={name: _accuracy_on_own_labels(lexicons[name], texts[name]) for name in lexicons},

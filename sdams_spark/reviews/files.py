@@ -1,8 +1,9 @@
 """Finds an input's files and reads their lines, all through Spark, so that any URI works."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, groupby
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +18,7 @@ _HEAD_LINES = 200
 _HEAD_LINE_CHARS = 20_000
 _SMALL_FILE_BYTES = 2_000_000
 """Below the least that Spark puts in one task, so such a file's lines stay in order."""
-_FILES_PER_JOB = 200
+_FILES_PER_JOB, _JOBS_AT_ONCE = 200, 8
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -59,15 +60,26 @@ def file_of_row() -> Column:
 
 
 def read_lines(
-    spark: SparkSession, files: Sequence[str], encoding: str, separator: str | None = None
+    spark: SparkSession,
+    files: Sequence[str],
+    encoding: str,
+    separator: str | None = None,
+    repair: bool = True,
 ) -> DataFrame:
-    """value, file: each line, or each record that ends in `separator`, unless it is blank."""
+    """value, file: each line, or each record that ends in `separator`, unless it is blank.
+
+    Replacing bad UTF-8 is slow, so a caller whose parser does that can turn `repair` off.
+    """
     paths = [literal(file) for file in files]
     value = F.col("value")
+    if encoding == "UTF-8":
+        # A filter after the repair would make Spark repair each line several times.
+        lines = _not_blank(spark.read.text(paths, lineSep=separator))
+        value = F.make_valid_utf8(_without_mark(value)) if repair else _without_mark(value)
+        return lines.select(value.alias("value"), _file())
     if not encoding.startswith("UTF-16"):
         lines = spark.read.text(paths, lineSep=separator)
-        is_utf8 = encoding == "UTF-8"
-        value = F.make_valid_utf8(value) if is_utf8 else F.decode(value.cast("binary"), encoding)
+        value = F.decode(value.cast("binary"), encoding)
     elif separator:
         lines = read_whole(spark, files, encoding)
         return _not_blank(lines.select(F.explode(F.split(value, separator)).alias("value"), "file"))
@@ -76,35 +88,41 @@ def read_lines(
         options = {"sep": "\uffff", "quote": "", "maxCharsPerColumn": str(MAX_RECORD_BYTES)}
         reader = spark.read.options(multiLine=True, encoding=encoding, **options)
         lines = reader.csv(paths, "value string")
-    return _not_blank(
-        lines.select(_without_mark(value).alias("value"), file_of_row().alias("file"))
-    )
+    return _not_blank(lines.select(_without_mark(value).alias("value"), _file()))
 
 
 def read_whole(spark: SparkSession, files: Sequence[str], encoding: str) -> DataFrame:
     """value, file: the text of each file."""
     texts = spark.read.text([literal(file) for file in files], wholetext=True)
     value = _without_mark(F.decode(F.col("value").cast("binary"), encoding))
-    return texts.select(value.alias("value"), file_of_row().alias("file"))
+    return texts.select(value.alias("value"), _file())
 
 
 def read_heads(
     spark: SparkSession, sizes: Mapping[str, int], encoding: str
-) -> Iterator[tuple[str, list[str]]]:
+) -> list[tuple[str, list[str]]]:
     """Each file with its first lines that are not blank, cut short. Small files share a job."""
     small = [file for file, size in sizes.items() if size < _SMALL_FILE_BYTES]
     groups = [small[at : at + _FILES_PER_JOB] for at in range(0, len(small), _FILES_PER_JOB)]
-    for files in groups + [[file] for file, size in sizes.items() if size >= _SMALL_FILE_BYTES]:
-        line = F.substring("value", 1, _HEAD_LINE_CHARS).alias("line")
-        lines = read_lines(spark, files, encoding).select("file", line)
-        if len(files) == 1:
-            yield files[0], [row.line for row in lines.take(_HEAD_LINES)]
-            continue
-        number = F.row_number().over(Window.partitionBy("file").orderBy("order"))
-        ordered = lines.withColumn("order", F.monotonically_increasing_id())
-        first = ordered.withColumn("number", number).where(F.col("number") <= _HEAD_LINES)
-        for file, rows in groupby(first.orderBy("file", "number").collect(), lambda row: row.file):
-            yield file, [row.line for row in rows]
+    groups += [[file] for file, size in sizes.items() if size >= _SMALL_FILE_BYTES]
+    with ThreadPoolExecutor(_JOBS_AT_ONCE) as threads:
+        return list(chain(*threads.map(lambda files: _heads(spark, files, encoding), groups)))
+
+
+def _heads(spark: SparkSession, files: Sequence[str], encoding: str) -> list[tuple[str, list[str]]]:
+    line = F.substring("value", 1, _HEAD_LINE_CHARS).alias("line")
+    lines = read_lines(spark, files, encoding).select("file", line)
+    if len(files) == 1:
+        return [(files[0], [row.line for row in lines.take(_HEAD_LINES)])]
+    number = F.row_number().over(Window.partitionBy("file").orderBy("order"))
+    ordered = lines.withColumn("order", F.monotonically_increasing_id())
+    first = ordered.withColumn("number", number).where(F.col("number") <= _HEAD_LINES)
+    by_file = groupby(first.orderBy("file", "number").collect(), lambda row: row.file)
+    return [(file, [row.line for row in rows]) for file, rows in by_file]
+
+
+def _file() -> Column:
+    return file_of_row().alias("file")
 
 
 def _without_mark(value: Column) -> Column:

@@ -19,7 +19,7 @@ _CORRUPT = "\ufffecorrupt"
 
 
 def read_json_lines(spark: SparkSession, files: Sequence[str], encoding: str) -> Table:
-    return _parse("jsonl", read_lines(spark, files, encoding), files[0])
+    return _parse("jsonl", read_lines(spark, files, encoding, repair=False), files[0])
 
 
 def read_json_arrays(spark: SparkSession, files: Sequence[str], encoding: str) -> Table:

@@ -52,7 +52,9 @@ class Reading:
         if self.columns.title is not None:
             parts = (_bounded(self.columns.title), text)
             text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
-        return F.when(F.col("problem").isNull(), F.make_valid_utf8(text))
+        if self.table.format in ("parquet", "table"):  # Every other reader has decoded its text.
+            text = F.make_valid_utf8(text)
+        return F.when(F.col("problem").isNull(), text)
 
     @property
     def domain(self) -> Column:

@@ -37,11 +37,12 @@ class Table:
     ) -> "Table":
         if problem is None or record is None:
             problem = record = F.lit(None).cast("string")
+        excerpt = F.make_valid_utf8(F.substring(record, 1, EXCERPT_CHARS))
         rows = frame.select(
             *(column.alias(f"c{index}") for index, (_, column) in enumerate(columns)),
             file.alias("file"),
             problem.alias("problem"),
-            F.when(problem.isNotNull(), F.substring(record, 1, EXCERPT_CHARS)).alias("excerpt"),
+            F.when(problem.isNotNull(), excerpt).alias("excerpt"),
         )
         return cls(format, [name for name, _ in columns], rows)
 
@@ -58,5 +59,5 @@ def column_named(name: str) -> Column:
 
 def is_not_blank(text: Column) -> Column:
     """A regular expression decodes all of its input, so the first characters are tried first."""
-    visible = r"[^\s\u00a0\x1a]"
+    visible = r"[^\s\u00a0\ufeff\x1a]"
     return F.substring(text, 1, 4).rlike(visible) | text.rlike(visible)

@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from threadpoolctl import threadpool_limits
 
 from sdams_spark.errors import InputError
 from sdams_spark.models import ModelSet
@@ -54,11 +53,10 @@ def _prediction(text: Column, domain: Column, models: ModelSet) -> Column:
         strings = pa.array(texts, pa.binary()).view(pa.string())
         codes, names = pd.factorize(domains.fillna("").where(texts.notna()))
         parts = []
-        with threadpool_limits(1):
-            for code, name in enumerate(names):
-                rows = np.flatnonzero(codes == code)
-                columns = models.predict(name, strings.take(rows))
-                parts.append(pa.table(columns).to_pandas().set_axis(rows))
+        for code, name in enumerate(names):
+            rows = np.flatnonzero(codes == code)
+            columns = models.predict(name, strings.take(rows))
+            parts.append(pa.table(columns).to_pandas().set_axis(rows))
         found = pd.concat(parts) if parts else pd.DataFrame(columns=list(fields))
         return found.reindex(range(len(texts)))
 

@@ -42,7 +42,8 @@ class Output:
         is_inside = source.format != "table" and folder.is_relative_to(_comparable(source.path))
         if is_inside or any(file.is_relative_to(folder) for file in files):
             raise InputError(
-                f"The output '{self.name}' overlaps the input '{source.path}'. Choose a folder apart."
+                f"The output '{self.name}' overlaps the input '{source.path}'. "
+                "Choose a folder apart."
             )
 
     @contextmanager

@@ -92,6 +92,7 @@ class ModelRecord(BaseModel):
     expected_accuracy: tuple[float, float] | None = None
     held_out_accuracy: float | None = None
     positive_share: float | None = None
+    top_terms: tuple[list[str], list[str]] = ([], [])
     notes: list[str] = []
 
 

@@ -21,7 +21,7 @@ NEGATED = "~"
 GROUP_MARK = "/"
 NEGATION_SCOPE = 3
 NEGATIONS = ("not", "no", "never", "nothing", "without", "hardly", "neither", "nor")
-_BATCH_ROWS = 5000
+_BATCH_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -115,9 +115,13 @@ def frequent_terms(
 
 def presence_matrix(columns: NDArray[np.int32], offsets: NDArray, width: int) -> sparse.csr_array:
     """A 0/1 matrix whose row `i` has the non-negative `columns[offsets[i]:offsets[i + 1]]`."""
-    # One sort of all (row, column) cells is vectorised, and so faster than a sort of each row.
+    # One sort of many (row, column) cells is vectorised, and so faster than a sort of each row.
     rows, bits = len(offsets) - 1, width.bit_length()
-    row_starts = np.arange(rows + 1, dtype=np.min_scalar_type(max(rows << bits, 2**31))) << bits
+    if rows << bits >= 2**32:  # Cells of 32 bits sort twice as fast.
+        halves = offsets[: rows // 2 + 1], offsets[rows // 2 :]
+        parts = [presence_matrix(columns[o[0] : o[-1]], o - o[0], width) for o in halves]
+        return sparse.vstack(parts, format="csr")
+    row_starts = np.arange(rows + 1, dtype=np.uint32) << bits
     cells = np.repeat(row_starts[:-1], np.diff(offsets)) | columns.view(np.uint32)
     cells = np.compress(columns >= 0, cells)
     cells.sort()

@@ -24,7 +24,7 @@ _REWRITES = (
     (r"[.,;:()\x{2013}\x{2014}\x{2026}]+|--+|^-$", f" {BREAK} "),
     # Emoji and other symbols are words of their own, and so are clitics such as 's.
     (r"([!?\p{So}])|'(s|m|d|re|ve|ll)\b", r" \1\2 "),
-    (r"[^\pL\pN\pM\p{So}.!?'-]|\x{fe0f}|\x{fffd}", " "),
+    (r"[^ \pL\pN\pM\p{So}.!?'-]|\x{fe0f}|\x{fffd}", " "),
     (r"(^| )['-]+|['-]+( |$)", " "),
 )
 # What is left of "can't" and "won't" once "n't" is split off, here or by another tokeniser.

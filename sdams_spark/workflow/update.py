@@ -16,7 +16,6 @@ from sdams_spark.corpus.refresh import Refresh
 from sdams_spark.corpus.tables import Tables
 from sdams_spark.errors import InputError
 from sdams_spark.learn.encoding import DomainText
-from sdams_spark.learn.model import DomainFit
 from sdams_spark.models import ModelSet
 from sdams_spark.progress import log
 from sdams_spark.report.page import render_report
@@ -129,11 +128,9 @@ class Update:
         manifest.solves = [Solve(**asdict(solve)) for solve in trained.fit.solves]
         manifest.notes += [*notes, *trained.fit.notes]
         stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
-        new = {
-            name: stored(trained.lexicons[name], fit) for name, fit in trained.fit.domains.items()
-        }
+        new = {name: stored(*model) for name, model in trained.models.items()}
         carried = live.by_domain if live and settings.target else {}
-        shared = stored(trained.global_lexicon, DomainFit(trained.fit.global_model))
+        shared = stored(*trained.global_model)
         return texts, ModelSet(manifest.id, dict(sorted((carried | new).items())), shared)
 
     def _versions(self) -> dict[str, str]:

@@ -27,11 +27,7 @@ def report(sdams, trained, tmp_path_factory):
 
 def test_users_text_is_escaped(report):
     page = report.read_text()
-    assert (
-        "<img" not in page
-        and "&lt;/script&gt;&lt;img" in page
-        and "A zesty &lt;img" in page
-    )
+    assert "<img" not in page and "&lt;/script&gt;&lt;img" in page and "A zesty &lt;img" in page
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")

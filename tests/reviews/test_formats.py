@@ -90,8 +90,13 @@ def test_titles_markup_and_rows_set_aside(spark, tmp_path):
     assert read(spark, path, use_title=False)[0][0] == ("Salt & pepper ok", 1)
 
 
-def test_a_few_bad_bytes_are_replaced_and_counted(spark, tmp_path):
-    found, (counts,) = read(spark, saved(tmp_path, "a.txt", b"fine\n" * 200 + b"caf\xe9\n"))
+@pytest.mark.parametrize(
+    ("name", "header", "line"),
+    [("a.txt", b"", b"%b\n"), ("a.csv", b"text\n", b"%b\n"), ("a.jsonl", b"", b'{"text":"%b"}\n')],
+)
+def test_a_few_bad_bytes_are_replaced_and_counted(spark, tmp_path, name, header, line):
+    content = header + line % b"fine" * 200 + line % b"caf\xe9"
+    found, (counts,) = read(spark, saved(tmp_path, name, content))
     assert counts.undecodable == 1 and found[-1] == ("caf\ufffd", None)
 
 

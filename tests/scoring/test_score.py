@@ -65,7 +65,9 @@ def test_every_row_and_column_is_kept_and_scores_equal_the_drivers(spark, traine
     corpus = store.manifest().corpus
     sizes, _ = sample_sizes(corpus, settings.limits, corpus.domains)
     samples = collect_domains(Tables(spark, store), corpus, sizes, settings.seed)
-    lexicon = train_lexicons(samples, list(corpus.domains), settings, None).lexicons["kitchen"]
+    lexicon = (
+        train_lexicons(samples, list(corpus.domains), settings, None).models["kitchen"].lexicon
+    )
     on_driver = lexicon.scores(pa.array([texts[0], "Not good & not sturdy"]))
     assert out["sentiment_score"].take([0, 4]).to_pylist() == pytest.approx(on_driver)
     plain = [each and each.score for each in api.load(trained).score("kitchen", texts)]

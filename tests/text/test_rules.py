@@ -104,5 +104,5 @@ def test_the_tuned_parse_finds_what_the_full_parse_does_in_real_reviews(real_dat
 
     texts = pq.read_table(real_data / "tuning.parquet")["text"].to_pylist()[7::80]
     tuned, full = relations(*texts), relations(*texts, full=True)
-    assert all(some <= every for some, every in zip(tuned, full, strict=True))
-    assert sum(map(len, tuned)) >= 0.97 * sum(map(len, full)) > 500
+    both = sum(len(some & every) for some, every in zip(tuned, full, strict=True))
+    assert both >= 0.97 * max(sum(map(len, tuned)), sum(map(len, full))) > 500

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdams_spark.text.features import NEGATIONS, Vocabulary, frequent_terms
+from sdams_spark.text.features import NEGATIONS, Vocabulary, frequent_terms, presence_matrix
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
 from sdams_spark.text.sentences import split_sentences
 from sdams_spark.text.tokens import MARKS, count_words, tokenise
@@ -107,3 +107,11 @@ def test_sentences_keep_every_character_in_its_row(texts):
     for row, text in enumerate(texts):
         own = sentences.filter(np.array(rows == row)).to_pylist()
         assert "".join("".join(own).split()) == "".join(text.split())
+
+
+def test_a_matrix_too_large_for_one_sort():
+    rng, width = np.random.default_rng(0), 2**28
+    columns = rng.choice([-1, 0, 7, width - 1], (50, 3)).astype(np.int32)
+    found = presence_matrix(columns.ravel(), np.arange(0, 151, 3), width)
+    rows = np.split(found.indices, found.indptr[1:-1])
+    assert [row.tolist() for row in rows] == [sorted({*row} - {-1}) for row in columns.tolist()]
