@@ -40,6 +40,7 @@ while [[ ${1:-} == -* ]]; do
 done
 (($#)) || fail "Name a job."
 job="$root/jobs/$(basename "$1" .py).py"
+[[ -f $job ]] || job=${job%.py}_files.py # For `inspect`.
 [[ -f $job ]] || fail "There is no job '$1'."
 shift
 

@@ -33,7 +33,8 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
 
     namespace = {}
     for example in blocks("docs/python.md", "python"):
-        exec(example, namespace)
+        # The shared session's Java did not follow this test into its folder.
+        exec(re.sub('"(?=demo-store|pipeline)', f'"{tmp_path}/', example), namespace)
     assert namespace["stage"].models.domains == list(sample.DOMAINS)
 
 

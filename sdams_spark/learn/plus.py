@@ -153,7 +153,11 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     scores = model.scores(text) - self_influence
     share, centre = fit_mixture(scores)
     if recipe.centring:
-        model, scores = replace(model, intercept=-centre), scores - centre
+        # The shift comes from the domain's everyday words, so they are the ones to give it back.
+        reach = text.terms @ from_text.familiarity / np.sqrt(text.lengths)
+        step = centre * len(reach) / reach.sum() if reach.any() else 0.0
+        model = replace(model, from_target=model.from_target - step * from_text.familiarity)
+        scores -= step * reach
     moved = float(np.mean((model.scores(text) > 0) != (pooled.scores(text) > 0)))
     counted = emphasis * [len(source.labels) for source in sources]
     shares = {s.name: float(n / counted.sum()) for s, n in zip(sources, counted, strict=True)}

@@ -61,9 +61,13 @@ def test_submit_works_from_any_folder(trained, tmp_path):
         cwd=tmp_path,
         env=os.environ | {"PYSPARK_DRIVER_PYTHON": sys.executable},
     )
-    assert done.stdout.startswith("Wrote 1 rows") and "INFO" not in done.stderr
+    assert "Wrote 1 rows" in done.stdout and "INFO" not in done.stdout + done.stderr
     assert_scored(tmp_path / "out", trained)
     assert subprocess.run([ROOT / "submit.sh", "nothing"], capture_output=True).returncode == 2
+
+
+def test_no_job_hides_a_module_of_pythons():
+    assert not {job.stem for job in ROOT.glob("jobs/*.py")} & sys.stdlib_module_names
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""For spark-submit: `sdams inspect`."""
+"""For spark-submit: `sdams inspect`. As inspect.py it would hide Python's own module."""
 
 import sys
 
