@@ -1,6 +1,7 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,16 +28,19 @@ class Dialect:
     separator: str
     quoting: Quoting
     names: tuple[str, ...]
+    line_end: str
 
 
 def find_dialect(head: Sequence[str], format: str, options: ReadOptions) -> Dialect:
     """The separator is the one that splits the first line into the most fields."""
+    line_end = "\r" if "\r" in head[0].rstrip() else "\n"
+    head = [line for line in re.split("[\r\n]", "\n".join(head)) if line.strip()]
     separators = "\t" + _SEPARATORS if format == "tsv" else _SEPARATORS
     separator = max(separators, key=lambda each: len(_fields(head[0], each)))
     header = _fields(head[0], separator)
     is_unquoted = separator == "\t" and ("review_body" in header or _has_stray_quotes(head))
     quoting = options.quoting or ("none" if is_unquoted else "double")
-    return Dialect(separator, quoting, options.column_names or header)
+    return Dialect(separator, quoting, options.column_names or header, line_end)
 
 
 def read_delimited(
@@ -49,20 +53,25 @@ def read_delimited(
         header=not options.column_names,
         encoding=options.encoding,
         multiLine=True,
+        # Left to detect CRLF, Spark would join all the later lines that end in LF alone.
+        lineSep=dialect.line_end,
         columnNameOfCorruptRecord="corrupt",
         maxCharsPerColumn=MAX_RECORD_BYTES,
         # The default would join records without a word.
         unescapedQuoteHandling="RAISE_ERROR",
         **_QUOTE_OPTIONS[dialect.quoting],
     ).csv([literal(file) for file in files], ", ".join(f"{f} string" for f in [*fields, "corrupt"]))
-    has_a_value = is_not_blank(F.concat_ws("", *fields))
+    rows = rows.withColumn(fields[-1], F.nullif(F.rtrim(fields[-1], F.lit("\r")), F.lit("")))
+    record = F.concat_ws(dialect.separator, *fields)
+    is_header = record == dialect.separator.join(filter(None, dialect.names))
+    is_row = is_not_blank(F.concat_ws("", *fields)) & ~is_header
     table = Table.of(
         "tsv" if dialect.separator == "\t" else "csv",
-        rows.where(has_a_value),
+        rows.where(is_row),
         [(name, F.col(field)) for name, field in zip(dialect.names, fields, strict=True)],
         file_of_row(),
         F.when(F.col("corrupt").isNotNull(), MALFORMED),
-        F.concat_ws(dialect.separator, *fields),
+        record,
     )
     if dialect.quoting == "double":
         _refuse_unclosed_quote(table, read_lines(spark, files, options.encoding))

@@ -111,7 +111,9 @@ def read_heads(
 
 def _heads(spark: SparkSession, files: Sequence[str], encoding: str) -> list[tuple[str, list[str]]]:
     line = F.substring("value", 1, _HEAD_LINE_CHARS).alias("line")
-    lines = read_lines(spark, files, encoding).select("file", line)
+    # Carriage returns stay in, to show which line ends a table has.
+    separator = None if encoding.startswith("UTF-16") else "\n"
+    lines = read_lines(spark, files, encoding, separator).select("file", line)
     if len(files) == 1:
         return [(files[0], [row.line for row in lines.take(_HEAD_LINES)])]
     number = F.row_number().over(Window.partitionBy("file").orderBy("order"))

@@ -15,7 +15,7 @@ _USUAL = {
     **dict.fromkeys(["neutral", "neu", "mixed"], NEUTRAL),
 }
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
-_NUMBER = r"-?\d+(?:[.,]\d+)?"
+_NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?"
 _RATING = re.compile(rf"(?:rated )?({_NUMBER})(?: ?(?:/|out of|of) ?({_NUMBER}))?(?: ?stars?)?")
 
 

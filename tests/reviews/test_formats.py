@@ -21,6 +21,8 @@ BLITZER = "".join(
 )
 QUIRKS = {
     "a & b [1].csv": ("\ufeff" + CSV.replace("\n", "\r\n"), {}),
+    "mixed ends.csv": ('\r\ntext,label\r\n"Très ""good"", really",1\nBad; very bad,0\r\n', {}),
+    "joined.csv": (CSV.replace("\nBad", "\n" + CSV.partition("\n")[0] + "\nBad"), {}),
     "old mac.csv": (CSV.replace("\n", "\r"), {}),
     "blank rows.csv": ("\n" + CSV.replace("\nBad", "\n\n,\nBad") + "\n\n", {}),
     "semicolons.csv": (

@@ -108,7 +108,7 @@ def test_labels(values):
 
 def test_ratings():
     assert (
-        classes(["5", "4.0", "4,5", "5.0 out of 5 stars", "3", "2/5", "1 star", "NaN"], True)
+        classes(["5.0E+00", "4.0", "4,5", "5.0 out of 5 stars", "3", "2/5", "1 star", "NaN"], True)
         == "++++0--0"
     )
     assert classes(["10", "7", "6", "5", "4", "1"], True, rating_scale=(1, 10)) == "++00--"
