@@ -19,7 +19,7 @@ from sdams_spark.learn import plus
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.encoding import DomainText, encode_domain, encode_domains
 from sdams_spark.learn.metrics import calibration_error
-from sdams_spark.learn.sources import balanced_accuracy, with_labels
+from sdams_spark.learn.sources import balanced_accuracy, evened, with_labels
 from sdams_spark.text.features import Vocabulary
 
 _SOURCES, _TEST_PER_CLASS = 3, 500
@@ -124,7 +124,7 @@ def _stresses(lab: Lab, name: str, draw: int) -> list[Record]:
         "a pool that is 70% positive": (sources, pool, test),
         "one source": ([first], pool, test),
         "a fifth of the labels flipped": ([_flipped(each, rng) for each in sources], pool, test),
-        "labels 90% positive": ([_mostly_positive(each) for each in sources], pool, test),
+        "labels 90% positive": ([evened(_mostly_positive(each)) for each in sources], pool, test),
         "one source's labels at random": ([unrelated, *rest], pool, test),
         "a pool of 200": (sources, split.pool(0.7, 200), test),
         "a pool of 20": (sources, split.pool(0.7, 20), test),

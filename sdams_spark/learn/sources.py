@@ -15,6 +15,7 @@ from sdams_spark.text.features import Documents
 MIN_SOURCE_LABELS = 100
 """A domain with fewer labels counts for proportionally less, and is not held out."""
 _SMOOTHING = 0.7
+_MAX_IMBALANCE, _SLACK = 1.2, 10
 
 
 @dataclass(frozen=True)
@@ -46,19 +47,42 @@ def has_both_classes(labels: Vector) -> bool:
 
 
 def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
-    """The domains with labels of both classes, and a note for each that has one class only."""
+    """The domains with labels of both classes, evened out, and notes on the labels left unused."""
     labeled = [domain for domain in domains if len(domain.labels)]
     if not labeled:
         raise InputError("No review has a label. Give at least one domain with --labeled.")
-    notes = tuple(
+    notes = [
         f"The labels of '{domain.name}' are all "
         f"{'positive' if domain.labels[0] > 0 else 'negative'}, so it cannot be a source."
         for domain in labeled
         if not has_both_classes(domain.labels)
-    )
+    ]
     if len(notes) == len(labeled):
         raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
-    return [domain for domain in labeled if has_both_classes(domain.labels)], notes
+    sources = []
+    for domain in (domain for domain in labeled if has_both_classes(domain.labels)):
+        sources.append(evened(domain))
+        if surplus := len(domain.labels) - len(sources[-1].labels):
+            notes.append(
+                f"'{domain.name}' has far more labels of one class, so {surplus:,} of those reviews "
+                "serve as unlabeled text."
+            )
+    return sources, tuple(notes)
+
+
+def evened(domain: Domain) -> Domain:
+    """The domain without the labels by which one class far outnumbers the other.
+
+    Weighting the classes is not enough. The few reviews of the rare class are learnt by heart,
+    and new text then all looks like the common one.
+    """
+    is_positive = domain.labels > 0
+    rank = np.where(is_positive, is_positive.cumsum(), (~is_positive).cumsum())
+    kept = rank <= _MAX_IMBALANCE * min(is_positive.sum(), (~is_positive).sum()) + _SLACK
+    if kept.all():
+        return domain
+    unlabeled = Documents.stack([domain.labeled[~kept], domain.unlabeled])
+    return replace(with_labels(domain, kept), unlabeled=unlabeled)
 
 
 def class_weights(labels: Vector) -> Vector:
