@@ -90,9 +90,9 @@ def test_plus_is_not_hurt_by_a_tiny_skewed_pool(pool):
     assert accuracy(train(texts, "sdams-plus")) > accuracy(train(texts, "source-only")) - 0.02
 
 
-@pytest.mark.parametrize("method", ["sdams-plus", "sdams", "source-only"])
+@pytest.mark.parametrize("method", get_args(Method))
 def test_lopsided_labels_do_not_tilt_the_model(method):
-    trained = train([source(0, 600, share=0.93), target(300)], method)
+    trained = train([source(0, 600, share=0.93), target(300, labels=20)], method)
     texts = [text for text, _ in reviews(12, 1000, OWN_GOOD, OWN_BAD)]
     scores = trained.models["target"].lexicon.scores(pa.array(texts))
     assert np.mean(scores > 0) == pytest.approx(0.5, abs=0.15)

@@ -64,8 +64,8 @@ def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ..
         sources.append(evened(domain))
         if surplus := len(domain.labels) - len(sources[-1].labels):
             notes.append(
-                f"'{domain.name}' has far more labels of one class, so {surplus:,} of those reviews "
-                "serve as unlabeled text."
+                f"'{domain.name}' has far more labels of one class, so {surplus:,} of those "
+                "reviews serve as unlabeled text."
             )
     return sources, tuple(notes)
 
@@ -76,13 +76,17 @@ def evened(domain: Domain) -> Domain:
     Weighting the classes is not enough. The few reviews of the rare class are learnt by heart,
     and new text then all looks like the common one.
     """
-    is_positive = domain.labels > 0
-    rank = np.where(is_positive, is_positive.cumsum(), (~is_positive).cumsum())
-    kept = rank <= _MAX_IMBALANCE * min(is_positive.sum(), (~is_positive).sum()) + _SLACK
-    if kept.all():
+    if (kept := even_rows(domain.labels)).all():
         return domain
     unlabeled = Documents.stack([domain.labeled[~kept], domain.unlabeled])
     return replace(with_labels(domain, kept), unlabeled=unlabeled)
+
+
+def even_rows(labels: Vector) -> NDArray[np.bool_]:
+    """All of the rarer class, and the first of the commoner, up to a few more."""
+    is_positive = labels > 0
+    rank = np.where(is_positive, is_positive.cumsum(), (~is_positive).cumsum())
+    return rank <= _MAX_IMBALANCE * min(is_positive.sum(), (~is_positive).sum()) + _SLACK
 
 
 def class_weights(labels: Vector) -> Vector:

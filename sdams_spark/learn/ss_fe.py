@@ -13,7 +13,7 @@ from sdams_spark.learn.ensemble import GROUPS, Tagged, base_classifiers, fit_the
 from sdams_spark.learn.losses import Vector
 from sdams_spark.learn.model import DomainFit, Fit, LinearModel
 from sdams_spark.learn.selection import ConceptSpace
-from sdams_spark.learn.sources import Labeled, find_sources, folds, has_both_classes
+from sdams_spark.learn.sources import Labeled, even_rows, find_sources, folds, has_both_classes
 from sdams_spark.settings.methods import SsFeSettings
 from sdams_spark.text.features import Documents
 
@@ -43,11 +43,12 @@ def fit_ensembles(
 ) -> Fit:
     """FE, or SS-FE if `selection` is given. The global model is over `domains`' plain words."""
     sources, notes = find_sources(domains)
+    teaching = {d.name: tagged.documents[d.name][even_rows(d.labels)] for d in domains}
     fits = {}
     for target in (domain for domain in domains if domain.name in targets):
-        others = [source for source in sources if source is not target]
+        others = [source for source in sources if source.name != target.name]
         data = Labeled.pool(others)
-        documents, labels = Documents.stack(tagged.documents[s.name] for s in others), data.labels
+        documents, labels = Documents.stack(teaching[s.name] for s in others), data.labels
         remarks = []
         if selection:
             kept, note = _select(data, target, selection, seed)

@@ -25,8 +25,8 @@ def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     pipeline = load_pipeline(settings.model)
     sentences, rows = split_sentences(texts)
     if pipeline.word_classes and not settings.full:
-        sentences, owners = likely_passages(sentences, pipeline.word_classes)
-        rows = rows[owners]
+        sentences, origins = likely_passages(sentences, pipeline.word_classes)
+        rows = rows[origins]
     docs = pipeline.annotate(sentences.to_pylist())
     found = [
         (row, each) for row, doc in zip(rows, docs, strict=True) for each in find_relations(doc)
