@@ -24,6 +24,8 @@ def inspect(job: Job, path: str, json: bool) -> None:
     """
     from json import dumps
 
+    from pyspark.sql.functions import monotonically_increasing_id
+
     from sdams_spark.cli.telling import echo, echo_table
     from sdams_spark.reviews.audit import audited_rows
     from sdams_spark.reviews.rows import open_inputs
@@ -46,7 +48,8 @@ def inspect(job: Job, path: str, json: bool) -> None:
         for warning in warnings_about(each):
             echo(f"         {warning}")
         echo()
-    shown = rows.where("reason is null").take(_SHOWN_ROWS)
+    # Without the sort, Spark would cut a Python worker short, which then prints a trace.
+    shown = rows.where("reason is null").orderBy(monotonically_increasing_id()).take(_SHOWN_ROWS)
     echo_table(
         ([r.label_value, r.label_class, r.text[:90]] for r in shown), ["value", "class", "text"]
     )

@@ -14,7 +14,7 @@ from sdams_spark.text.features import NEGATIONS
 from sdams_spark.text.sentences import split_sentences
 from sdams_spark.text.tokens import tokenise
 
-_MIN_COUNT = 15
+_MIN_COUNT, _HALF_TRUSTED = 15, 100
 _MIN_STRENGTH = 0.3
 _SEARCHED_REVIEWS = 4000
 _SENTENCE_CHARS = (20, 240)
@@ -76,8 +76,11 @@ def largest_moves(
 
 def _strengths(weights: pd.Series, text: DomainText) -> pd.Series:
     """Common words' weights in units of their typical size, so that models can be compared."""
-    common = text.words.filter(pc.field("count") >= _MIN_COUNT)["term"].to_pylist()
-    known = weights.reindex(common).dropna()
+    counts = (
+        text.words.filter(pc.field("count") >= _MIN_COUNT).to_pandas().set_index("term")["count"]
+    )
+    # A rare word's weight is often one product's or one character's.
+    known = (weights.reindex(counts.index) * counts / (counts + _HALF_TRUSTED)).dropna()
     return known / np.sqrt((known**2).mean())
 
 
