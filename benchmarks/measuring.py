@@ -36,9 +36,10 @@ def measure(module: str, *arguments: object) -> Measured:
         time.sleep(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Measured(
-        round(time.perf_counter() - start, 1), round(total / 1e9, 2), round(own / 1e9, 2)
-    )
+    seconds = time.perf_counter() - start
+    measured = Measured(round(seconds, 1), round(total / 1e9, 2), round(own / 1e9, 2))
+    print(module, measured, file=sys.stderr)
+    return measured
 
 
 @dataclass
