@@ -34,6 +34,7 @@ _LOCAL = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": str(sys.stderr.isatty()).lower(),
     "spark.driver.memory": "4g",
+    "spark.sql.files.maxPartitionBytes": "32m",  # So that no core idles through a long last task.
     # Python workers keep freed memory for the next batch, and spare themselves its page faults.
     "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(2**25),
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
