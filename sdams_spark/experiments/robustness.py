@@ -70,7 +70,8 @@ class _Split:
             texts.append(as_domain(other, rows[:share], rows[share:]))
         whole = as_domain(name, self.test[:0], without(pa.concat_tables(classes), self.test))
         self.vocabulary: Vocabulary
-        self.vocabulary, (*self.sources, _) = encode_domains([*texts, whole])
+        self.vocabulary, (*sources, _) = encode_domains([*texts, whole])
+        self.sources = [evened(source) for source in sources]
 
     def pool(self, share: float, most: float = np.inf) -> DomainText:
         """As many reviews as can be had at this share of positive ones."""
