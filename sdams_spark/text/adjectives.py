@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Token
 from sdams_spark.text.grammar import CONTRASTS, DETERMINER_LIKE, HEDGES, LINKING_VERBS, NEGATORS
 
 ADJECTIVE_TAGS = ("JJ", "JJR", "JJS")
+STAND_IN_TAGS = ("RB", "VBN")
 _ADVERB_TAGS = ("RB", "RBR", "RBS")
 _NOT_MODIFIERS = CONTRASTS | {"also", "only", "just", "still", "then", "as", "rather", "instead"}
 
@@ -63,7 +64,7 @@ def _is_inner_hyphen(tokens: list[Token], at: int) -> bool:
 
 def _describes(token: Token) -> bool:
     tag = token.tag_
-    describes = tag in ADJECTIVE_TAGS or (tag in ("RB", "VBN") and _stands_for_adjective(token))
+    describes = tag in ADJECTIVE_TAGS or (tag in STAND_IN_TAGS and _stands_for_adjective(token))
     return describes and token.is_alpha and token.lower_ not in DETERMINER_LIKE
 
 

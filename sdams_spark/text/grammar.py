@@ -5,7 +5,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise this with any change to what a parse finds; stores then parse their reviews again."""
 
 REACH = 8
@@ -20,6 +20,9 @@ LINKING_VERBS = _words(
 )
 HEDGES = _words("a an bit little tad kind sort of")
 """May stand between a conjunction and its adjective without being adverbs: "but a bit slow"."""
+
+OBJECT_STARTS = _words("the a an my your his her their our this these it them me you i")
+PREPOSITIONS = _words("in on at to of for with about like as from by up out off over so than into")
 
 DETERMINER_LIKE = _words(
     "other same many few several such own more most less least much only first second third last "

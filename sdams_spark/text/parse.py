@@ -12,6 +12,7 @@ from sdams_spark.text.pipeline import load_pipeline
 from sdams_spark.text.rules import find_relations
 from sdams_spark.text.screening import likely_passages
 from sdams_spark.text.sentences import split_sentences
+from sdams_spark.text.tag_screening import worth_parsing
 from sdams_spark.text.tokens import MARKS, tokenise
 
 _RELATION = pa.struct([("term_a", pa.string()), ("term_b", pa.string()), ("coherent", pa.bool_())])
@@ -27,9 +28,12 @@ def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     if pipeline.word_classes and not settings.full:
         sentences, origins = likely_passages(sentences, pipeline.word_classes)
         rows = rows[origins]
-    docs = pipeline.annotate(sentences.to_pylist())
+    docs = pipeline.annotate(sentences.to_pylist(), list if settings.full else worth_parsing)
     found = [
-        (row, each) for row, doc in zip(rows, docs, strict=True) for each in find_relations(doc)
+        (row, relation)
+        for row, doc in zip(rows, docs, strict=True)
+        if doc.has_annotation("DEP")
+        for relation in find_relations(doc)
     ]
 
     terms = _as_terms({phrase for _, relation in found for phrase in relation[:2]})
@@ -45,7 +49,7 @@ def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
 def tag_words(texts: pa.Array, model: str) -> pa.ListArray:
     """For each plain text, its words with their tag groups, such as `good/J`."""
     sentences, rows = split_sentences(texts)
-    docs = load_pipeline(model).annotate(sentences.to_pylist(), parse=False)
+    docs = load_pipeline(model).annotate(sentences.to_pylist(), to_parse=lambda _: [])
     tagged = [
         (row, token.text, _TAG_GROUPS.get(token.tag_[:2], "O"))
         for row, doc in zip(rows, docs, strict=True)

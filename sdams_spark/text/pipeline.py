@@ -1,9 +1,10 @@
 """Loads a spaCy pipeline once per process, and runs it on sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import spacy
+from spacy.attrs import IDS
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
@@ -13,6 +14,8 @@ from sdams_spark.text.model_files import locate_model
 from sdams_spark.text.word_classes import WordClasses
 
 _UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
+_WORD_ATTRIBUTES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LOWER", "IS_ALPHA"]
+"""All that the small pipeline and the rules read. spaCy computes two dozen for each new word."""
 _BATCH_SENTENCES = 256
 _MAX_CACHED_WORDS = 250_000
 
@@ -34,6 +37,9 @@ class Pipeline:
         self._encoder = self.word_classes = None
         if Encoder.fits(nlp):
             nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[union-attr]
+            getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
+            for unused in getters.keys() - map(IDS.get, _WORD_ATTRIBUTES):
+                del getters[unused]
             self._encoder = Encoder(nlp)
             self.word_classes = WordClasses(nlp, self._encoder)
 
@@ -43,16 +49,20 @@ class Pipeline:
         screened = self.word_classes.words_seen if self.word_classes else 0
         return len(self._nlp.vocab) > _MAX_CACHED_WORDS or screened > 4 * _MAX_CACHED_WORDS
 
-    def annotate(self, sentences: Sequence[str], parse: bool = True) -> Iterator[Doc]:
-        """Each sentence with its tags and, if asked, its dependency parse."""
-        skipped = [] if parse else ["parser"]
+    def annotate(
+        self, sentences: Sequence[str], to_parse: Callable[[list[Doc]], list[Doc]] = list
+    ) -> Iterator[Doc]:
+        """Each sentence with its tags, and with a parse if `to_parse` picks it from its batch."""
         for start in range(0, len(sentences), _BATCH_SENTENCES):
             batch = sentences[start : start + _BATCH_SENTENCES]
             docs = [self._nlp.make_doc(" ".join(sentence.split()) or ".") for sentence in batch]
             if self._encoder:
                 self._encoder.annotate(docs)
-            disabled = [*skipped, "tok2vec"] if self._encoder else skipped
-            yield from self._nlp.pipe(docs, batch_size=_BATCH_SENTENCES, disable=disabled)
+            disabled = ["parser", "tok2vec"] if self._encoder else ["parser"]
+            docs = list(self._nlp.pipe(docs, batch_size=len(docs), disable=disabled))
+            parser = self._nlp.get_pipe("parser")
+            list(parser.pipe(to_parse(docs), batch_size=len(docs)))  # type: ignore[attr-defined]
+            yield from docs
 
 
 _load = lru_cache(maxsize=1)(Pipeline)

@@ -5,13 +5,22 @@ but its sentence's own text, so counts are the same however the reviews are batc
 """
 
 from collections.abc import Iterator, Set
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sdams_spark.text.grammar import ADDITIONS, CONTRASTS, HEDGES, LINKING_VERBS, NEGATORS, REACH
+from sdams_spark.text.grammar import (
+    ADDITIONS,
+    CONTRASTS,
+    HEDGES,
+    LINKING_VERBS,
+    NEGATORS,
+    OBJECT_STARTS,
+    REACH,
+)
 from sdams_spark.text.tokens import BREAK, Tokens, tokenise
 from sdams_spark.text.word_classes import WordClasses
 
@@ -19,9 +28,11 @@ from sdams_spark.text.word_classes import WordClasses
 _MIN_CHANCE = 0.006
 _BEFORE, _AFTER = 6, 5
 # How likely two adjectives are to be related, by what stands between them.
-_CONJUNCTION, _COMMA, _NOTHING, _CLAUSE, _OTHER = 1.0, 0.6, 0.3, 0.2, 0.12
-_ADVERBS = 20.0
+_SEPARATOR, _NOTHING, _CLAUSE, _ADVERB = 1.2, 0.3, 0.2, 0.08
+_MANNER = 20.0
 """Adverbs are unlikely adjectives, but count in pairs: "quickly and quietly"."""
+_BEFORE_AN_OBJECT = 0.1
+"""In "clean the lid" and "like it", the first word is hardly an adjective."""
 
 Positions = NDArray[np.int64]
 
@@ -46,7 +57,9 @@ def likely_passages(sentences: pa.Array, classes: WordClasses) -> tuple[pa.Array
 def _likely_pairs(tokens: Tokens, classes: WordClasses) -> Iterator[tuple[Positions, Positions]]:
     """For each distance, the positions of the tokens that are likely to be related adjectives."""
     adjective, adverb = classes.chances(tokens.words).T
-    adjective = adjective.take(tokens.ids)
+    is_before_object = np.roll(_among(tokens, OBJECT_STARTS), -1)
+    is_before_object[tokens.offsets[tokens.offsets > 0] - 1] = False
+    adjective = adjective.take(tokens.ids) * np.where(is_before_object, _BEFORE_AN_OBJECT, 1)
     is_qualifier = (adverb > 0.3).take(tokens.ids) | _among(tokens, HEDGES | NEGATORS)
     is_conjunction = _among(tokens, ADDITIONS | CONTRASTS | {"or", "as"})
     is_separator = is_conjunction | _among(tokens, {BREAK})
@@ -60,14 +73,12 @@ def _likely_pairs(tokens: Tokens, classes: WordClasses) -> Iterator[tuple[Positi
     # Walk left from each likely adjective, noting what has been passed on the way.
     for distance in range(1, REACH + 1):
         at = np.maximum(second - distance, 0)
-        cases = (
+        cases: tuple[tuple[Any, float], ...] = (
             (distance > room, 0.0),
-            (adjacent & joined & is_manner[at] & is_manner[second], _ADVERBS),
-            (adjacent & joined, _CONJUNCTION),
-            (adjacent & listed, _COMMA),
-            (adjacent, _NOTHING if distance == 1 else _OTHER),
-            (joined & (listed | linked), _CLAUSE),
-            (linked & (distance <= 4), _OTHER),
+            (adjacent & joined & is_manner[at] & is_manner[second], _MANNER),
+            (adjacent & listed, _SEPARATOR),
+            (adjacent, _NOTHING if distance == 1 else _ADVERB),
+            ((joined & (listed | linked)) | (linked & (distance <= 4)), _CLAUSE),
         )
         closeness = np.select(*zip(*cases, strict=True))
         is_likely = closeness * adjective[at] * adjective[second] >= _MIN_CHANCE

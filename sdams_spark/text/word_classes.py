@@ -14,7 +14,14 @@ from spacy.language import Language
 from sdams_spark.text.adjectives import ADJECTIVE_TAGS
 from sdams_spark.text.encoder import Encoder, Vectors
 from sdams_spark.text.features import batches
-from sdams_spark.text.grammar import ADDITIONS, CONTRASTS, DETERMINER_LIKE, LINKING_VERBS, NEGATORS
+from sdams_spark.text.grammar import (
+    ADDITIONS,
+    CONTRASTS,
+    DETERMINER_LIKE,
+    LINKING_VERBS,
+    NEGATORS,
+    PREPOSITIONS,
+)
 from sdams_spark.text.tokens import BREAK
 
 # Frames in which the tagger expects a noun or a verb, so that only a true adjective stands out.
@@ -24,6 +31,8 @@ _SOFTENING = 0.6
 """A frame makes the tagger surer of a word's class than real text bears out."""
 _BY_SPELLING = {"-": 0.35, "ly$": 0.07, "ed$": 0.15}
 """The least chance for compounds, adverbs and participles, which count when used as adjectives."""
+_AS_PREPOSITION = 0.3
+"""The frames have no room for a preposition, so the tagger takes one for an adjective too often."""
 _NEVER_ADJECTIVES = [*DETERMINER_LIKE, *CONTRASTS, *ADDITIONS, *NEGATORS, *LINKING_VERBS, BREAK]
 
 
@@ -60,6 +69,7 @@ class WordClasses:
         for pattern, floor in _BY_SPELLING.items():
             is_spelt_so = np.asarray(pc.match_substring_regex(words, pattern))
             adjective = np.maximum(adjective, floor * is_spelt_so)
+        adjective[np.asarray(pc.is_in(words, pa.array(PREPOSITIONS)))] *= _AS_PREPOSITION
         adjective[np.asarray(pc.is_in(words, pa.array(_NEVER_ADJECTIVES)))] = 0
         return np.column_stack([adjective, as_adverb @ np.char.startswith(self._tags, "RB")])
 

@@ -9,6 +9,7 @@ from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.model_files import locate_model, model_fingerprint
 from sdams_spark.text.parse import extract_relations, tag_words
 from sdams_spark.text.pipeline import load_pipeline
+from sdams_spark.text.tag_screening import worth_parsing
 
 MODEL = "en_core_web_sm"
 
@@ -58,6 +59,12 @@ def test_relations(text, expected, full):
 def test_the_filter_passes_words_that_no_model_has_seen():
     text = "The zorbix is flumptious and grindable."
     assert relations(text) == relations(text, full=True) == [{"flumptious+grindable"}]
+
+
+def test_tags_spare_the_parser_what_holds_no_pair():
+    texts = ["They clean the light.", "It is small and light.", "It is small.", "Light it."]
+    docs = load_pipeline(MODEL).annotate(texts, worth_parsing)
+    assert [doc.has_annotation("DEP") for doc in docs] == [False, True, False, False]
 
 
 def test_a_review_has_the_same_relations_in_any_batch():
