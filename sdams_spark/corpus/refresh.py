@@ -1,10 +1,9 @@
 """From the inputs to a new corpus, at the cost of only what changed."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
@@ -21,6 +20,7 @@ from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, InputCounts, RefreshCounts
 from sdams_spark.store.store import corpus_path
 from sdams_spark.store.weights import to_parquet
+from sdams_spark.threads import side_by_side
 
 _SET_ASIDE = "set_aside"
 
@@ -118,27 +118,32 @@ class Refresh:
 
         found = Observation()
         relations = pool.lookup(changes, "relations", self._parser).observe(found, F.count("*"))
-        self._write(counts.updated_pairs(tables.of_corpus(base, "pairs"), relations), "pairs")
+        texts = pool.lookup(changes, "text", self._parser)
+        updated = {
+            "pairs": counts.updated_pairs(tables.of_corpus(base, "pairs"), relations),
+            "words": counts.updated_words(tables.of_corpus(base, "words"), texts),
+        }
+        side_by_side(tables.spark, lambda name: self._write(updated[name], name), updated)
         if expected and sum(found.get.values()) < expected:
             raise tables.store.damaged(FOLDER, "has lost the text of some reviews")
-        texts = pool.lookup(changes, "text", self._parser)
-        self._write(counts.updated_words(tables.of_corpus(base, "words"), texts), "words")
         return signs.get(1, 0), signs.get(-1, 0)
 
     def _prune(self, corpus: Corpus) -> None:
         """Keep, beside the full counts, the part of them that the driver may hold."""
-        limits = self._settings.limits
-        for name, top_name, field, top, limit in (
-            ("pairs", collect.TOP_PAIRS, "edges", collect.top_pairs, limits.max_edges),
-            ("words", collect.TOP_WORDS, "words", collect.top_words, limits.max_words),
+        tables, limits = self._tables, self._settings.limits
+        pairs, words = (tables.read(SCHEMAS[name], self._path(name)) for name in ("pairs", "words"))
+        tops = (
+            collect.top_pairs(pairs, limits.max_edges),
+            collect.top_words(words, limits.max_words),
+        )
+        top_pairs, top_words = side_by_side(tables.spark, lambda top: top.toArrow(), tops)
+        for name, kept, field, limit in (
+            (collect.TOP_PAIRS, top_pairs, "edges", limits.max_edges),
+            (collect.TOP_WORDS, top_words, "words", limits.max_words),
         ):
-            kept: pa.Table = top(
-                self._tables.read(SCHEMAS[name], self._path(name)), limit
-            ).toArrow()
-            self._tables.store.storage.write(
-                f"{self._path(top_name)}/top.parquet", to_parquet(kept)
-            )
-            sizes = Counter(kept["domain"].to_pylist())
+            tables.store.storage.write(f"{self._path(name)}/top.parquet", to_parquet(kept))
+            tally = pc.value_counts(kept["domain"]).to_pylist()
+            sizes = {each["values"]: each["counts"] for each in tally}
             for domain, size in sizes.items():
                 setattr(corpus.domains[domain], field, size)
             if capped := sorted(domain for domain, size in sizes.items() if size == limit):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, groupby
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,12 +12,13 @@ from pyspark.sql import functions as F
 
 from sdams_spark.errors import InputError
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
+from sdams_spark.threads import side_by_side
 
 _HEAD_LINES = 200
 _HEAD_LINE_CHARS = 20_000
 _SMALL_FILE_BYTES = 2_000_000
 """Below the least that Spark puts in one task, so such a file's lines stay in order."""
-_FILES_PER_JOB, _JOBS_AT_ONCE = 200, 8
+_FILES_PER_JOB = 200
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -105,8 +105,7 @@ def read_heads(
     small = [file for file, size in sizes.items() if size < _SMALL_FILE_BYTES]
     groups = [small[at : at + _FILES_PER_JOB] for at in range(0, len(small), _FILES_PER_JOB)]
     groups += [[file] for file, size in sizes.items() if size >= _SMALL_FILE_BYTES]
-    with ThreadPoolExecutor(_JOBS_AT_ONCE) as threads:
-        return list(chain(*threads.map(lambda files: _heads(spark, files, encoding), groups)))
+    return list(chain(*side_by_side(spark, lambda files: _heads(spark, files, encoding), groups)))
 
 
 def _heads(spark: SparkSession, files: Sequence[str], encoding: str) -> list[tuple[str, list[str]]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -15,6 +16,7 @@ from sdams_spark.reviews.formats import read_tables
 from sdams_spark.reviews.table import Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
+from sdams_spark.threads import side_by_side
 
 NO_TEXT = "no text"
 NO_DOMAIN = "no domain"
@@ -74,11 +76,12 @@ def open_inputs(
     spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
 ) -> list[Reading]:
     """Look at the inputs' formats and columns."""
-    readings = []
-    for source in inputs:
+
+    def readings_of(source: Input) -> list[Reading]:
         with explained_read_failures(source.path):
-            readings += [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
-    return readings
+            return [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
+
+    return list(chain(*side_by_side(spark, readings_of, inputs)))
 
 
 def open_frames(
