@@ -72,7 +72,7 @@ class Lexicon:
 
     def explain(self, text: str) -> Explanation:
         document = self.encode(pa.array([text], pa.string()))
-        columns = document.terms.indices
+        columns = np.sort(document.terms.indices)
         norm = document.lengths[0] ** self.model.length_power
         parts = np.array([getattr(self.model, part)[columns] for part in PARTS]).T / norm
         terms = [
@@ -86,7 +86,7 @@ class Lexicon:
         """For each text, the terms that move its score most, in either direction."""
         terms = documents.terms
         rows = np.repeat(np.arange(len(documents)), np.diff(terms.indptr))
-        order = np.lexsort((-np.abs(self.model.weights[terms.indices]), rows))
+        order = np.lexsort((terms.indices, -np.abs(self.model.weights[terms.indices]), rows))
         columns = terms.indices[order][np.arange(len(order)) - terms.indptr[rows] < count]
         offsets = np.concatenate([[0], np.cumsum(np.minimum(np.diff(terms.indptr), count))])
         return pa.ListArray.from_arrays(offsets, self._readable_terms.take(columns))

@@ -33,8 +33,9 @@ def loss_term(data: Labeled, scale: Vector, loss: str, offset: Vector | float = 
     terms = data.documents.terms
     by_row = np.repeat(data.labels / np.sqrt(data.documents.lengths), np.diff(terms.indptr))
     entries = (by_row * scale[terms.indices], terms.indices, terms.indptr)
+    X = sparse.csr_array(entries, terms.shape, copy=True)  # SciPy may sort shared indices in place.
     weights = data.weights / max(data.weights.sum(), MIN_SOURCE_LABELS)
-    return Term(LOSSES[loss], sparse.csr_array(entries, terms.shape), weights, data.labels * offset)
+    return Term(LOSSES[loss], X, weights, data.labels * offset)
 
 
 def fit_weights(

@@ -29,7 +29,7 @@ class Documents:
     """Texts as the learners and the scorer see them."""
 
     terms: sparse.csr_array
-    """(texts, terms), float32: 1 where the text holds the term, however often."""
+    """(texts, terms), float32: 1 where the text holds the term, however often; unsorted."""
     lengths: NDArray[np.float64]
     """(texts,): the number of tokens, known to the vocabulary or not, and at least 1."""
 
@@ -115,22 +115,13 @@ def frequent_terms(
 
 def presence_matrix(columns: NDArray[np.int32], offsets: NDArray, width: int) -> sparse.csr_array:
     """A 0/1 matrix whose row `i` has the non-negative `columns[offsets[i]:offsets[i + 1]]`."""
-    # One sort of many (row, column) cells is vectorised, and so faster than a sort of each row.
-    rows, bits = len(offsets) - 1, width.bit_length()
-    if rows << bits >= 2**32:  # Cells of 32 bits sort twice as fast.
-        halves = offsets[: rows // 2 + 1], offsets[rows // 2 :]
-        parts = [presence_matrix(columns[o[0] : o[-1]], o - o[0], width) for o in halves]
-        return sparse.vstack(parts, format="csr")
-    row_starts = np.arange(rows + 1, dtype=np.uint32) << bits
-    cells = np.repeat(row_starts[:-1], np.diff(offsets)) | columns.view(np.uint32)
-    cells = np.compress(columns >= 0, cells)
-    cells.sort()
-    is_first = np.ones(len(cells), bool)
-    is_first[1:] = cells[1:] != cells[:-1]
-    cells = np.compress(is_first, cells)
-    starts = np.searchsorted(cells, row_starts).astype(np.int32)
-    entries = (np.ones(len(cells), np.float32), (cells & (2**bits - 1)).astype(np.int32), starts)
-    return sparse.csr_array(entries, shape=(rows, width))
+    shape, is_known = (len(offsets) - 1, width), columns >= 0
+    starts = np.insert(np.cumsum(is_known, dtype=np.int32), 0, 0)[offsets]
+    known = np.compress(is_known, columns)
+    repeated = sparse.csr_array((np.ones(len(known), bool), known, starts), shape)
+    # A sum merges a row's repeats in one pass, where `sum_duplicates` would sort the row.
+    once = repeated + sparse.csr_array(shape, dtype=bool)
+    return sparse.csr_array((np.ones(once.nnz, np.float32), once.indices, once.indptr), shape)
 
 
 def batches(texts: pa.Array) -> Iterator[pa.Array]:
@@ -156,13 +147,17 @@ class _TermIndex:
         self.word_columns[2 * first[is_word] + negated[is_word]] = np.flatnonzero(is_word)
         second = ids[offsets[:-1][is_bigram] + 1]
         # Unlike Arrow's lookup, this index keeps its hash table from one batch to the next.
-        self._bigram_keys = pd.Index(_pair_keys(first[is_bigram], second))
+        self._bigram_keys = pd.Index(self._keys(first[is_bigram], second))
         self._bigram_columns = np.append(np.flatnonzero(is_bigram), -1).astype(np.int32)
 
     def bigram_columns(self, first: NDArray, second: NDArray) -> NDArray[np.int32]:
         """The column of each pair of word numbers, or -1."""
-        found = self._bigram_keys.get_indexer(_pair_keys(first, second))
+        found = self._bigram_keys.get_indexer(self._keys(first, second))
         return self._bigram_columns.take(found)
+
+    def _keys(self, first: NDArray, second: NDArray) -> NDArray[np.int64]:
+        # pandas hashes keys that are packed by a shift badly, and looks them up half as fast.
+        return first.astype(np.int64) * (len(self.words) + 1) + second
 
 
 def _context(tokens: Tokens, negation_scope: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

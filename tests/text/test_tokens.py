@@ -109,9 +109,9 @@ def test_sentences_keep_every_character_in_its_row(texts):
         assert "".join("".join(own).split()) == "".join(text.split())
 
 
-def test_a_matrix_too_large_for_one_sort():
-    rng, width = np.random.default_rng(0), 2**28
-    columns = rng.choice([-1, 0, 7, width - 1], (50, 3)).astype(np.int32)
-    found = presence_matrix(columns.ravel(), np.arange(0, 151, 3), width)
-    rows = np.split(found.indices, found.indptr[1:-1])
-    assert [row.tolist() for row in rows] == [sorted({*row} - {-1}) for row in columns.tolist()]
+@given(st.lists(st.lists(st.integers(-1, 6), max_size=8), max_size=6))
+def test_a_row_holds_each_known_column_once(rows):
+    columns = np.array([column for row in rows for column in row], np.int32)
+    found = presence_matrix(columns, np.cumsum([0, *map(len, rows)]), 7)
+    assert found.nnz == sum(len({*row} - {-1}) for row in rows)
+    assert found.toarray().tolist() == [[column in row for column in range(7)] for row in rows]
