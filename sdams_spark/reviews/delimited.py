@@ -63,7 +63,8 @@ def read_delimited(
     ).csv([literal(file) for file in files], ", ".join(f"{f} string" for f in [*fields, "corrupt"]))
     rows = rows.withColumn(fields[-1], F.nullif(F.rtrim(fields[-1], F.lit("\r")), F.lit("")))
     record = F.concat_ws(dialect.separator, *fields)
-    is_header = record == dialect.separator.join(filter(None, dialect.names))
+    # Files that were joined repeat the header. In a single column, that word may be a review.
+    is_header = (record == dialect.separator.join(filter(None, dialect.names))) & (len(fields) > 1)
     is_row = is_not_blank(F.concat_ws("", *fields)) & ~is_header
     table = Table.of(
         "tsv" if dialect.separator == "\t" else "csv",

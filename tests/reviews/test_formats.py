@@ -58,6 +58,11 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(spark, tmp_path, name):
     assert read(spark, saved(tmp_path, name, content), **options)[0] == CLEAN
 
 
+def test_a_review_may_be_the_name_of_its_only_column(spark, tmp_path):
+    path = saved(tmp_path, "one.csv", "review\nfine\nreview\n")
+    assert [text for text, _ in read(spark, path)[0]] == ["fine", "review"]
+
+
 def test_a_folder_or_glob_may_mix_column_orders_and_formats(spark, tmp_path):
     saved(tmp_path, "a.csv", "text,label\none,1\n")
     saved(tmp_path, "b +%20.csv", "label,text\n0,two\n")
