@@ -28,6 +28,11 @@ _PROPERTIES = {
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # Or a short record goes unnoticed.
 }
+_LATER_JIT = (
+    "-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 "
+    "-XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
+)
+"""Optimising Spark's planner takes more time than it saves. Loops over rows still qualify."""
 _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
@@ -40,7 +45,7 @@ _LOCAL = {
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
     "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",
     "spark.driver.defaultJavaOptions": (
-        f"-XX:+UseParallelGC -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
+        f"-XX:+UseParallelGC {_LATER_JIT} -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
     ),
 }
 
