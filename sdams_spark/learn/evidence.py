@@ -1,6 +1,7 @@
 """What a domain's unlabeled text and its graph say about each term's polarity."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class TextEvidence:
 
     def __init__(self, documents: Documents, weights: Vector) -> None:
         self._documents, self._weights = documents, weights
-        self._scores = documents.terms @ weights / np.sqrt(documents.lengths)
+        self._scores = documents.scores(weights)
         self._spread = float(self._scores.std()) if len(documents) else 0.0
         self._positive, self._negative = np.zeros((2, len(weights)))
         for votes in self._votes():
@@ -44,7 +45,7 @@ class TextEvidence:
         self.trust = float(np.sqrt(rarer / (rarer + _HALF_TRUSTED)))
         self.polarity = self._log_ratio(self._positive, self._negative)
 
-    @property
+    @cached_property
     def familiarity(self) -> Vector:
         """For each term, from 0 to 1: how far `polarity` can stand in for other evidence."""
         reviews = self._documents.terms.sum(axis=0, dtype=float)

@@ -32,8 +32,7 @@ class LinearModel:
 
     def scores(self, documents: Documents) -> NDArray[np.float64]:
         """(texts,): above zero is positive."""
-        totals = documents.terms @ self.weights
-        return self.intercept + totals / documents.lengths**self.length_power
+        return self.intercept + documents.scores(self.weights, self.length_power)
 
     def probabilities(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
         """The probability of the positive class at each score."""

@@ -154,7 +154,7 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     share, centre = fit_mixture(scores)
     if recipe.centring:
         # The shift comes from the domain's everyday words, so they are the ones to give it back.
-        reach = text.terms @ from_text.familiarity / np.sqrt(text.lengths)
+        reach = text.scores(from_text.familiarity)
         step = centre * len(reach) / reach.sum() if reach.any() else 0.0
         model = replace(model, from_target=model.from_target - step * from_text.familiarity)
         scores -= step * reach
@@ -173,8 +173,7 @@ def _source_scores(teachers: Teachers, target: Domain, evidence: Vector, recipe:
     scores = []
     for source, polarity in zip(teachers.sources, teachers.polarities, strict=True):
         flips = (evidence * polarity < -recipe.flip) & (source.name != target.name)
-        totals = source.labeled.terms @ np.where(flips, polarity, evidence)
-        scores.append(totals / np.sqrt(source.labeled.lengths))
+        scores.append(source.labeled.scores(np.where(flips, polarity, evidence)))
     return np.concatenate(scores)
 
 

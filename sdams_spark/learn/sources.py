@@ -64,8 +64,8 @@ def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ..
         sources.append(evened(domain))
         if surplus := len(domain.labels) - len(sources[-1].labels):
             notes.append(
-                f"'{domain.name}' has far more labels of one class, so {surplus:,} of those "
-                "reviews serve as unlabeled text."
+                f"'{domain.name}' has more labels of one class than of the other, so "
+                f"{surplus:,} of those reviews serve as unlabeled text."
             )
     return sources, tuple(notes)
 

@@ -39,6 +39,12 @@ class Documents:
     def __getitem__(self, rows: NDArray | slice) -> "Documents":
         return Documents(self.terms[rows], self.lengths[rows])
 
+    def scores(
+        self, weights: NDArray[np.float64], length_power: float = 0.5
+    ) -> NDArray[np.float64]:
+        """(texts,): the sum of the weights of each text's terms, over its length to that power."""
+        return self.terms @ weights / self.lengths**length_power
+
     @staticmethod
     def stack(parts: Iterable["Documents"]) -> "Documents":
         """The rows of all `parts`, of which there must be at least one."""
