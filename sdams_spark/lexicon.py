@@ -19,7 +19,7 @@ from sdams_spark.text.features import (
 )
 
 Features = Literal["phrases", "words", "tagged"]
-"""Words, bigrams and negated words; plain words alone; or words with their tag groups."""
+"""Words and bigrams, plain or negated; plain words alone; or words with their tag groups."""
 PARTS = ("from_global", "from_sources", "from_target")
 
 

@@ -1,7 +1,7 @@
 """Terms, and texts as sparse rows over them.
 
-A term is a word (`good`), a bigram (`very good`) or a word in a negation's scope (`~good`).
-The feature ensemble instead uses a word with its tag group (`good/J`).
+A term is a word (`good`) or a bigram (`very good`), marked if it starts in a negation's scope
+(`~good`, `~very good`). The feature ensemble instead uses a word with its tag group (`good/J`).
 """
 
 from collections.abc import Iterable, Iterator
@@ -81,12 +81,13 @@ class Vocabulary:
         index = self._index
         word_ids = _positions(tokens.words, index.words).take(tokens.ids)
         negated, starts_bigram = _context(tokens, self.negation_scope)
+        starts = _marked(word_ids, negated)
 
         # Each token gives two slots, its word and the bigram that it starts; -1 is an empty slot.
         slots = np.full((len(word_ids), 2), -1, np.int32)
-        slots[:, 0] = index.word_columns.take(2 * word_ids + negated)
+        slots[:, 0] = index.word_columns.take(starts)
         at = np.flatnonzero(starts_bigram)
-        slots[at, 1] = index.bigram_columns(word_ids.take(at), word_ids.take(at + 1))
+        slots[at, 1] = index.bigram_columns(starts.take(at), word_ids.take(at + 1))
         terms = presence_matrix(slots.ravel(), 2 * tokens.offsets, len(self))
         return Documents(terms, np.maximum(np.diff(tokens.offsets), 1.0))
 
@@ -109,12 +110,7 @@ def frequent_terms(
 
     cutoff = max(min_count, np.sort(counts)[-limit] if len(counts) > limit else 0)
     keys, counts = keys[counts >= cutoff], counts[counts >= cutoff]
-    prefixes = pc.binary_join_element_wise(words, "", " ")
-    prefixes = pa.concat_arrays([pa.array(["", NEGATED]), prefixes])
-    terms = pc.binary_join_element_wise(
-        prefixes.take(keys >> 32), words.take(keys & 0xFFFFFFFF), ""
-    )
-    table = pa.table({"term": terms, "count": counts})
+    table = pa.table({"term": _spelled(keys, words), "count": counts})
     table = table.sort_by([("count", "descending"), ("term", "ascending")])
     return table["term"].combine_chunks()[:limit]
 
@@ -143,21 +139,21 @@ class _TermIndex:
         split = pc.split_pattern(pc.ascii_ltrim(terms, NEGATED), " ")
         encoded = pc.dictionary_encode(split.values)
         ids, offsets = encoded.indices.to_numpy(), split.offsets.to_numpy()
-        first, is_bigram = ids[offsets[:-1]], np.diff(offsets) == 2
         negated = pc.starts_with(terms, NEGATED).to_numpy(zero_copy_only=False)
+        first, is_bigram = _marked(ids[offsets[:-1]], negated), np.diff(offsets) == 2
 
         self.words = encoded.dictionary
         # An unknown word is number -1, which lands on the spare slots at the end.
         self.word_columns = np.full(2 * len(self.words) + 2, -1, np.int32)
         is_word = np.diff(offsets) == 1
-        self.word_columns[2 * first[is_word] + negated[is_word]] = np.flatnonzero(is_word)
+        self.word_columns[first[is_word]] = np.flatnonzero(is_word)
         second = ids[offsets[:-1][is_bigram] + 1]
         # Unlike Arrow's lookup, this index keeps its hash table from one batch to the next.
         self._bigram_keys = pd.Index(self._keys(first[is_bigram], second))
         self._bigram_columns = np.append(np.flatnonzero(is_bigram), -1).astype(np.int32)
 
     def bigram_columns(self, first: NDArray, second: NDArray) -> NDArray[np.int32]:
-        """The column of each pair of word numbers, or -1."""
+        """The column of each pair of word numbers, the first of them marked, or -1."""
         found = self._bigram_keys.get_indexer(self._keys(first, second))
         return self._bigram_columns.take(found)
 
@@ -181,14 +177,28 @@ def _context(tokens: Tokens, negation_scope: int) -> tuple[NDArray[np.bool_], ND
     return negated, joins_next
 
 
+def _marked(word_ids: NDArray, negated: NDArray[np.bool_]) -> NDArray:
+    """Two numbers for each word: an even one when it is plain, and the next when it is negated."""
+    return 2 * word_ids + negated
+
+
 def _count_term_keys(tokens: Tokens, words: pa.Array, scope: int) -> tuple[NDArray, NDArray]:
-    """Count terms as (prefix, last word): prefix 0 is none, 1 negated, n + 2 the word n."""
+    """Count terms as (marked prefix, last word), where prefix 0 is none and n + 1 is word n."""
     ids = _positions(tokens.words, words).take(tokens.ids)
     negated, starts_bigram = _context(tokens, scope)
     at = np.flatnonzero(starts_bigram)
     unigrams = _pair_keys(negated, ids)[~tokens.are_among((BREAK,))]
-    bigrams = _pair_keys(ids[at] + 2, ids[at + 1])
+    bigrams = _pair_keys(_marked(ids[at] + 1, negated[at]), ids[at + 1])
     return np.unique(np.concatenate([unigrams, bigrams]), return_counts=True)
+
+
+def _spelled(keys: NDArray[np.int64], words: pa.Array) -> pa.Array:
+    """The terms that `_count_term_keys` gave these keys."""
+    prefix_ids, negated = np.divmod(keys >> 32, 2)
+    marks = pa.array(["", NEGATED]).take(negated)
+    prefixes = pa.concat_arrays([pa.array([""]), pc.binary_join_element_wise(words, "", " ")])
+    last_words = words.take(keys & 0xFFFFFFFF)
+    return pc.binary_join_element_wise(marks, prefixes.take(prefix_ids), last_words, "")
 
 
 def _add_counts(

@@ -54,11 +54,22 @@ def plain_python_terms(words):
             scope = 0
             terms += [word] if word != "." else []
             continue
-        terms.append(f"~{word}" if scope else word)
+        marked = f"~{word}" if scope else word
+        terms.append(marked)
         if following not in MARKS:
-            terms.append(f"{word} {following}")
+            terms.append(f"{marked} {following}")
         scope = 3 if word in NEGATIONS else max(scope - 1, 0)
     return terms
+
+
+def test_negated_praise_shares_no_term_with_the_praise():
+    texts = pa.array(["very clean", "not very clean"])
+    terms = frequent_terms([texts], 1, 1000)
+    rows = Vocabulary(terms).encode(texts).terms.toarray()
+    assert [set(terms.filter(row == 1).to_pylist()) for row in rows] == [
+        {"very", "clean", "very clean"},
+        {"not", "not very", "~very", "~clean", "~very clean"},
+    ]
 
 
 WORDS = st.lists(
