@@ -70,7 +70,7 @@ defaults=()
 if [[ $deploy_mode == client ]]; then
     export PYSPARK_DRIVER_PYTHON=$python PYSPARK_PYTHON=${PYSPARK_PYTHON:-$python}
     defaults+=(--conf "spark.pyspark.driver.python=$python" --conf spark.log.level=FATAL)
-    log_config="file:${root// /%20}/sdams_spark/log4j2.properties"
+    log_config="file:${root// /%20}/sdams_spark/spark/log4j2.properties"
     defaults+=(--conf "spark.driver.defaultJavaOptions=-XX:+UseParallelGC -Dlog4j2.configurationFile=$log_config")
 fi
 # With no master named, a Spark that someone has installed keeps its own defaults.

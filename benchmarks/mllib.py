@@ -7,7 +7,7 @@ from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.functions import vector_to_array
 from pyspark.sql import functions as F
 
-from sdams_spark.session import start_session
+from sdams_spark.spark.session import start_session
 
 
 def fit(table: str, model: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.measuring import DOMAINS, Bench, measure
 from benchmarks.recombined import corpus
-from sdams_spark.store.log import Log
+from sdams_spark.store.events import EventLog
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -35,6 +35,6 @@ def a_million_reviews(bench: Bench) -> dict[str, Any]:
 
 def _seconds_to_corpus(store: Path) -> float:
     """From the store's creation to the last table of its first corpus: a first refresh's work."""
-    first = Log(open_storage(str(store), None)).published[0]
+    first = EventLog(open_storage(str(store), None)).published[0]
     last = max(file.stat().st_mtime for file in (store / "corpora" / first).rglob("*.parquet"))
     return round(last - (store / "store.json").stat().st_mtime, 1)

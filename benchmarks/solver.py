@@ -9,13 +9,13 @@ import numpy as np
 
 from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.corpus.collect import collect_domains
-from sdams_spark.corpus.tables import Tables
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn import sdams
 from sdams_spark.learn.encoding import encode_domains
 from sdams_spark.learn.sources import Labeled
 from sdams_spark.learn.supervised import loss_term
-from sdams_spark.session import start_session
 from sdams_spark.settings.methods import SdamsSettings
+from sdams_spark.spark.session import start_session
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -36,7 +36,7 @@ _SOLVERS = {
 def against_cvxpy(bench: Bench) -> dict[str, Any]:
     store, spark = Store(open_storage(str(bench.labeled_store), None)), start_session({})
     sizes = {(domain, True): 1600 // 3 for domain in DOMAINS[:3]}
-    texts = collect_domains(Tables(spark, store), store.manifest().corpus, sizes, seed=0)
+    texts = collect_domains(Warehouse(spark, store), store.manifest().corpus, sizes, seed=0)
     spark.stop()
     # Only terms that the labels or the edges hold, so that neither side solves for idle variables.
     often = [t.pairs["coherent"].to_numpy() + t.pairs["opposite"].to_numpy() >= 3 for t in texts]

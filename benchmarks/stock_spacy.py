@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from sdams_spark.session import start_session
+from sdams_spark.spark.session import start_session
 
 
 def main(blas: str, *files: str) -> None:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from sdams_spark.errors import GateError, InputError, SdamsError
-from sdams_spark.lexicon import Contribution, Explanation
-from sdams_spark.models import ModelSet, Sentiment
+from sdams_spark.common.errors import GateError, InputError, SdamsError
+from sdams_spark.learn.lexicon import Contribution, Explanation
+from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.settings.job import load_settings
 from sdams_spark.store.storage import open_storage
@@ -38,7 +38,7 @@ __all__ = [
 class Models:
     """One run's models, in memory. Get them from `fit` or `load`."""
 
-    def __init__(self, models: ModelSet) -> None:
+    def __init__(self, models: RunModels) -> None:
         self._models = models
 
     def __repr__(self) -> str:
@@ -98,7 +98,7 @@ def load(
     """
     opened = Store(open_storage(str(store), (lambda: spark) if spark else None))
     return Models(
-        ModelSet.load(opened, opened.manifest(run), load_settings(None, settings or {}).score)
+        RunModels.load(opened, opened.manifest(run), load_settings(None, settings or {}).score)
     )
 
 
@@ -114,7 +114,7 @@ def fit(
     Give a DataFrame for each domain, or one for all with the setting `read.domain_column`.
     Without a `store`, a temporary local folder serves, which only suits local mode.
     """
-    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.rows import open_frames
     from sdams_spark.store.attempt import Attempt
     from sdams_spark.workflow.update import Update
@@ -129,5 +129,5 @@ def fit(
         location = store or chosen.store or stack.enter_context(tempfile.TemporaryDirectory())
         opened = Store(open_storage(str(location), lambda: spark), create=True)
         with Attempt(opened, "run", chosen.tag) as attempt:
-            manifest = Update(Tables(spark, opened), attempt, "run", chosen).publish(readings)
-        return Models(ModelSet.load(opened, manifest, chosen.score))
+            manifest = Update(Warehouse(spark, opened), attempt, "run", chosen).publish(readings)
+        return Models(RunModels.load(opened, manifest, chosen.score))

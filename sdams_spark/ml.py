@@ -18,10 +18,11 @@ from pyspark.ml.util import (
 from pyspark.sql import DataFrame
 
 from sdams_spark.api import Models, fit
-from sdams_spark.errors import InputError
-from sdams_spark.models import ModelSet
-from sdams_spark.settings.job import ScoreSettings
-from sdams_spark.store.manifest import FORMAT, ModelRecord
+from sdams_spark.common.errors import InputError
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.store.manifest import FORMAT
+from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.store.weights import StoredModel
 
 __all__ = ["Sdams", "SdamsModel"]
@@ -139,7 +140,7 @@ class _Reader(MLReader[SdamsModel]):
             for name, record, content in self.sparkSession.read.parquet(f"{path}/data").collect()
         }
         shared, settings = stored.pop(None), ScoreSettings(**metadata["score"])
-        models = ModelSet(metadata["run"], dict(sorted(stored.items())), shared, settings)
+        models = RunModels(metadata["run"], dict(sorted(stored.items())), shared, settings)
         model = SdamsModel(Models(models))._resetUid(metadata["uid"])
         DefaultParamsReader.getAndSetParams(model, metadata)
         return model

@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def spark():
-    from sdams_spark.session import start_session
+    from sdams_spark.spark.session import start_session
 
     # On a few hundred rows, compiling a query takes far longer than running it.
     return start_session(

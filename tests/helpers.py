@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sdams_spark import sample
+from sdams_spark.cli import sample
 from sdams_spark.learn.encoding import DomainText
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from pydantic import BaseModel
 
-from sdams_spark import sample
+from sdams_spark.cli import sample
 from sdams_spark.settings.job import Settings
 from tests.helpers import ROOT
 
@@ -39,7 +39,7 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
 
 
 def test_every_setting_is_documented():
-    page = (ROOT / "docs/settings.md").read_text()
+    page = "".join(page.read_text() for page in PAGES)
     for name, field in Settings.model_fields.items():
         keys = type(field.default).model_fields if isinstance(field.default, BaseModel) else ()
         assert f"`{name}`" in page or f"`[{name}]`" in page

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import click
 
 from sdams_spark import __version__
-from sdams_spark.cli import building, extras, keeping, using
+from sdams_spark.cli import analysing, building, extras, inspecting, keeping, using
 from sdams_spark.cli.failures import as_sdams_error
-from sdams_spark.progress import log
+from sdams_spark.common.progress import log
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -26,7 +26,7 @@ def sdams() -> None:
     """
 
 
-for module in (building, using, keeping, extras):
+for module in (building, using, analysing, keeping, inspecting, extras):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             sdams.add_command(command)

@@ -6,13 +6,25 @@ import click
 
 from sdams_spark.cli import options
 from sdams_spark.cli.job import Job
-from sdams_spark.cli.options import CORPUS, PUBLISHING, READING, STORE, TRAINING, command
-from sdams_spark.errors import InputError
+from sdams_spark.cli.model_options import TRAINING
+from sdams_spark.cli.options import STORE, command, flag, inputs, switch
+from sdams_spark.cli.reading import READING
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import load_settings
 
 if TYPE_CHECKING:
     from sdams_spark.store.manifest import Manifest
     from sdams_spark.workflow.update import Command
+
+PUBLISHING = [
+    switch("--force", "force", "Publish even if a gate objects."),
+    flag("--tag", "tag", "A name by which to find this run in `status`.", metavar="TEXT"),
+]
+CORPUS = [
+    inputs("labeled", "Reviews with labels or ratings."),
+    inputs("unlabeled", "Reviews whose labels, if any, are ignored."),
+    switch("--append", "append", "Add the inputs to the stored reviews, not in place of them."),
+]
 
 
 @command(STORE, *CORPUS, *TRAINING, *PUBLISHING, *READING)
@@ -56,17 +68,17 @@ def demo(job: Job) -> None:
     Example:
       sdams demo --store demo-store
     """
-    from sdams_spark import sample
+    from sdams_spark.cli import sample
 
     location = job.settings.store or "demo-store"
     storage = job.storage(location)
-    inputs: dict[str, list[str]] = {"labeled": [], "unlabeled": []}
+    files: dict[str, list[str]] = {"labeled": [], "unlabeled": []}
     for domain in sample.DOMAINS:
         storage.write(f"sample/{domain}.csv", sample.as_csv(domain).encode())
         kind = "unlabeled" if domain in sample.UNLABELED else "labeled"
-        inputs[kind].append(f"{domain}={location}/sample/{domain}.csv")
+        files[kind].append(f"{domain}={location}/sample/{domain}.csv")
     given = job.settings.model_dump(exclude_unset=True) | {"spark": job.settings.spark}
-    job = Job(load_settings(None, given | inputs | {"store": location}))
+    job = Job(load_settings(None, given | files | {"store": location}))
     _publish_and_tell(job, "run")
 
     click.echo("\nThe same words, in different domains:")
@@ -78,7 +90,8 @@ def demo(job: Job) -> None:
 
 
 def _publish_and_tell(job: Job, name: "Command") -> None:
-    from sdams_spark.cli.telling import tell_models, tell_refresh
+    from sdams_spark.cli.telling import tell_models
+    from sdams_spark.cli.telling_corpus import tell_refresh
     from sdams_spark.store.store import report_path
 
     manifest = _publish(job, name)
@@ -92,7 +105,7 @@ def _publish_and_tell(job: Job, name: "Command") -> None:
 
 
 def _publish(job: Job, name: "Command") -> "Manifest":
-    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.rows import open_inputs
     from sdams_spark.store.attempt import Attempt
     from sdams_spark.workflow.update import Update
@@ -107,4 +120,4 @@ def _publish(job: Job, name: "Command") -> "Manifest":
         if reads:
             readings += open_inputs(job.spark, settings.labeled, labeled=True)
             readings += open_inputs(job.spark, settings.unlabeled, labeled=False)
-        return Update(Tables(job.spark, store), attempt, name, settings).publish(readings)
+        return Update(Warehouse(job.spark, store), attempt, name, settings).publish(readings)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from sdams_spark.errors import InputError, SdamsError
+from sdams_spark.common.errors import InputError, SdamsError
 
 _KNOWN = {
     "No space left on device|Disk quota exceeded|File too large": (
@@ -21,7 +21,7 @@ def as_sdams_error(error: Exception) -> SdamsError:
     if isinstance(error, SdamsError):
         return error
     message = f"{type(error).__name__}: {error}"
-    if from_executor := re.search(r"sdams_spark\.errors\.InputError: (.*)", message):
+    if from_executor := re.search(r"sdams_spark\.common\.errors\.InputError: (.*)", message):
         return InputError(from_executor[1])
     for pattern, sentence in _KNOWN.items():
         if re.search(pattern, message):

@@ -5,13 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from sdams_spark.models import ModelSet
+    from sdams_spark.serving.run_models import RunModels
     from sdams_spark.store.manifest import Manifest
     from sdams_spark.store.storage import Storage
     from sdams_spark.store.store import Store
@@ -28,7 +28,7 @@ class Job:
 
     @cached_property
     def spark(self) -> "SparkSession":
-        from sdams_spark.session import start_session
+        from sdams_spark.spark.session import start_session
 
         return start_session(self.settings.spark)
 
@@ -51,10 +51,10 @@ class Job:
         return self.store.manifest(self.settings.run)
 
     @cached_property
-    def models(self) -> "ModelSet":
-        from sdams_spark.models import ModelSet
+    def models(self) -> "RunModels":
+        from sdams_spark.serving.run_models import RunModels
 
-        return ModelSet.load(self.store, self.manifest, self.settings.score)
+        return RunModels.load(self.store, self.manifest, self.settings.score)
 
     def write_output(self, content: bytes) -> str:
         """Write the one file that --output names."""

@@ -21,9 +21,10 @@ def status(job: Job, json: bool) -> None:
     Example:
       sdams status --store store --json
     """
-    from sdams_spark.cli.telling import echo, echo_table, tell_domains
+    from sdams_spark.cli.telling_corpus import tell_domains
+    from sdams_spark.cli.terminal import echo, echo_table
 
-    log = job.store.log()
+    log = job.store.events()
     history, manifest = log.history(), job.manifest if log.current or job.settings.run else None
     summary: dict[str, Any] = {"run": None, "domains": {}, "last_refresh": None}
     if manifest:
@@ -76,10 +77,10 @@ def clean(job: Job) -> None:
       sdams clean --store store --keep 3
     """
     from sdams_spark.corpus.clean import clean
-    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.corpus.warehouse import Warehouse
 
     keep, store = job.required("keep"), job.store
-    cleaned = clean(Tables(job.spark, store), keep)
+    cleaned = clean(Warehouse(job.spark, store), keep)
     click.echo(f"Kept {len(cleaned.kept)} runs, and removed {len(cleaned.removed)}.")
     if cleaned.erased is None:
         click.echo(

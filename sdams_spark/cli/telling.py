@@ -1,75 +1,16 @@
-"""Results as text for a terminal."""
+"""Models and their results, as text for a terminal."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import astuple
-from typing import Any
 
-import click
-from tabulate import tabulate
-
+from sdams_spark.cli.terminal import echo, echo_table
+from sdams_spark.learn.lexicon import Explanation
 from sdams_spark.learn.metrics import Metrics
-from sdams_spark.lexicon import Explanation
-from sdams_spark.models import Sentiment
-from sdams_spark.store.manifest import Corpus, Manifest, ModelRecord
+from sdams_spark.serving.run_models import Sentiment
+from sdams_spark.store.manifest import Manifest
+from sdams_spark.store.model_record import ModelRecord
 
 _TOP_TERMS = 10
-_MAX_MATRIX = 8
-
-
-def echo(text: str = "") -> None:
-    """Users' text may hold control characters, which must not reach the terminal."""
-    click.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
-
-
-def echo_table(rows: Iterable[Sequence[Any]], headers: Sequence[str]) -> None:
-    echo(tabulate(list(rows), headers, disable_numparse=True))
-
-
-def tell_refresh(corpus: Corpus) -> None:
-    refresh = corpus.refresh
-    aside = "".join(f", {rows:,} set aside ({why})" for why, rows in refresh.set_aside.items())
-    echo(f"Read {refresh.read:,} rows: {refresh.kept:,} kept{aside}.")
-    echo(
-        f"{refresh.added:,} reviews came, {refresh.removed:,} went, {refresh.parsed:,} were parsed."
-    )
-    if conflicts := refresh.conflicting_labels:
-        echo(f"{conflicts:,} reviews have copies with conflicting labels, and count as unlabeled.")
-    echo()
-    tell_domains(corpus)
-    if 1 < len(corpus.domains) <= _MAX_MATRIX:
-        echo()
-        rows = [
-            [m, *(f"{value:.2f} / {corpus.term_similarity[m][n]:.2f}" for n, value in row.items())]
-            for m, row in corpus.sentiment_similarity.items()
-        ]
-        echo_table(rows, ["SentiSim / TermSim", *corpus.sentiment_similarity])
-    for note in corpus.notes:
-        echo(note)
-
-
-def tell_domains(corpus: Corpus) -> None:
-    rows = []
-    for name, domain in corpus.domains.items():
-        row = [
-            name,
-            *(f"{n:,}" for n in (domain.reviews, domain.labeled, domain.positive, domain.edges)),
-        ]
-        if drift := domain.drift:
-            change = domain.reviews - drift.reviews_before
-            row += [f"{change:+,}", f"{drift.terms:.3f}", f"{drift.graph:.3f}"]
-        rows.append(row)
-    headers = [
-        "domain",
-        "reviews",
-        "labeled",
-        "positive",
-        "edges",
-        "change",
-        "term drift",
-        "graph drift",
-    ]
-    echo_table(rows, headers[: max(map(len, rows))])
 
 
 def tell_models(manifest: Manifest) -> None:

@@ -7,21 +7,19 @@ import click
 
 from sdams_spark.cli import options
 from sdams_spark.cli.job import Job
-from sdams_spark.cli.options import APPLYING, DOMAIN, JSON, READING, RUN, STORE, command
-from sdams_spark.progress import log
+from sdams_spark.cli.model_options import APPLYING, WRITING
+from sdams_spark.cli.options import DOMAIN, JSON, RUN, STORE, command
+from sdams_spark.cli.reading import READING
+from sdams_spark.common.progress import log
 from sdams_spark.settings.inputs import domain_name
-
-
-def _output(help: str, metavar: str) -> click.Option:
-    return options.flag("--output", "output", help, metavar=metavar)
 
 
 @command(
     STORE,
     RUN,
     options.inputs("input", "Reviews to score."),
-    _output("A folder for the one table of results.", "DIR"),
-    *options.WRITING,
+    options.output("A folder for the one table of results.", "DIR"),
+    *WRITING,
     *APPLYING,
     *READING,
 )
@@ -52,7 +50,7 @@ def evaluate(job: Job, json: bool) -> None:
       sdams evaluate --store store --input hotels=rated.csv
     """
     from sdams_spark.cli.telling import tell_metrics
-    from sdams_spark.corpus.tables import Tables
+    from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.rows import open_inputs
     from sdams_spark.scoring import evaluate
     from sdams_spark.scoring.score import models_for
@@ -61,7 +59,7 @@ def evaluate(job: Job, json: bool) -> None:
     models = models_for(job.models, inputs)
     reviews = evaluate.labeled_reviews(open_inputs(job.spark, inputs, labeled=True))
     results = evaluate.evaluate(reviews, models, job.settings.seed)
-    seen = evaluate.seen_in_training(reviews, Tables(job.spark, job.store), job.manifest, models)
+    seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
     for domain, (labeled, unlabeled) in seen.items():
         log.warning(
             "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
@@ -107,7 +105,7 @@ def explain(job: Job, text: str, json: bool) -> None:
     STORE,
     RUN,
     DOMAIN,
-    _output("The CSV file to write.", "FILE.csv"),
+    options.output("The CSV file to write.", "FILE.csv"),
     APPLYING[0],
 )
 def export(job: Job, what: str) -> None:
@@ -125,23 +123,3 @@ def export(job: Job, what: str) -> None:
     else:
         table = graph_table(job.store, job.manifest.corpus, domain)
     click.echo(f"Wrote {len(table):,} rows to {job.write_output(as_csv(table))}.")
-
-
-@command(STORE, RUN, _output("The page to write.", "FILE.html"))
-def report(job: Job) -> None:
-    """Write a self-contained HTML page about a run.
-
-    \b
-    Example:
-      sdams report --store store --output report.html
-    """
-    from sdams_spark.corpus.collect import collect_domains, sample_sizes
-    from sdams_spark.corpus.tables import Tables
-    from sdams_spark.report.page import SAMPLED_REVIEWS, render_report
-
-    corpus, _ = job.manifest.corpus, job.required("output")
-    caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
-    sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
-    samples = collect_domains(Tables(job.spark, job.store), corpus, sizes, job.settings.seed)
-    page = render_report(job.store, job.manifest, samples)
-    click.echo(f"Wrote {job.write_output(page.encode())}.")

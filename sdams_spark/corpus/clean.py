@@ -7,9 +7,9 @@ from functools import reduce
 from pyspark.sql import DataFrame
 
 from sdams_spark.corpus.parsed import FOLDER, ParsedReviews
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.store import log as events
-from sdams_spark.store.log import ID_PATTERN, Log
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.store import events
+from sdams_spark.store.events import ID_PATTERN, EventLog
 from sdams_spark.store.manifest import Corpus
 from sdams_spark.store.store import Store
 
@@ -24,10 +24,10 @@ class Cleaned:
     """Reviews erased, or None if another job was running and the text was left for next time."""
 
 
-def clean(tables: Tables, keep: int) -> Cleaned:
+def clean(tables: Warehouse, keep: int) -> Cleaned:
     """Keep the last `keep` published runs and the live one, and whatever a running job needs."""
     store = tables.store
-    log = store.log()
+    log = store.events()
     outcomes = {id: log.outcome(id) for id in log.ids}
     running = [id for id, outcome in outcomes.items() if outcome == events.RUNNING]
     needed = {*log.published[-keep:], log.current, *(log.lease(id).base for id in running)}
@@ -37,7 +37,7 @@ def clean(tables: Tables, keep: int) -> Cleaned:
     for id, outcome in outcomes.items():
         if outcome == events.KILLED and not log.has(id, events.KILLED):
             log.record(id, events.KILLED)  # Should it wake up, this stops it from publishing.
-    if store.log().published != log.published:
+    if store.events().published != log.published:
         return Cleaned(log.published, [], None)
     _remove_all_but(store, log, kept, {*running, *kept}, {*running, *(c.id for c in corpora)})
     removed = [run for run in log.published if run not in kept]
@@ -45,14 +45,14 @@ def clean(tables: Tables, keep: int) -> Cleaned:
 
 
 def _remove_all_but(
-    store: Store, log: Log, kept: list[str], runs: set[str], corpora: set[str]
+    store: Store, log: EventLog, kept: list[str], runs: set[str], corpora: set[str]
 ) -> None:
     # The events go first, so that no reader finds a published run without its files.
     for id in log.ids:
         is_old = bool(kept) and id < kept[0]
         if id not in runs and id != log.head and (is_old or id in log.published):
             log.forget(id)
-    later = set(store.log().ids) - set(log.ids)
+    later = set(store.events().ids) - set(log.ids)
     for folder, needed in (("runs", runs), ("corpora", corpora)):
         for name, *_ in store.storage.entries(folder):
             is_newer = not log.ids or name > log.ids[-1] or name in later
@@ -60,7 +60,7 @@ def _remove_all_but(
                 store.storage.delete(f"{folder}/{name}")
 
 
-def _compact(tables: Tables, log: Log, corpora: list[Corpus]) -> int | None:
+def _compact(tables: Warehouse, log: EventLog, corpora: list[Corpus]) -> int | None:
     """Rewrite the pool with only the kept corpora's reviews, unless a job starts meanwhile.
 
     A job records its start and then lists the markers; this withdraws the markers and then lists
@@ -79,7 +79,7 @@ def _compact(tables: Tables, log: Log, corpora: list[Corpus]) -> int | None:
         pool.add(held.repartition(size // _REVIEWS_PER_FILE + 1), id, parser)
 
     pool.unmark(old_chunks)
-    if set(store.log().ids) - set(log.ids):
+    if set(store.events().ids) - set(log.ids):
         pool.mark(old_chunks)
         return None
     for folder in old_folders:

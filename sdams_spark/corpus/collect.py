@@ -11,9 +11,9 @@ from pyspark.sql import functions as F
 
 from sdams_spark.corpus.members import is_labeled
 from sdams_spark.corpus.parsed import FOLDER, ParsedReviews
-from sdams_spark.corpus.tables import Tables
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.encoding import DomainText
-from sdams_spark.settings.job import Limits
+from sdams_spark.settings.limits import Limits
 from sdams_spark.store.manifest import Corpus
 from sdams_spark.store.store import Store
 from sdams_spark.text.features import batches
@@ -45,6 +45,7 @@ def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
             _of_domain(pairs, name).sort_by([("term_a", "ascending"), ("term_b", "ascending")]),
             _of_domain(words, name).sort_by("term"),
             counts.reviews,
+            counts.language,
         )
         for name, counts in corpus.domains.items()
     ]
@@ -77,7 +78,7 @@ def sample_sizes(
 
 
 def collect_domains(
-    tables: Tables, corpus: Corpus, sizes: Mapping[tuple[str, bool], int], seed: int
+    tables: Warehouse, corpus: Corpus, sizes: Mapping[tuple[str, bool], int], seed: int
 ) -> list[DomainText]:
     """The aggregates with samples of these sizes, in a random order that only the seed decides."""
     members = tables.of_corpus(corpus, "members").withColumns(
@@ -117,7 +118,7 @@ def collect_domains(
     return domains
 
 
-def tag_on_executors(tables: Tables, texts: pa.Array, model: str) -> pa.ListArray:
+def tag_on_executors(tables: Warehouse, texts: pa.Array, model: str) -> pa.ListArray:
     """Each text's words with their tag groups."""
 
     def tag(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.corpus.tables import SCHEMAS
+from sdams_spark.corpus.warehouse import SCHEMAS
 from sdams_spark.text.tokens import count_words
 
 

@@ -9,7 +9,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 
 _CURE = "Ship the driver's environment: `sdams pack`, then --archives (see docs/operations.md)."
 

@@ -7,7 +7,7 @@ its text and has no label, whichever order its copies arrived in.
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import EXCERPT_CHARS
 from sdams_spark.store.manifest import DomainCounts
 

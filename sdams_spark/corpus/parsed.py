@@ -14,10 +14,10 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.progress import log
+from sdams_spark.common.progress import log
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.store.log import ID_PATTERN
+from sdams_spark.store.events import ID_PATTERN
 from sdams_spark.text import grammar
 from sdams_spark.text.features import batches
 from sdams_spark.text.model_files import model_fingerprint
@@ -40,7 +40,7 @@ def parser_id(settings: ParseSettings) -> str:
 class ParsedReviews:
     """The chunks that were whole when this was made, and those added through it."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Warehouse) -> None:
         self._tables = tables
         self._storage = tables.store.storage
         names = [entry.name for entry in self._storage.entries(FOLDER)]
@@ -80,7 +80,7 @@ class ParsedReviews:
 
 
 def parse_in_chunks(
-    tables: Tables, texts: DataFrame, total: int, settings: ParseSettings, size: int, work: str
+    tables: Warehouse, texts: DataFrame, total: int, settings: ParseSettings, size: int, work: str
 ) -> Iterator[DataFrame]:
     """Parse (key, text) rows, about `size` at a time. The caller writes each chunk."""
     count = ceil(total / size)

@@ -7,20 +7,21 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
+from sdams_spark.common.progress import log
 from sdams_spark.corpus import collect, counts, members
 from sdams_spark.corpus.comparison import add_comparisons
 from sdams_spark.corpus.parsed import FOLDER, ParsedReviews, parse_in_chunks, parser_id
-from sdams_spark.corpus.tables import SCHEMAS, Tables
-from sdams_spark.progress import log
+from sdams_spark.corpus.warehouse import SCHEMAS, Warehouse
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.settings.job import Settings
+from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.manifest import Corpus, InputCounts, RefreshCounts
+from sdams_spark.store.input_counts import InputCounts
+from sdams_spark.store.manifest import Corpus, RefreshCounts
 from sdams_spark.store.store import corpus_path
 from sdams_spark.store.weights import to_parquet
-from sdams_spark.threads import side_by_side
 
 _SET_ASIDE = "set_aside"
 
@@ -29,7 +30,7 @@ class Refresh:
     """Reads the inputs once. `build` can then be called on any base."""
 
     def __init__(
-        self, tables: Tables, attempt: Attempt, readings: Sequence[Reading], settings: Settings
+        self, tables: Warehouse, attempt: Attempt, readings: Sequence[Reading], settings: Settings
     ) -> None:
         self._tables, self._settings = tables, settings
         self._id, self._work = attempt.id, attempt.work

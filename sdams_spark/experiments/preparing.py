@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.corpus import collect, counts
 from sdams_spark.corpus.parsed import ParsedReviews, parse_in_chunks, parser_id
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.errors import InputError
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.experiments.dataset import TEST, TRAIN, UNLABELED
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import Reading, open_inputs
@@ -27,7 +27,7 @@ _COLUMNS = ("domain", "split", "key", "text", "label", "fingerprint")
 
 
 def prepare(
-    tables: Tables, data: Path, pools: Path | None, settings: Settings, folder: Path
+    tables: Warehouse, data: Path, pools: Path | None, settings: Settings, folder: Path
 ) -> None:
     """Write the tables of a `Dataset`. Parsed chunks stay in the store, so this resumes."""
     limits, parser = settings.limits, parser_id(settings.parse)
@@ -100,7 +100,7 @@ def _open_pools(
         yield from ((UNLABELED, each) for each in open_inputs(spark, [source], labeled=False))
 
 
-def _reviews(tables: Tables, splits: list[tuple[str, Reading]], work: str) -> DataFrame:
+def _reviews(tables: Warehouse, splits: list[tuple[str, Reading]], work: str) -> DataFrame:
     """Test reviews keep their duplicates, as the protocols do; no other split has a copy of one."""
     names, readings = zip(*splits, strict=True)
     inputs, rows = audited_rows(readings, lambda rows: tables.write(rows, f"{work}/rows"))

@@ -7,10 +7,10 @@ import pandas as pd
 from sdams_spark.experiments.findings import Findings, by_target, dot_plot
 from sdams_spark.experiments.trials import LABELS, Lab, Record, with_target_labels
 from sdams_spark.learn import sdams
+from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.learn.model import LinearModel
 from sdams_spark.learn.similarity import SIMILARITIES
 from sdams_spark.learn.supervised import fit_pooled
-from sdams_spark.lexicon import Lexicon
 
 _ADAPTED: dict[str, Record] = {
     "SDAMS-LS": {"loss": "square"},
@@ -57,7 +57,7 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
     sources = task.drawn(LABELS, rng)
 
     @cache
-    def train(loss: str, graph_term: str) -> sdams.Trained:
+    def train(loss: str, graph_term: str) -> sdams.MultiTaskFit:
         return sdams.train(
             sources, base.model_copy(update={"loss": loss, "graph_term": graph_term})
         )

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.collect import tag_on_executors
 from sdams_spark.corpus.parsed import parser_id
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.errors import InputError
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.experiments import plus_suites, robustness, sdams_paper, ss_fe_paper
 from sdams_spark.experiments.dataset import UNLABELED, Dataset, texts_of
 from sdams_spark.experiments.preparing import prepare, save
@@ -52,13 +52,13 @@ def run_suites(
     cases.mkdir(parents=True, exist_ok=True)
 
     if not (parsed / "reviews.parquet").exists():
-        prepare(Tables(session(), store), data, pools, settings, parsed)
+        prepare(Warehouse(session(), store), data, pools, settings, parsed)
     dataset = Dataset.read(parsed)
     if len(dataset.names) < 2:
         raise InputError(f"'{data}' needs at least two domains with labels.")
     if "ss-fe" in names:
         dataset = _with_tags(
-            dataset, parsed / "tags.parquet", lambda: Tables(session(), store), settings
+            dataset, parsed / "tags.parquet", lambda: Warehouse(session(), store), settings
         )
     lab = Lab(dataset, settings, draws, cases)
     for name in names:
@@ -66,7 +66,7 @@ def run_suites(
 
 
 def _with_tags(
-    dataset: Dataset, path: Path, tables: Callable[[], Tables], settings: Settings
+    dataset: Dataset, path: Path, tables: Callable[[], Warehouse], settings: Settings
 ) -> Dataset:
     if not path.exists():
         is_labeled = pc.not_equal(dataset.reviews["split"], UNLABELED).combine_chunks()

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sdams_spark.common.progress import log
 from sdams_spark.experiments.dataset import Dataset, labels_of, texts_of
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.encoding import encode_domains
 from sdams_spark.learn.losses import Vector
 from sdams_spark.learn.model import LinearModel
 from sdams_spark.learn.sources import with_labels
-from sdams_spark.progress import log
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.features import Documents, Vocabulary
 

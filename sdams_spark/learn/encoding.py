@@ -27,6 +27,7 @@ class DomainText:
     words: pa.Table
     """term, count."""
     reviews: int
+    language: str = "en"
 
 
 def encode_domains(

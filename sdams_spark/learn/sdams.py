@@ -23,7 +23,7 @@ _NO_EDGES = (
 
 
 @dataclass(frozen=True)
-class Trained:
+class MultiTaskFit:
     """The result of equation 4. The weight of a term is its coefficient times its `scale`."""
 
     sources: Sequence[Domain]
@@ -68,8 +68,8 @@ def fit(
 
 
 def train(
-    sources: Sequence[Domain], settings: SdamsSettings, start: Trained | None = None
-) -> Trained:
+    sources: Sequence[Domain], settings: SdamsSettings, start: MultiTaskFit | None = None
+) -> MultiTaskFit:
     """Equation 4, over x = (w, w_1, ..., w_M)."""
     scale = feature_scale(Labeled.pool(sources).log_count_ratio())
     lambda1 = ridge(settings, float(np.mean([len(source.labels) for source in sources])))
@@ -86,7 +86,7 @@ def train(
     second = _on_shared_and_own([_picker(graph.second, len(scale)) for graph in graphs])
     problem = Problem("training", [loss], lambda1, settings.lambda2, np.zeros(loss.A.shape[1]))
     edges = _Edges(first, second, R, settings.alpha, np.zeros(loss.A.shape[1]))
-    return Trained(
+    return MultiTaskFit(
         sources, scale, lambda1, _solve(problem, edges, settings, start.solution if start else None)
     )
 
@@ -98,7 +98,7 @@ def similarities(sources: Sequence[Domain], target: Domain, measure: str) -> Vec
 
 
 def adapt(
-    trained: Trained, target: Domain, S: Vector, settings: SdamsSettings
+    trained: MultiTaskFit, target: Domain, S: Vector, settings: SdamsSettings
 ) -> tuple[LinearModel, Convergence]:
     """Equation 5, whose first term is sum(S) |w_t|^2 - 2 (S . w_m) . w_t plus a constant."""
     l2, pull = S.sum() + trained.lambda1, 2 * S @ trained.w_m

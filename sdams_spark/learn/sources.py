@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.losses import Vector
 from sdams_spark.text.features import Documents

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.learn.calibration import fit_slope
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.ensemble import GROUPS, Tagged, base_classifiers, fit_theta, naive_bayes

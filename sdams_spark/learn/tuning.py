@@ -30,7 +30,7 @@ def tune(
         "beta": (0.0, 1e-4, 1e-3, 1e-2),
         "min_edge_count": (2, 4, 8),
     }
-    starts: list[sdams.Trained | None] = [None] * len(splits)
+    starts: list[sdams.MultiTaskFit | None] = [None] * len(splits)
 
     def accuracy(candidate: SdamsSettings) -> float:
         results = []

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.learn.sources import balanced_accuracy
-from sdams_spark.lexicon import Lexicon
 from sdams_spark.report.words import flipping_words, largest_moves, plain_weights
 from sdams_spark.reviews.summary import describe_columns, warnings_about
 from sdams_spark.store.manifest import Manifest
@@ -82,7 +82,7 @@ def _accuracy_on_own_labels(lexicon: Lexicon, text: DomainText) -> float | None:
 def _moves_since_base(
     store: Store, manifest: Manifest, weights: Mapping[str, pd.Series]
 ) -> dict[str, list[tuple[str, float, float]]]:
-    if manifest.base not in store.log().published:
+    if manifest.base not in store.events().published:
         return {}
     base = store.manifest(manifest.base)
     return {

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.learn.encoding import DomainText
-from sdams_spark.lexicon import Lexicon
+from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.text.features import NEGATIONS
 from sdams_spark.text.sentences import split_sentences
 from sdams_spark.text.tokens import tokenise

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.labels import NEGATIVE, POSITIVE, STRAY, are_few, classify_values
 from sdams_spark.reviews.rows import NO_TEXT, Reading, all_rows
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE
 from sdams_spark.settings.inputs import Input
-from sdams_spark.store.manifest import InputCounts
+from sdams_spark.store.input_counts import InputCounts
 
 _MAX_LABEL_VALUES = 20_000
 _CURES = {

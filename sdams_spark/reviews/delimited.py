@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files import file_of_row, literal, read_lines
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, Table, is_not_blank
 from sdams_spark.settings.inputs import Quoting, ReadOptions

@@ -10,9 +10,9 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
-from sdams_spark.threads import side_by_side
+from sdams_spark.spark.threads import side_by_side
 
 _HEAD_LINES = 200
 _HEAD_LINE_CHARS = 20_000

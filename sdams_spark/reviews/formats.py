@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews import json_records, line_formats
 from sdams_spark.reviews.columns import names_a_text_column
 from sdams_spark.reviews.delimited import Dialect, find_dialect, read_delimited

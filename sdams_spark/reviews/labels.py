@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.inputs import ReadOptions
 
 POSITIVE, NEGATIVE, NEUTRAL, STRAY = "positive", "negative", "neutral", "stray"

@@ -9,14 +9,14 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.columns import Columns, choose_columns
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.formats import read_tables
 from sdams_spark.reviews.table import Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
+from sdams_spark.spark.threads import side_by_side
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
-from sdams_spark.threads import side_by_side
 
 NO_TEXT = "no text"
 NO_DOMAIN = "no domain"

@@ -1,7 +1,7 @@
 """Says how an input was read."""
 
-from sdams_spark.progress import log
-from sdams_spark.store.manifest import InputCounts
+from sdams_spark.common.progress import log
+from sdams_spark.store.input_counts import InputCounts
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
 
 

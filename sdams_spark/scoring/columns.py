@@ -8,15 +8,15 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import InputError
-from sdams_spark.models import ModelSet
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import column_named
+from sdams_spark.serving.run_models import RunModels
 
 ADDED = ("label", "score", "probability", "domain", "run", "terms")
 _RESULT = "sentiment_score"
 
 
-def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: ModelSet) -> DataFrame:
+def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: RunModels) -> DataFrame:
     """Only the text and the domain travel to Python, so the other columns stay as they are."""
     result, score = F.col(_RESULT), F.col(_RESULT)["score"]
     added = {
@@ -43,7 +43,7 @@ def refuse_scored(names: Sequence[str], where: str) -> None:
             )
 
 
-def _prediction(text: Column, domain: Column, models: ModelSet) -> Column:
+def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
     fields = {"score": "double", "probability": "double"}
     if models.settings.top_terms:
         fields["terms"] = "array<string>"

@@ -7,15 +7,15 @@ import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.members import is_labeled
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.errors import InputError
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.metrics import Metrics, measure
-from sdams_spark.models import ModelSet
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.scoring.columns import with_sentiment
+from sdams_spark.serving.run_models import RunModels
 from sdams_spark.store.manifest import Manifest
 
 _BINS_PER_UNIT = 5000
@@ -32,7 +32,7 @@ def labeled_reviews(readings: Sequence[Reading]) -> DataFrame:
     return usable.select("domain", "key", "text", "label")
 
 
-def evaluate(reviews: DataFrame, models: ModelSet, seed: int) -> dict[str, Metrics]:
+def evaluate(reviews: DataFrame, models: RunModels, seed: int) -> dict[str, Metrics]:
     """Each domain's metrics."""
     scored = with_sentiment(reviews, F.col("text"), F.col("domain"), models)
     # Rounding up keeps each score on its side of zero, and asinh keeps the bins few.
@@ -47,14 +47,14 @@ def evaluate(reviews: DataFrame, models: ModelSet, seed: int) -> dict[str, Metri
 
 
 def seen_in_training(
-    reviews: DataFrame, tables: Tables, manifest: Manifest, models: ModelSet
+    reviews: DataFrame, tables: Warehouse, manifest: Manifest, models: RunModels
 ) -> dict[str, tuple[int, int]]:
     """For each domain: how many reviews the models' corpora hold with a label, and without.
 
     If `clean` has removed the run that trained a model, the manifest's corpus stands in.
     """
     runs = {model.record.trained_in for model in models.by_domain.values()}
-    published = tables.store.log().published
+    published = tables.store.events().published
     corpora = [
         (tables.store.manifest(run) if run in published else manifest).corpus for run in runs
     ]

@@ -10,10 +10,10 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.table import column_named
-from sdams_spark.settings.job import ScoreSettings
+from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.storage import Storage
 
 _SPARK_FILE = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_temporary|_(started|committed)_.*)")

@@ -9,9 +9,8 @@ from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from sdams_spark.errors import InputError
-from sdams_spark.models import ModelSet
-from sdams_spark.progress import log
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
 from sdams_spark.reviews.audit import refuse_misread
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.rows import Reading, is_cut, is_undecodable
@@ -19,14 +18,15 @@ from sdams_spark.reviews.summary import log_reading
 from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table
 from sdams_spark.scoring.columns import refuse_scored, with_sentiment
 from sdams_spark.scoring.output import Output
+from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.inputs import Input, ReadOptions
-from sdams_spark.store.manifest import InputCounts
+from sdams_spark.store.input_counts import InputCounts
 
 # U+FFFE is no character, so no column of a user has these names.
 _TEXT, _DOMAIN, _PROBLEM = "\ufffetext", "\ufffedomain", "\ufffeproblem"
 
 
-def score_inputs(readings: Sequence[Reading], models: ModelSet, output: Output) -> int:
+def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output) -> int:
     """Write the table, and return its number of rows. A failure leaves the output as it was."""
     for reading in readings:
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
@@ -45,7 +45,7 @@ def score_inputs(readings: Sequence[Reading], models: ModelSet, output: Output) 
 
 def score_frame(
     frame: DataFrame,
-    models: ModelSet,
+    models: RunModels,
     domain: str | None,
     options: ReadOptions,
 ) -> DataFrame:
@@ -59,7 +59,7 @@ def score_frame(
     return _scored(rows, models_for(models, [source]))
 
 
-def models_for(models: ModelSet, inputs: Sequence[Input]) -> ModelSet:
+def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
     """The models that these inputs can call for."""
     if any(source.domain_column is not None for source in inputs):
         return models.only(None)
@@ -72,7 +72,7 @@ def _with_text_and_domain(reading: Reading, names: Sequence[str], *more: Column)
     return reading.table.rows.select(*columns, text, domain, *more)
 
 
-def _scored(rows: DataFrame, models: ModelSet) -> DataFrame:
+def _scored(rows: DataFrame, models: RunModels) -> DataFrame:
     return with_sentiment(rows, F.col(_TEXT), F.col(_DOMAIN), models).drop(_TEXT, _DOMAIN)
 
 

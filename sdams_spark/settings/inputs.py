@@ -30,6 +30,7 @@ class ReadOptions(Section):
 
     format: Format | None = None
     encoding: str = "UTF-8"
+    language: str = "en"
     quoting: Quoting | None = None
     column_names: tuple[str, ...] = ()
     """For a CSV or TSV file that has no header."""

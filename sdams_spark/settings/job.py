@@ -3,49 +3,21 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.base import Section
+from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
+from sdams_spark.settings.insights import InsightsSettings
+from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.methods import Method, SdamsSettings, SsFeSettings
 from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.score import ScoreSettings
 
 INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
-OutputFormat = Literal["parquet", "csv", "jsonl"]
-Decision = Literal["balanced", "estimated-mix"]
-
-
-class Limits(Section):
-    """What the driver's memory, and the work that a kill can lose, depend on."""
-
-    chunk_reviews: int = Field(default=100_000, ge=1)
-    max_domains: int = Field(default=100, ge=1)
-    max_labeled: int = Field(default=20_000, ge=2)
-    max_unlabeled: int = Field(default=25_000, ge=1)
-    max_sampled: int = Field(default=300_000, ge=2)
-    max_terms: int = Field(default=300_000, ge=1)
-    max_words: int = Field(default=20_000, ge=1)
-    max_edges: int = Field(default=100_000, ge=1)
-
-
-class Gates(Section):
-    """What stops a run from going live."""
-
-    max_shrink: float = Field(default=0.25, ge=0, le=1)
-    max_accuracy_drop: float = Field(default=0.02, ge=0, le=1)
-
-
-class ScoreSettings(Section):
-    """How models are applied and their results written."""
-
-    output_format: OutputFormat = "parquet"
-    overwrite: bool = False
-    use_global_model: bool = False
-    decision: Decision = "balanced"
-    top_terms: int = Field(default=0, ge=0)
 
 
 class Settings(Section):
@@ -61,6 +33,7 @@ class Settings(Section):
     method: Method = "sdams-plus"
     target: tuple[str, ...] = ()
     append: bool = False
+    graph: bool = True
     force: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31)
     read: ReadOptions = ReadOptions()
@@ -74,6 +47,7 @@ class Settings(Section):
     limits: Limits = Limits()
     gates: Gates = Gates()
     score: ScoreSettings = ScoreSettings()
+    insights: InsightsSettings = InsightsSettings()
     spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
     """Never stored, since properties can hold credentials."""
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from sdams_spark.errors import GateError, SdamsError
-from sdams_spark.store import log as events
-from sdams_spark.store.log import Lease, Log
+from sdams_spark.common.errors import GateError, SdamsError
+from sdams_spark.store import events
+from sdams_spark.store.events import EventLog, Lease
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 
@@ -29,7 +29,7 @@ class Attempt:
 
     def __init__(self, store: Store, command: str, tag: str | None) -> None:
         self.store = store
-        self.id = store.log().new_id()
+        self.id = store.events().new_id()
         self._lease = Lease(command=command, tag=tag, host=socket.gethostname(), pid=os.getpid())
         self._head: str | None = None
         self._done = threading.Event()
@@ -50,7 +50,9 @@ class Attempt:
         if error is not None:
             reason = str(error).partition("\n")[0][:2000] or type(error).__name__
             with suppress(OSError):
-                self.store.log().record(self.id, _OUTCOMES.get(type(error), events.FAILED), reason)
+                self.store.events().record(
+                    self.id, _OUTCOMES.get(type(error), events.FAILED), reason
+                )
 
     @property
     def work(self) -> str:
@@ -59,7 +61,7 @@ class Attempt:
 
     def take_base(self) -> Manifest | None:
         """The live run, which the job is about to build on."""
-        log = self.store.log()
+        log = self.store.events()
         self._head, self._lease.base = log.head, log.current
         self._beat()
         return self.store.manifest(log.current) if log.current else None
@@ -81,13 +83,13 @@ class Attempt:
         log.record(self.id, events.PUBLISHED)
         return True
 
-    def _take_turn(self) -> Log:
+    def _take_turn(self) -> EventLog:
         """Announce, then look: of two jobs that finish together, at least one sees the other.
 
         The newer waits for the older, and the older gives way to the newer, so none is lost.
         """
-        self.store.log().record(self.id, events.READY)
-        while min(_about_to_publish(log := self.store.log()), default=self.id) < self.id:
+        self.store.events().record(self.id, events.READY)
+        while min(_about_to_publish(log := self.store.events()), default=self.id) < self.id:
             time.sleep(0.2)
         return log
 
@@ -101,5 +103,5 @@ class Attempt:
                 self._beat()
 
 
-def _about_to_publish(log: Log) -> list[str]:
+def _about_to_publish(log: EventLog) -> list[str]:
     return [id for id in log.ids if log.has(id, events.READY) and log.outcome(id) == events.RUNNING]

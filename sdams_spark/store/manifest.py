@@ -1,30 +1,15 @@
 """What a run records about itself. This is the stored format: new fields need defaults."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
+from sdams_spark.store.input_counts import InputCounts
+from sdams_spark.store.model_record import ModelRecord, UserWord
 
 FORMAT = 1
 Matrix = dict[str, dict[str, float]]
-
-
-class InputCounts(BaseModel):
-    """How files of one format and header were read. Counts are before duplicates are dropped."""
-
-    path: str
-    domain: str | None
-    format: str
-    columns: dict[str, str]
-    rows: int
-    positive: int = 0
-    negative: int = 0
-    stray_labels: int = 0
-    set_aside: dict[str, int] = {}
-    undecodable: int = 0
-    cut: int = 0
-    not_english: int = 0
 
 
 class RefreshCounts(BaseModel):
@@ -54,6 +39,7 @@ class DomainCounts(BaseModel):
     positive: int
     words: int = 0
     edges: int = 0
+    language: str = "en"
     drift: Drift | None = None
 
 
@@ -73,27 +59,6 @@ class Corpus(BaseModel):
         if domain not in self.domains:
             known = ", ".join(map(repr, self.domains))
             raise InputError(f"The store has no domain {domain!r}, only {known}.")
-
-
-class ModelRecord(BaseModel):
-    """One model: its weights are in `runs/<id>/models/<32 digits of sha256>.parquet`."""
-
-    sha256: str
-    method: str
-    trained_in: str
-    terms: int
-    features: Literal["phrases", "words", "tagged"]
-    tagger: str | None
-    intercept: float
-    length_power: float
-    slope: float
-    source_shares: dict[str, float] = {}
-    moved: float | None = None
-    expected_accuracy: tuple[float, float] | None = None
-    held_out_accuracy: float | None = None
-    positive_share: float | None = None
-    top_terms: tuple[list[str], list[str]] = ([], [])
-    notes: list[str] = []
 
 
 class Solve(BaseModel):
@@ -123,6 +88,7 @@ class Manifest(BaseModel):
     corpus: Corpus
     models: dict[str, ModelRecord] = {}
     global_model: ModelRecord | None = None
+    user_words: list[UserWord] = []
     solves: list[Solve] = []
     checks: dict[str, Check] = {}
     notes: list[str] = []

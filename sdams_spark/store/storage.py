@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pyarrow import fs
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 import pyarrow as pa
 from pydantic import ValidationError
 
-from sdams_spark.errors import InputError
-from sdams_spark.store.log import Log
-from sdams_spark.store.manifest import FORMAT, Corpus, Manifest, ModelRecord
+from sdams_spark.common.errors import InputError
+from sdams_spark.store.events import EventLog
+from sdams_spark.store.manifest import FORMAT, Corpus, Manifest
+from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.store.storage import Entry, Storage
 from sdams_spark.store.weights import StoredModel, from_parquet
 
@@ -25,7 +26,7 @@ class Store:
         self.name = storage.uri.removeprefix("file:")
         try:
             is_marked = any(entry.name == _MARKER and entry.size for entry in storage.entries(""))
-            if not is_marked and not self.log().ids:
+            if not is_marked and not self.events().ids:
                 if not create:
                     raise InputError(f"There is no store at '{self.name}'. `sdams run` makes one.")
                 storage.write(_MARKER, json.dumps({"format": FORMAT}).encode())
@@ -34,15 +35,15 @@ class Store:
             raise InputError(f"'{self.name}' cannot be used as a store: {error}") from error
         self._read_json(_MARKER)
 
-    def log(self) -> Log:
-        return Log(self.storage)
+    def events(self) -> EventLog:
+        return EventLog(self.storage)
 
     def uri(self, path: str) -> str:
         return f"{self.storage.uri}/{path}"
 
     def manifest(self, run: str | None = None) -> Manifest:
         """The named run, or else the live one."""
-        log = self.log()
+        log = self.events()
         if run is not None and run not in log.published:
             raise InputError(
                 f"'{self.name}' has no published run '{run}'. `sdams status` lists them."
@@ -100,7 +101,7 @@ class Store:
 
     def roll_back(self, to: str | None) -> str:
         """Make a published run live again: by default, the one before the live run."""
-        log = self.log()
+        log = self.events()
         if to is None:
             earlier = [run for run in log.published if run < (log.current or "")]
             if not earlier:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sdams_spark.learn.lexicon import PARTS, Lexicon
 from sdams_spark.learn.model import DomainFit, LinearModel
-from sdams_spark.lexicon import PARTS, Lexicon
-from sdams_spark.store.manifest import ModelRecord
+from sdams_spark.store.model_record import ModelRecord
 
 
 @dataclass(frozen=True)

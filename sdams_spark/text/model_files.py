@@ -5,7 +5,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 
 
 def locate_model(model: str) -> Path:

@@ -8,7 +8,7 @@ from spacy.attrs import IDS
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.text.encoder import Encoder
 from sdams_spark.text.model_files import locate_model
 from sdams_spark.text.word_classes import WordClasses

@@ -1,17 +1,46 @@
 """What stops a finished run from going live. Each gate returns its objections."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.errors import GateError
+from sdams_spark.common.errors import GateError
+from sdams_spark.common.progress import log
+from sdams_spark.learn.encoding import DomainText
 from sdams_spark.learn.metrics import Metrics
-from sdams_spark.models import ModelSet
-from sdams_spark.progress import log
 from sdams_spark.scoring.evaluate import evaluate
-from sdams_spark.settings.job import Gates
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.gates import Gates
+from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Check, Corpus, Manifest
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An unpublished run, beside the live one that it would replace."""
+
+    manifest: Manifest
+    base: Manifest | None
+    live: RunModels | None
+    settings: Settings
+
+
+def check_corpus(run: Candidate) -> None:
+    if run.base:
+        objections = shrunken_domains(run.base.corpus, run.manifest.corpus, run.settings.gates)
+        enforce(objections, run.manifest, run.settings.force)
+
+
+def check_models(
+    run: Candidate, models: RunModels, samples: Sequence[DomainText], check: DataFrame | None
+) -> None:
+    manifest, settings = run.manifest, run.settings
+    if check is not None:
+        manifest.checks = run_checks(check, models, run.live, settings.seed)
+    objections = unconverged_solves(manifest) + accuracy_drops(manifest, settings.gates)
+    enforce(objections, manifest, settings.force)
 
 
 def enforce(objections: Sequence[str], manifest: Manifest, force: bool) -> None:
@@ -54,7 +83,7 @@ def accuracy_drops(manifest: Manifest, gates: Gates) -> list[str]:
 
 
 def run_checks(
-    reviews: DataFrame, new: ModelSet, old: ModelSet | None, seed: int
+    reviews: DataFrame, new: RunModels, old: RunModels | None, seed: int
 ) -> dict[str, Check]:
     """The new models and the live ones on the same labeled reviews."""
     before = {}

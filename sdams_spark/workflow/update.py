@@ -2,35 +2,32 @@
 
 import platform
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Literal
 
 from pyspark.sql import DataFrame
 
 from sdams_spark import __version__
-from sdams_spark.corpus.collect import collect_domains, sample_sizes, tag_on_executors
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
 from sdams_spark.corpus.executors import check_executors
 from sdams_spark.corpus.refresh import Refresh
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.errors import InputError
-from sdams_spark.learn.encoding import DomainText
-from sdams_spark.models import ModelSet
-from sdams_spark.progress import log
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.report.page import render_report
 from sdams_spark.reviews.rows import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
-from sdams_spark.settings.job import ScoreSettings, Settings
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.job import Settings
+from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.manifest import Corpus, Manifest, Solve
+from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.store import report_path
-from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.grammar import RULES_VERSION
 from sdams_spark.text.model_files import model_fingerprint
 from sdams_spark.text.tokens import TOKENISER_VERSION
-from sdams_spark.training import train_lexicons
 from sdams_spark.workflow import gates
+from sdams_spark.workflow.training import needs_tags, train_models
 
 Command = Literal["run", "refresh", "train"]
 
@@ -39,7 +36,7 @@ Command = Literal["run", "refresh", "train"]
 class Update:
     """One job, inside its attempt."""
 
-    tables: Tables
+    tables: Warehouse
     attempt: Attempt
     command: Command
     settings: Settings
@@ -72,7 +69,7 @@ class Update:
 
     @property
     def _spacy_model(self) -> str | None:
-        needs_spacy = self.command != "train" or self.settings.method in ("fe", "ss-fe")
+        needs_spacy = self.command != "train" or needs_tags(self.settings)
         return self.settings.parse.model if needs_spacy else None
 
     def _build(self, corpus: Corpus, base: Manifest | None, check: DataFrame | None) -> Manifest:
@@ -84,25 +81,19 @@ class Update:
             settings=settings.model_dump(mode="json"),
             versions=self._versions(),
             corpus=corpus,
+            user_words=base.user_words if base else [],
         )
-        live = None
-        if base:
-            objections = gates.shrunken_domains(base.corpus, corpus, settings.gates)
-            gates.enforce(objections, manifest, settings.force)
-            live = ModelSet.load(store, base, ScoreSettings()) if base.global_model else None
+        live = RunModels.load(store, base, ScoreSettings()) if base and base.global_model else None
+        candidate = gates.Candidate(manifest, base, live, settings)
+        gates.check_corpus(candidate)
         if self.command == "refresh":
             if live and base:
                 manifest.solves = base.solves
                 store.add_models(manifest, live.by_domain, live.global_model)
             return manifest
 
-        texts, models = self._train(manifest, live)
-        if check is not None:
-            manifest.checks = gates.run_checks(check, models, live, settings.seed)
-        objections = gates.unconverged_solves(manifest) + gates.accuracy_drops(
-            manifest, settings.gates
-        )
-        gates.enforce(objections, manifest, settings.force)
+        texts, models = train_models(self.tables, manifest, live, settings)
+        gates.check_models(candidate, models, texts, check)
         store.add_models(manifest, models.by_domain, models.global_model)
         if self.command == "run":
             log.info("Writing the report")
@@ -110,28 +101,6 @@ class Update:
                 report_path(manifest.id), render_report(store, manifest, texts).encode()
             )
         return manifest
-
-    def _train(
-        self, manifest: Manifest, live: ModelSet | None
-    ) -> tuple[list[DomainText], ModelSet]:
-        settings, corpus = self.settings, manifest.corpus
-        targets = settings.target or tuple(corpus.domains)
-        for name in targets:
-            corpus.require(name)
-        sizes, notes = sample_sizes(corpus, settings.limits, targets)
-        log.info("Collecting %s reviews", f"{sum(sizes.values()):,}")
-        texts = collect_domains(self.tables, corpus, sizes, settings.seed)
-        log.info("Training %s for %s", settings.method, ", ".join(targets))
-        tag = partial(tag_on_executors, self.tables, model=settings.parse.model)
-        trained = train_lexicons(texts, targets, settings, tag)
-
-        manifest.solves = [Solve(**asdict(solve)) for solve in trained.fit.solves]
-        manifest.notes += [*notes, *trained.fit.notes]
-        stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
-        new = {name: stored(*model) for name, model in trained.models.items()}
-        carried = live.by_domain if live and settings.target else {}
-        shared = stored(*trained.global_model)
-        return texts, ModelSet(manifest.id, dict(sorted((carried | new).items())), shared)
 
     def _versions(self) -> dict[str, str]:
         model = self._spacy_model

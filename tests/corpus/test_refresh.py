@@ -6,7 +6,7 @@ import pytest
 
 from sdams_spark.corpus import parsed
 from sdams_spark.corpus.collect import sample_sizes
-from sdams_spark.settings.job import Limits
+from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.parse import extract_relations
 from sdams_spark.text.tokens import MARKS, tokenise

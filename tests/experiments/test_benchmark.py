@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from sdams_spark import sample
+from sdams_spark.cli import sample
 from sdams_spark.experiments.dataset import Dataset
 from sdams_spark.experiments.trials import Lab
 from sdams_spark.learn import plus, sdams, source_only, ss_fe

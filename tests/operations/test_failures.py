@@ -74,7 +74,7 @@ def test_a_kill_leaves_a_whole_run_and_the_next_succeeds(sdams, store, tmp_path,
     with started(BIN / "sdams", *command, *QUICK) as job:
         wait_for(lambda: appeared(store, stage, old), job)
     assert_whole(store)
-    outcome = open_store(store).log().history()[0].outcome
+    outcome = open_store(store).events().history()[0].outcome
     assert stored_counts(store) == {"killed": before, "published": expected}[outcome]
     sdams(*command)
     assert stored_counts(store) == expected

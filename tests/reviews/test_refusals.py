@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.columns import choose_columns
 from sdams_spark.reviews.labels import classify_values
 from sdams_spark.settings.inputs import ReadOptions

@@ -11,9 +11,9 @@ from sklearn import metrics
 
 from sdams_spark import api
 from sdams_spark.corpus.collect import collect_domains, sample_sizes
-from sdams_spark.corpus.tables import Tables
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.learn.training import train_lexicons
 from sdams_spark.settings.job import Settings
-from sdams_spark.training import train_lexicons
 from tests.helpers import open_store, sample_rows, write_jsonl
 
 ADDED = [f"sentiment_{name}" for name in ("label", "score", "probability", "domain", "run")]
@@ -64,7 +64,7 @@ def test_every_row_and_column_is_kept_and_scores_equal_the_drivers(spark, traine
     store, settings = open_store(trained), Settings()
     corpus = store.manifest().corpus
     sizes, _ = sample_sizes(corpus, settings.limits, corpus.domains)
-    samples = collect_domains(Tables(spark, store), corpus, sizes, settings.seed)
+    samples = collect_domains(Warehouse(spark, store), corpus, sizes, settings.seed)
     lexicon = (
         train_lexicons(samples, list(corpus.domains), settings, None).models["kitchen"].lexicon
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import load_settings
 from tests.helpers import ROOT
 

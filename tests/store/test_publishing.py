@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sdams_spark import api
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.store.attempt import Attempt, SupersededError
 from sdams_spark.store.storage import open_storage
 from tests.helpers import open_store
@@ -30,17 +30,17 @@ def test_an_older_run_never_replaces_a_newer_one(folder):
         with Attempt(store, "run", None) as newer:
             assert publish(newer, newer.take_base())
         publish(older, base)
-    assert store.log().current == newer.id and store.log().outcome(older.id) == "superseded"
+    assert store.events().current == newer.id and store.events().outcome(older.id) == "superseded"
 
 
 def test_of_two_runs_that_finish_together_the_newer_waits_and_builds_again(folder):
     store = open_store(folder)
     with Attempt(store, "run", None) as older, Attempt(store, "run", None) as newer:
         base = newer.take_base()
-        store.log().record(older.id, "ready")
-        threading.Timer(0.3, store.log().record, (older.id, "published")).start()
+        store.events().record(older.id, "ready")
+        threading.Timer(0.3, store.events().record, (older.id, "published")).start()
         assert not publish(newer, base)
-    assert store.log().current == older.id
+    assert store.events().current == older.id
 
 
 def test_the_store_tells_a_scheduler_how_each_run_ended(folder):
@@ -48,10 +48,10 @@ def test_the_store_tells_a_scheduler_how_each_run_ended(folder):
     with pytest.raises(InputError), Attempt(store, "run", "night-1"):
         raise InputError("The input is missing.")
     with Attempt(store, "run", "night-2") as dead:
-        assert store.log().history()[0].outcome == "running"
+        assert store.events().history()[0].outcome == "running"
     lease = folder / "log" / f"{dead.id}.started"
     lease.write_text(json.dumps(json.loads(lease.read_text()) | {"pid": 2**22 + 1}))
-    lines = [(line.tag, line.outcome, line.detail) for line in store.log().history()[:2]]
+    lines = [(line.tag, line.outcome, line.detail) for line in store.events().history()[:2]]
     assert lines == [("night-2", "killed", ""), ("night-1", "failed", "The input is missing.")]
 
 

@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 import spacy
 
-from sdams_spark import sample
-from sdams_spark.errors import InputError
+from sdams_spark.cli import sample
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.model_files import locate_model, model_fingerprint
 from sdams_spark.text.parse import extract_relations, tag_words

@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from sdams_spark import api
+from sdams_spark.common.errors import InputError
 from sdams_spark.corpus import executors
 from sdams_spark.corpus.clean import clean
-from sdams_spark.corpus.tables import Tables
-from sdams_spark.errors import InputError
+from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.reviews.rows import open_inputs
 from sdams_spark.settings.job import load_settings
 from sdams_spark.store.attempt import Attempt
@@ -76,6 +76,7 @@ def test_a_target_is_trained_and_the_other_models_are_carried_forward(sdams, sto
         "ss-fe",
         before.models["films"],
     )
+    assert after.global_model == before.global_model
     assert api.load(store).score("books", ["A lovely, wonderful plot."])[0].label == "positive"
     assert api.load(store).lexicon("books").column_names[:3] == ["term", "weight", "group"]
     assert api.load(store, before.id).run == before.id
@@ -99,7 +100,7 @@ def test_overlapping_appends_both_arrive_and_clean_leaves_a_running_job_alone(
         assert clean(tables, keep=1).erased is None
         return newer.publish(manifest)
 
-    tables = Tables(spark, open_store(store))
+    tables = Warehouse(spark, open_store(store))
     with (
         Attempt(tables.store, "refresh", None) as older,
         Attempt(tables.store, "refresh", None) as newer,

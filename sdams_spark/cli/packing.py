@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from sdams_spark.errors import InputError
-from sdams_spark.progress import log
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
 from sdams_spark.text.model_files import locate_model
 
 # The cluster has its own Spark and Java. An editable install points into the checkout, which

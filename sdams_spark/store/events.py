@@ -48,7 +48,7 @@ class HistoryLine:
     detail: str
 
 
-class Log:
+class EventLog:
     """The events as they were at one moment."""
 
     def __init__(self, storage: Storage) -> None:

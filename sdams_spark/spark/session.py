@@ -10,7 +10,7 @@ from typing import Any
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 
 _LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
 _JAVA_CURE = (

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import logit
 
-from sdams_spark.errors import InputError
-from sdams_spark.lexicon import Explanation, Lexicon
+from sdams_spark.common.errors import InputError
+from sdams_spark.learn.lexicon import Explanation, Lexicon
 from sdams_spark.settings.inputs import domain_name
-from sdams_spark.settings.job import Decision, ScoreSettings
+from sdams_spark.settings.score import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
@@ -29,7 +29,7 @@ class Sentiment:
 
 
 @dataclass(frozen=True)
-class ModelSet:
+class RunModels:
     """Each domain's model, the global one, and how to apply them."""
 
     run: str
@@ -38,13 +38,13 @@ class ModelSet:
     settings: ScoreSettings = ScoreSettings()  # noqa: RUF009 (frozen)
 
     @classmethod
-    def load(cls, store: Store, manifest: Manifest, settings: ScoreSettings) -> "ModelSet":
+    def load(cls, store: Store, manifest: Manifest, settings: ScoreSettings) -> "RunModels":
         if manifest.global_model is None:
             raise InputError(f"Run {manifest.id} has no models yet. `sdams train` makes them.")
         by_domain = {name: store.model(manifest, each) for name, each in manifest.models.items()}
         return cls(manifest.id, by_domain, store.model(manifest, manifest.global_model), settings)
 
-    def only(self, domains: Collection[str] | None) -> "ModelSet":
+    def only(self, domains: Collection[str] | None) -> "RunModels":
         """What scoring these domains needs, or any domain; it raises now if one has no model."""
         if domains is None:
             return self if self.settings.use_global_model else replace(self, global_model=None)

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from sdams_spark.errors import InputError
+from sdams_spark.common.errors import InputError
 from sdams_spark.learn.sources import balanced_accuracy
+from sdams_spark.learn.training import train_lexicons
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.methods import Method
 from sdams_spark.text.parse import tag_words
-from sdams_spark.training import train_lexicons
 from tests.helpers import domain_text, numbered, planted_reviews
 
 GOOD, BAD = numbered("good", 10), numbered("bad", 10)

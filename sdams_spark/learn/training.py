@@ -10,9 +10,9 @@ import pyarrow as pa
 from sdams_spark.learn import plus, sdams, source_only, ss_fe
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.encoding import DomainText, encode_domains, encode_tagged, encode_words
+from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.learn.model import DomainFit, Fit
 from sdams_spark.learn.tuning import tune
-from sdams_spark.lexicon import Lexicon
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.features import Documents
 

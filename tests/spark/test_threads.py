@@ -1,4 +1,4 @@
-from sdams_spark.threads import side_by_side
+from sdams_spark.spark.threads import side_by_side
 
 
 def test_jobs_keep_their_order_and_the_callers_job_group(spark):

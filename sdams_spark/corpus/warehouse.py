@@ -16,7 +16,7 @@ SCHEMAS = {
 
 
 @dataclass(frozen=True)
-class Tables:
+class Warehouse:
     """Intermediate results are written, not cached: that survives the loss of an executor."""
 
     spark: SparkSession

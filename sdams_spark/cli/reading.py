@@ -1,0 +1,46 @@
+"""The flags that say how to read a file."""
+
+from sdams_spark.cli.options import flag, one_of, switch
+from sdams_spark.settings.inputs import Format, Quoting
+
+READING = [
+    flag(
+        "--format", "read.format", "By default, from the name and first lines.", type=one_of(Format)
+    ),
+    flag("--encoding", "read.encoding", "By default, UTF-8.", metavar="NAME"),
+    *(
+        flag(
+            f"--{role}-column",
+            f"read.{role}_column",
+            f"The column with the {role}.",
+            metavar="NAME",
+        )
+        for role in ("text", "title", "rating", "label")
+    ),
+    flag("--domain-column", "read.domain_column", "Inputs are then paths alone.", metavar="NAME"),
+    switch("--no-title", "read.use_title", "Use the body alone.", value=False),
+    flag(
+        "--rating-scale",
+        "read.rating_scale",
+        "By default, 1 5.",
+        type=(float, float),
+        metavar="LOW HIGH",
+    ),
+    flag("--positive", "read.positive", "A label value. Repeats.", multiple=True, metavar="VALUE"),
+    flag("--negative", "read.negative", "A label value. Repeats.", multiple=True, metavar="VALUE"),
+    flag("--quoting", "read.quoting", "How CSV escapes quotes.", type=one_of(Quoting)),
+    flag(
+        "--column-names",
+        "read.column_names",
+        "For a CSV or TSV file with no header.",
+        metavar="A,B,...",
+        type=lambda names: tuple(names.split(",")) if isinstance(names, str) else names,
+    ),
+    flag(
+        "--max-bad-share",
+        "read.max_bad_share",
+        "Unusable rows allowed: 0.1.",
+        type=float,
+        metavar="SHARE",
+    ),
+]

@@ -1,0 +1,1 @@
+"""What every layer uses: errors with their exit codes, and progress."""

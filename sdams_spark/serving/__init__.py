@@ -1,0 +1,1 @@
+"""Applies a run's models to texts in one process, with no Spark."""

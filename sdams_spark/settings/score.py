@@ -1,0 +1,20 @@
+"""The `[score]` table."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from sdams_spark.settings.base import Section
+
+OutputFormat = Literal["parquet", "csv", "jsonl"]
+Decision = Literal["balanced", "estimated-mix"]
+
+
+class ScoreSettings(Section):
+    """How models are applied and their results written."""
+
+    output_format: OutputFormat = "parquet"
+    overwrite: bool = False
+    use_global_model: bool = False
+    decision: Decision = "balanced"
+    top_terms: int = Field(default=0, ge=0)

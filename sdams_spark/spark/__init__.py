@@ -1,0 +1,1 @@
+"""Starts Spark, and runs its jobs side by side."""

@@ -1,0 +1,44 @@
+"""The training step of a job: from the stored corpus to a run's models."""
+
+from dataclasses import asdict
+from functools import partial
+
+from sdams_spark.common.progress import log
+from sdams_spark.corpus.collect import collect_domains, sample_sizes, tag_on_executors
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.training import train_lexicons
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.job import Settings
+from sdams_spark.store.manifest import Manifest, Solve
+from sdams_spark.store.weights import StoredModel
+
+
+def needs_tags(settings: Settings) -> bool:
+    return settings.method in ("fe", "ss-fe")
+
+
+def train_models(
+    warehouse: Warehouse, manifest: Manifest, live: RunModels | None, settings: Settings
+) -> tuple[list[DomainText], RunModels]:
+    """The samples that were trained on, and the models. The manifest gets the solves and notes."""
+    corpus = manifest.corpus
+    targets = settings.target or tuple(corpus.domains)
+    for name in targets:
+        corpus.require(name)
+    sizes, notes = sample_sizes(corpus, settings.limits, targets)
+    log.info("Collecting %s reviews", f"{sum(sizes.values()):,}")
+    texts = collect_domains(warehouse, corpus, sizes, settings.seed)
+    log.info("Training %s for %s", settings.method, ", ".join(targets))
+    tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
+    trained = train_lexicons(texts, targets, settings, tag)
+
+    manifest.solves = [Solve(**asdict(solve)) for solve in trained.fit.solves]
+    manifest.notes += [*notes, *trained.fit.notes]
+    stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
+    models = {name: stored(*model) for name, model in trained.models.items()}
+    if live and settings.target:
+        models, shared = live.by_domain | models, live.global_model
+    else:
+        shared = stored(*trained.global_model)
+    return texts, RunModels(manifest.id, dict(sorted(models.items())), shared)
