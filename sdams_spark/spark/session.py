@@ -4,13 +4,16 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from py4j.protocol import Py4JError
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import Progress
 
 _LOG_CONFIG = Path(__file__).with_name("log4j2.properties")
 _JAVA_CURE = (
@@ -37,7 +40,7 @@ _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": str(sys.stderr.isatty()).lower(),
+    "spark.ui.showConsoleProgress": "false",
     "spark.driver.memory": "4g",
     "spark.sql.files.maxPartitionBytes": "32m",  # So that no core idles through a long last task.
     # Python workers keep freed memory for the next batch, and spare themselves its page faults.
@@ -70,7 +73,19 @@ def start_session(properties: Mapping[str, Any]) -> SparkSession:
     is_local = str(spark.conf.get("spark.master", "")).startswith("local")
     if is_local and spark.conf.get(_PARTITIONS, None) is None:
         spark.conf.set(_PARTITIONS, 2 * (os.cpu_count() or 1))  # Spark's 200 suit a cluster.
+    if not is_remote:
+        Progress.running_share = partial(_running_share, spark)
     return spark
+
+
+def _running_share(spark: SparkSession) -> float:
+    """Only a classic session has a tracker. Over Connect, a bar moves as each action ends."""
+    tracker = spark.sparkContext.statusTracker()
+    try:
+        stages = list(filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds())))
+    except Py4JError:  # Java has gone, which the job's own thread reports.
+        return 0.0
+    return sum(s.numCompletedTasks for s in stages) / max(sum(s.numTasks for s in stages), 1)
 
 
 def _find_java() -> None:
