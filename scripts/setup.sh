@@ -2,14 +2,8 @@
 # Sets up whatever is missing in .venv: Python, the spaCy model, Java and the Python packages.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/conda.sh
 prefix="$PWD/.venv"
-
-conda_tool() {
-    type -P micromamba || type -P mamba || type -P conda && return
-    echo "Setting up .venv needs micromamba, mamba or conda. Install one of them," \
-        "or take the pip route in README.md." >&2
-    return 1
-}
 
 has_java() {
     local java version
@@ -24,10 +18,7 @@ if [[ ! -x $prefix/bin/python ]]; then
     tool=$(conda_tool)
     "$tool" env create --yes --quiet --prefix "$prefix" --file environment.yml
 fi
-if ! has_java; then
-    tool=$(conda_tool)
-    "$tool" install --yes --quiet --prefix "$prefix" --override-channels -c conda-forge openjdk=17
-fi
+has_java || conda_install "$prefix" openjdk=17
 if ! cmp -s pyproject.toml "$prefix/installed-pyproject.toml"; then
     "$prefix/bin/python" -m pip install --quiet --editable ".[dev]"
     cp pyproject.toml "$prefix/installed-pyproject.toml"

@@ -1,21 +1,23 @@
 """A `pyspark.ml` Estimator and Model. Saved pipelines name this module and its classes."""
 
+import traceback
+import uuid
 from typing import Any, Self
 
 from pyspark import keyword_only
 from pyspark.ml import Estimator, Model
+from pyspark.ml.base import _FitMultipleIterator
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import (
     DefaultParamsReadable,
     DefaultParamsReader,
-    DefaultParamsWritable,
     DefaultParamsWriter,
     MLReadable,
     MLReader,
     MLWritable,
     MLWriter,
 )
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, is_remote
 
 from sdams_spark.api import Models, fit
 from sdams_spark.common.errors import InputError
@@ -23,6 +25,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.manifest import FORMAT
 from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.storage import open_storage
 from sdams_spark.store.weights import StoredModel
 
 __all__ = ["Sdams", "SdamsModel"]
@@ -43,6 +46,18 @@ class _Columns(Params):
     def setParams(self, **params: Any) -> Self:
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
+    def getTextCol(self) -> str | None:
+        return self._given(self.textCol)
+
+    def setTextCol(self, value: str) -> Self:
+        return self._set(textCol=value)
+
+    def getDomainCol(self) -> str:
+        return self._given(self.domainCol)
+
+    def setDomainCol(self, value: str) -> Self:
+        return self._set(domainCol=value)
+
 
 class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
     """Adds the sentiment columns. Set `domain` to score every row as one domain."""
@@ -55,6 +70,12 @@ class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
         self._setDefault(domainCol="domain")
         self.setParams(**params)
 
+    def getDomain(self) -> str | None:
+        return self._given(self.domain)
+
+    def setDomain(self, value: str) -> Self:
+        return self._set(domain=value)
+
     def _transform(self, dataset: DataFrame) -> DataFrame:
         domain = self._given(self.domain)
         return self.models.transform(
@@ -66,14 +87,14 @@ class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
         )
 
     def write(self) -> MLWriter:
-        return _Writer(self)
+        return _ModelWriter(self)
 
     @classmethod
     def read(cls) -> MLReader["SdamsModel"]:
         return _Reader()
 
 
-class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, DefaultParamsWritable):
+class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
     """Fits a model for each domain of one table. Rows whose label is null are unlabeled."""
 
     labelCol = _param(
@@ -100,6 +121,33 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, DefaultParam
         self._setDefault(domainCol="domain")
         self.setParams(**self._input_kwargs)  # type: ignore[attr-defined]
 
+    def getLabelCol(self) -> str | None:
+        return self._given(self.labelCol)
+
+    def setLabelCol(self, value: str) -> Self:
+        return self._set(labelCol=value)
+
+    def getMethod(self) -> str | None:
+        return self._given(self.method)
+
+    def setMethod(self, value: str) -> Self:
+        return self._set(method=value)
+
+    def getStore(self) -> str | None:
+        return self._given(self.store)
+
+    def setStore(self, value: str) -> Self:
+        return self._set(store=value)
+
+    def getSettings(self) -> dict[str, Any] | None:
+        return self._given(self.settings)
+
+    def setSettings(self, value: dict[str, Any]) -> Self:
+        return self._set(settings=value)
+
+    def write(self) -> MLWriter:
+        return _Writer(self)
+
     def _fit(self, dataset: DataFrame) -> SdamsModel:
         keys = {
             "read.text_column": self.textCol,
@@ -110,15 +158,44 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, DefaultParam
         given = {key: self._given(param) for key, param in keys.items() if self.isDefined(param)}
         given["read.use_title"] = not self.isDefined(self.textCol)
         settings = (self._given(self.settings) or {}) | given
-        models = fit(dataset, store=self._given(self.store), settings=settings)
+        store = self.getStore() or settings.get("store")
+        if store and _is_trial():
+            models = _fit_aside(dataset, store, settings)
+        else:
+            models = fit(dataset, store=store, settings=settings)
         return self._copyValues(SdamsModel(models))
 
 
-class _Writer(MLWriter):
+def _is_trial() -> bool:
+    """Whether a tuner is fitting a fold. A Pipeline does not pass `fitMultiple` on to a stage."""
+    fitting_many = _FitMultipleIterator.__next__.__code__
+    return any(frame.f_code is fitting_many for frame, _ in traceback.walk_stack(None))
+
+
+def _fit_aside(dataset: DataFrame, store: str, settings: dict[str, Any]) -> Models:
+    """In a passing store inside the real one, which the executors are known to reach."""
+    storage, folder = open_storage(store, lambda: dataset.sparkSession), f"trial-{uuid.uuid4()}"
+    try:
+        return fit(dataset, store=f"{store.rstrip('/')}/{folder}", settings=settings)
+    finally:
+        storage.delete(folder)
+
+
+class _Writer(DefaultParamsWriter):
+    def _handleOverwrite(self, path: str) -> None:
+        if not is_remote():
+            return super()._handleOverwrite(path)
+        # Spark's own way for a Python stage needs Java in this process.
+        from pyspark.ml.connect.readwrite import RemoteMLWriter
+
+        return RemoteMLWriter.handleOverwrite(path, True)
+
+
+class _ModelWriter(_Writer):
     """Spark's default writer would save the params and silently drop the weights."""
 
     def __init__(self, model: SdamsModel) -> None:
-        super().__init__()
+        super().__init__(model)
         self._model = model
 
     def saveImpl(self, path: str) -> None:

@@ -10,10 +10,14 @@ import click
 from sdams_spark import __version__
 from sdams_spark.cli import analysing, building, extras, inspecting, keeping, using
 from sdams_spark.cli.failures import as_sdams_error
+from sdams_spark.cli.interrupts import InterruptibleGroup
 from sdams_spark.common.progress import log
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=InterruptibleGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="sdams", message="%(prog)s %(version)s")
 def sdams() -> None:
     """Readable sentiment models for domains that have no labels.

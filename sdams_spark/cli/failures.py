@@ -15,6 +15,8 @@ _KNOWN = {
         "or with spark-submit's options, or lower the settings under [limits]."
     ),
 }
+_DENIED = r"(?m)^.*?(Permission denied|Read-only file system|ACCESS_DENIED|Mkdirs failed).*"
+_NO_CONNECTOR = r"No FileSystem for scheme|Class org\.apache\.hadoop\.fs\.\S+ not found"
 
 
 def as_sdams_error(error: Exception) -> SdamsError:
@@ -23,6 +25,17 @@ def as_sdams_error(error: Exception) -> SdamsError:
     message = f"{type(error).__name__}: {error}"
     if from_executor := re.search(r"sdams_spark\.common\.errors\.InputError: (.*)", message):
         return InputError(from_executor[1])
+    if denied := re.search(_DENIED, message):
+        path = re.search(r"(?:file:|['( ])(/[^\s':]+)", denied[0])
+        return InputError(
+            f"Access to {repr(path[1]) if path else 'a file'} was refused ({denied[1].lower()}). "
+            "This user must be able to read the inputs, and to write the store or the output."
+        )
+    if re.search(_NO_CONNECTOR, message):
+        return InputError(
+            "Spark has no connector for this kind of URI. For S3, add hadoop-aws as "
+            "conf/s3.properties does; see docs/operations.md."
+        )
     for pattern, sentence in _KNOWN.items():
         if re.search(pattern, message):
             return SdamsError(sentence)

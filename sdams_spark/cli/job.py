@@ -1,10 +1,12 @@
 """What a command works with. Spark starts only if the command asks for it."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sdams_spark.cli.interrupts import cancel_jobs_on_interrupt
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import Settings
 
@@ -13,13 +15,17 @@ if TYPE_CHECKING:
 
     from sdams_spark.serving.run_models import RunModels
     from sdams_spark.store.manifest import Manifest
-    from sdams_spark.store.storage import Storage
+    from sdams_spark.store.storage import Content, Storage
     from sdams_spark.store.store import Store
 
 
 @dataclass
 class Job:
     settings: Settings
+
+    def __post_init__(self) -> None:
+        if "SPARK_YARN_STAGING_DIR" in os.environ:  # YARN fails a driver that starts no Spark.
+            _ = self.spark
 
     def required(self, key: str) -> Any:
         if not (value := getattr(self.settings, key)):
@@ -30,11 +36,19 @@ class Job:
     def spark(self) -> "SparkSession":
         from sdams_spark.spark.session import start_session
 
-        return start_session(self.settings.spark)
+        spark = start_session(self.settings.spark)
+        cancel_jobs_on_interrupt(spark)
+        return spark
 
     def storage(self, location: str) -> "Storage":
         from sdams_spark.store.storage import open_storage
 
+        # pyarrow reaches S3 with no Java, but knows nothing of credentials that Spark was given.
+        has_connector = "PYSPARK_GATEWAY_PORT" in os.environ or any(
+            key.startswith("spark.hadoop.fs.s3") for key in self.settings.spark
+        )
+        if location.startswith("s3://") and not has_connector:
+            return open_storage(location, None)
         return open_storage(location, lambda: self.spark)
 
     def open_store(self, create: bool = False) -> "Store":
@@ -56,7 +70,7 @@ class Job:
 
         return RunModels.load(self.store, self.manifest, self.settings.score)
 
-    def write_output(self, content: bytes) -> str:
+    def write_output(self, content: "Content") -> str:
         """Write the one file that --output names."""
         output = self.required("output")
         folder, slash, name = output.rpartition("/")

@@ -3,7 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,9 @@ _PROPERTIES = {
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # Or a short record goes unnoticed.
+    # A batch of the longest reviews must still be small.
+    "spark.sql.execution.arrow.maxBytesPerBatch": "64m",
+    "spark.sql.parquet.columnarReaderBatchSize": "1024",
 }
 _LATER_JIT = (
     "-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 "
@@ -65,7 +70,8 @@ def start_session(properties: Mapping[str, Any]) -> SparkSession:
             properties = {**_LOCAL, **properties}
     try:
         builder = SparkSession.builder.appName("sdams")
-        spark = builder.config(map=_PROPERTIES | dict(properties)).getOrCreate()
+        with _without_javas_notice():
+            spark = builder.config(map=_PROPERTIES | dict(properties)).getOrCreate()
     except PySparkRuntimeError as error:
         if error.getCondition() != "JAVA_GATEWAY_EXITED":
             raise
@@ -76,6 +82,29 @@ def start_session(properties: Mapping[str, Any]) -> SparkSession:
     if not is_remote:
         Progress.running_share = partial(_running_share, spark)
     return spark
+
+
+@contextmanager
+def _without_javas_notice() -> Iterator[None]:
+    """Java warns of a module that Spark asks for, and has no option to stop it.
+
+    A Java that starts in here inherits a standard error from which that line is dropped.
+    """
+    reader, writer = os.pipe()
+    original = os.dup(2)
+
+    def relay(target: int) -> None:
+        with os.fdopen(reader, "rb") as lines, os.fdopen(target, "wb", buffering=0) as out:
+            out.writelines(line for line in lines if b"Using incubator modules" not in line)
+
+    threading.Thread(target=relay, args=[os.dup(2)], daemon=True).start()
+    os.dup2(writer, 2)
+    os.close(writer)
+    try:
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
 
 
 def _running_share(spark: SparkSession) -> float:

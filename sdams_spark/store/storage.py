@@ -1,7 +1,8 @@
 """The few file operations that the driver needs, on any URI. Nothing is ever renamed."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
@@ -12,6 +13,8 @@ from sdams_spark.common.errors import InputError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
+
+Content = bytes | Iterable[bytes]
 
 
 class Entry(NamedTuple):
@@ -28,7 +31,7 @@ class Storage(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
-    def write(self, path: str, content: bytes) -> None: ...
+    def write(self, path: str, content: Content) -> None: ...
 
     def entries(self, folder: str) -> list[Entry]:
         """What is directly in the folder, by name; nothing if it does not exist."""
@@ -48,13 +51,21 @@ def open_storage(location: str, session: Callable[[], "SparkSession"] | None) ->
     if spark is not None and hasattr(spark, "_jvm"):
         return HadoopStorage(spark, location.rstrip("/"))
     try:
-        filesystem, root = fs.FileSystem.from_uri(location.replace("s3a://", "s3://", 1))
+        filesystem, root = _arrow_filesystem(location.replace("s3a://", "s3://", 1))
     except (OSError, ValueError) as error:
         raise InputError(
             f"'{location}' cannot be opened without a classic Spark session: {error}. "
             "Use spark-submit, or a URI that pyarrow can open."
         ) from error
     return ArrowStorage(filesystem, root.rstrip("/"), location.rstrip("/"))
+
+
+def _arrow_filesystem(uri: str) -> tuple[fs.FileSystem, str]:
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    if endpoint and uri.startswith("s3://") and "?" not in uri:
+        region = os.environ.get("AWS_REGION")  # From a URI, pyarrow would sign for its default.
+        return fs.S3FileSystem(endpoint_override=endpoint, region=region), uri.removeprefix("s3://")
+    return fs.FileSystem.from_uri(uri)
 
 
 class ArrowStorage:
@@ -67,11 +78,12 @@ class ArrowStorage:
         with self._files.open_input_file(f"{self._root}/{path}") as file:
             return file.read()
 
-    def write(self, path: str, content: bytes) -> None:
+    def write(self, path: str, content: Content) -> None:
         path = f"{self._root}/{path}"
-        self._files.create_dir(path.rpartition("/")[0])
+        if self._files.type_name != "s3":  # It has no folders, and each would cost requests.
+            self._files.create_dir(path.rpartition("/")[0])
         with self._files.open_output_stream(path, compression=None) as file:
-            file.write(content)
+            file.writelines(_pieces(content))
 
     def entries(self, folder: str) -> list[Entry]:
         selector = fs.FileSelector(f"{self._root}/{folder}".rstrip("/"), allow_not_found=True)
@@ -80,10 +92,11 @@ class ArrowStorage:
 
     def delete(self, path: str) -> None:
         info = self._files.get_file_info(f"{self._root}/{path}")
-        if info.type == fs.FileType.Directory:
-            self._files.delete_dir(info.path)
-        elif info.type == fs.FileType.File:
-            self._files.delete_file(info.path)
+        with suppress(FileNotFoundError):  # Another job got there first.
+            if info.type == fs.FileType.Directory:
+                self._files.delete_dir(info.path)
+            elif info.type == fs.FileType.File:
+                self._files.delete_file(info.path)
 
 
 class HadoopStorage:
@@ -103,22 +116,23 @@ class HadoopStorage:
             finally:
                 stream.close()
 
-    def write(self, path: str, content: bytes) -> None:
+    def write(self, path: str, content: Content) -> None:
         with _as_os_errors():
             stream = self._files.create(self._path(path), True)
             try:
-                stream.write(content)
+                for piece in _pieces(content):
+                    stream.write(piece)
             finally:
                 stream.close()
 
     def entries(self, folder: str) -> list[Entry]:
-        with _as_os_errors():
-            path = self._path(folder)
-            found = self._files.listStatus(path) if self._files.exists(path) else []
+        with suppress(FileNotFoundError), _as_os_errors():
+            found = self._files.listStatus(self._path(folder))
             return sorted(
                 Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3)
                 for f in found
             )
+        return []
 
     def delete(self, path: str) -> None:
         with _as_os_errors():
@@ -126,6 +140,10 @@ class HadoopStorage:
 
     def _path(self, path: str) -> Any:
         return self._jvm.org.apache.hadoop.fs.Path(f"{self.uri}/{path}")
+
+
+def _pieces(content: Content) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
 
 
 @contextmanager

@@ -1,0 +1,198 @@
+"""The work of submit.sh. It uses the standard library alone, as a cluster's gateway may be bare."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from typing import NoReturn
+
+ROOT = Path(__file__).resolve().parents[1]
+JOBS = {path.stem: path for path in sorted(ROOT.glob("jobs/*.py"))}
+USAGE = f"""Usage: submit.sh [spark-submit options] JOB [the job's options]
+JOB is one of: {" ".join(JOBS)}
+Example: ./submit.sh --master 'local[4]' run --config conf/run.toml"""
+
+MASTER, REMOTE, DEPLOY_MODE = "spark.master", "spark.remote", "spark.submit.deployMode"
+FILES, PY_FILES = "spark.files", "spark.submit.pyFiles"
+SWITCHES = ("-v", "--verbose", "--supervise", "--load-spark-defaults")
+FLAGS = {
+    "--master": MASTER,
+    "--remote": REMOTE,
+    "--deploy-mode": DEPLOY_MODE,
+    "--files": FILES,
+    "--py-files": PY_FILES,
+}
+VARIABLES = {"MASTER": MASTER, "SPARK_REMOTE": REMOTE, "DEPLOY_MODE": DEPLOY_MODE}
+READ_BY_THE_DRIVER = ("--config", "--words")
+
+
+def main(arguments: list[str]) -> None:
+    options, job, arguments = split_call(arguments)
+    submit = find_spark_submit()
+    properties = effective_properties(options, submit)
+    ours = {PY_FILES: [str(zipped_package())], FILES: []}
+    if properties.get(DEPLOY_MODE) == "cluster":
+        os.environ.pop("PYSPARK_DRIVER_PYTHON", None)  # Spark would hand it to the remote driver.
+        arguments, ours[FILES] = with_shipped_files(arguments)
+        defaults = {}
+    else:
+        defaults = client_defaults(properties)
+
+    command = [submit]
+    for key, value in defaults.items():
+        if key not in properties:
+            command += ["--conf", f"{key}={value}"]
+    command += [word for option in options if FLAGS.get(option[0]) not in ours for word in option]
+    if any(option[0] == "--properties-file" for option in options):
+        command.append("--load-spark-defaults")
+    # Each of these flags replaces every other list, so ours must repeat the caller's or the site's.
+    for flag in ("--files", "--py-files"):
+        theirs = [option[1] for option in options if option[0] == flag]
+        paths = [*ours[FLAGS[flag]], *(theirs or [properties.get(FLAGS[flag], "")])]
+        if any(paths):
+            command += [flag, ",".join(filter(None, paths))]
+    os.execv(submit, [*command, str(job), *arguments])
+
+
+def fail(message: str) -> NoReturn:
+    print(f"Error: {message}\n{USAGE}", file=sys.stderr)
+    sys.exit(2)
+
+
+def split_call(words: list[str]) -> tuple[list[list[str]], Path, list[str]]:
+    """spark-submit's options, each with its value; the job; and the job's arguments."""
+    options = []
+    while words and words[0].startswith("-"):
+        flag, equals, value = words.pop(0).partition("=")
+        if flag in ("-h", "--help"):
+            print(USAGE)
+            sys.exit()
+        if flag in SWITCHES:
+            options.append([flag])
+        elif equals or words:
+            options.append([flag, value if equals else words.pop(0)])
+        else:
+            fail(f"{flag} needs a value.")
+    if not words:
+        fail("Name a job.")
+    name = Path(words[0]).stem
+    job = JOBS.get(name) or JOBS.get(f"{name}_files")  # `inspect` would hide a module of Python's.
+    return options, job or fail(f"There is no job '{words[0]}'."), words[1:]
+
+
+def find_spark_submit() -> str:
+    bundled = Path(sys.prefix, "lib", "jvm")
+    if bundled.is_dir():
+        os.environ.setdefault("JAVA_HOME", str(bundled))
+    java = Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
+    if not shutil.which(str(java)):
+        fail("Spark needs Java 17 or later. Set JAVA_HOME, or run 'make setup'.")
+    beside = Path(os.environ.get("SPARK_HOME") or sys.prefix, "bin", "spark-submit")
+    found = shutil.which(str(beside)) or shutil.which("spark-submit")
+    return found or fail("spark-submit was not found. Set SPARK_HOME, or run 'make setup'.")
+
+
+def effective_properties(options: list[list[str]], submit: str) -> dict[str, str]:
+    """What spark-submit will conclude. Each source here overrules those before it."""
+    home = os.environ.get("SPARK_HOME") or Path(submit).resolve().parents[1]
+    site = Path(os.environ.get("SPARK_CONF_DIR") or Path(home, "conf"))
+    variables = site_environment(site / "spark-env.sh")
+    properties = {key: variables[name] for name, key in VARIABLES.items() if variables.get(name)}
+
+    def values(*flags: str) -> list[str]:
+        return [option[1] for option in options if option[0] in flags]
+
+    defaults = Path(variables.get("SPARK_CONF_DIR") or site, "spark-defaults.conf")
+    if defaults.is_file():
+        properties.update(read_properties(defaults))
+    for file in values("--properties-file")[-1:]:
+        properties.update(read_properties(Path(file)))
+    properties.update(setting.partition("=")[::2] for setting in values("--conf", "-c"))
+    properties.update((FLAGS[option[0]], option[1]) for option in options if option[0] in FLAGS)
+    return properties
+
+
+def site_environment(script: Path) -> dict[str, str]:
+    if not script.is_file():
+        return dict(os.environ)
+    source = ["bash", "-c", 'set -a; . "$0" >/dev/null; env -0', str(script)]
+    printed = os.fsdecode(subprocess.run(source, stdout=subprocess.PIPE).stdout)
+    return dict(entry.partition("=")[::2] for entry in printed.split("\0"))
+
+
+def read_properties(file: Path) -> dict[str, str]:
+    """Java's format: `#` or `!` comments, `=`, `:` or spaces after a key, and `\\` escapes."""
+    try:
+        text = file.read_text(encoding="utf-8", errors="replace")
+    except OSError as error:
+        fail(f"The properties file '{file}' cannot be read: {error.strerror}.")
+    entry = r"^[ \t]*(?:[#!].*|([^\s=:]+)[ \t]*[=:]?[ \t]*((?:\\[\s\S]|[^\\\n])*))"
+    return {
+        key: re.sub(r"\\(?:\n[ \t]*|(.))", r"\1", value).strip()
+        for key, value in re.findall(entry, text, re.MULTILINE)
+        if key
+    }
+
+
+def client_defaults(properties: dict[str, str]) -> dict[str, str]:
+    """For a driver on this machine. Whatever the caller or the site has set wins over these."""
+    os.environ["PYSPARK_DRIVER_PYTHON"] = sys.executable
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    log_config = (ROOT / "sdams_spark/spark/log4j2.properties").as_uri()
+    defaults = {
+        "spark.pyspark.driver.python": sys.executable,
+        "spark.log.level": "FATAL",
+        "spark.driver.defaultJavaOptions": (
+            f"-XX:+UseParallelGC -Dlog4j2.configurationFile={log_config}"
+        ),
+    }
+    if REMOTE not in properties and properties.get(MASTER, "local").startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        defaults.update(read_properties(ROOT / "conf/local.properties"))
+    return defaults
+
+
+def with_shipped_files(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """Shipped files land in the remote driver's working folder, under their names alone."""
+    passed: list[str] = []
+    files = []
+    for word in arguments:
+        flag, equals, value = word.partition("=")
+        if equals and flag in READ_BY_THE_DRIVER:
+            passed.append(flag)
+            word = value
+        if passed and passed[-1] in READ_BY_THE_DRIVER and Path(word).is_file():
+            files.append(Path(word).absolute().as_uri())
+            word = Path(word).name
+        passed.append(word)
+    return passed, files
+
+
+def zipped_package() -> Path:
+    """Named by its contents, so that nothing needs removing once spark-submit has taken over."""
+    files = {
+        str(path.relative_to(ROOT)): path.read_bytes()
+        for path in sorted(ROOT.glob("sdams_spark/**/*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    digest = hashlib.sha256(repr(files).encode()).hexdigest()[:16]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sdams")
+    package = cache / f"sdams_spark-{digest}.zip"
+    if not package.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        partial = package.with_suffix(f".{os.getpid()}")
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name in files:
+                archive.write(ROOT / name, name)
+        partial.replace(package)
+    return package
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,104 @@
+"""What submit.sh hands to spark-submit, seen by a stand-in that prints its call."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from dataclasses import dataclass
+
+import pytest
+
+from tests.helpers import ROOT
+
+CLUSTER = "spark.master yarn\nspark.submit.deployMode=cluster\n"
+
+
+@dataclass
+class Call:
+    words: list
+    environment: dict
+
+    def values(self, flag):
+        return [
+            value for name, value in zip(self.words, self.words[1:], strict=False) if name == flag
+        ]
+
+    @property
+    def conf(self):
+        return dict(setting.split("=", 1) for setting in self.values("--conf"))
+
+
+@pytest.fixture
+def submit(tmp_path):
+    fake = tmp_path / "spark/bin/spark-submit"
+    fake.parent.mkdir(parents=True)
+    (tmp_path / "spark/conf").mkdir()
+    printer = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"
+    fake.write_text(f"#!{sys.executable}\n{printer}")
+    fake.chmod(0o755)
+    (tmp_path / "job.toml").write_text("")
+    base = {key: os.environ[key] for key in ("PATH", "JAVA_HOME") if key in os.environ}
+    base |= {"SPARK_HOME": str(tmp_path / "spark"), "XDG_CACHE_HOME": str(tmp_path)}
+
+    def run(*options, files=(), **variables):
+        for name, text in dict(files).items():
+            (tmp_path / name).write_text(text)
+        command = [ROOT / "submit.sh", *options, "run", "--config=job.toml"]
+        environment = base | {"PYSPARK_DRIVER_PYTHON": sys.executable} | variables
+        return Call(*json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment)))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "given"),
+    [
+        (["--master", "yarn", "--deploy-mode=cluster"], {}),
+        (["-c", "spark.master=yarn", "--conf=spark.submit.deployMode=cluster"], {}),
+        (["--properties-file", "own"], {"files": {"own": CLUSTER}}),
+        ([], {"files": {"spark/conf/spark-defaults.conf": CLUSTER}}),
+        ([], {"files": {"spark-defaults.conf": CLUSTER}, "SPARK_CONF_DIR": "."}),
+        ([], {"files": {"spark/conf/spark-env.sh": "MASTER=yarn\nDEPLOY_MODE=cluster"}}),
+        ([], {"MASTER": "yarn", "DEPLOY_MODE": "cluster"}),
+    ],
+)
+def test_a_remote_driver_gets_its_config_and_nothing_of_this_machine(
+    submit, tmp_path, options, given
+):
+    call = submit(*options, **given)
+    assert call.values("--files") == [(tmp_path / "job.toml").as_uri()]
+    assert call.words[-3:] == [str(ROOT / "jobs/run.py"), "--config", "job.toml"]
+    assert set(call.conf) <= {"spark.submit.deployMode"}
+    assert not {"PYSPARK_DRIVER_PYTHON", "PYSPARK_PYTHON", "SPARK_LOCAL_IP"} & set(call.environment)
+
+
+@pytest.mark.parametrize("variables", [{"MASTER": "yarn"}, {"SPARK_REMOTE": "sc://127.0.0.1:1"}])
+def test_a_cluster_named_in_the_environment_is_not_run_locally(submit, variables):
+    call = submit(**variables)
+    assert not {"spark.master", "spark.driver.host"} & set(call.conf)
+    assert call.conf["spark.pyspark.driver.python"] == sys.executable
+
+
+def test_a_flag_overrules_the_site_whose_settings_overrule_ours(submit):
+    site = CLUSTER + "# spark.ui.enabled \\\n  spark.driver.memory : 9g"
+    call = submit(
+        "--master=local[2]", "--deploy-mode=client", files={"spark/conf/spark-defaults.conf": site}
+    )
+    assert not {"spark.master", "spark.driver.memory"} & set(call.conf)
+    assert call.conf["spark.driver.host"] == "127.0.0.1" and not call.values("--files")
+    assert "100000 -XX:Tier4Min" in call.conf["spark.driver.extraJavaOptions"]
+
+
+def test_the_sites_defaults_and_files_are_kept(submit, tmp_path):
+    site = "spark.files hdfs\\:///a.xml,\\\n   b.xml\nspark.submit.pyFiles site.zip"
+    files = {"spark/conf/spark-defaults.conf": site, "own": CLUSTER}
+    call = submit("--properties-file", "own", files=files)
+    assert "--load-spark-defaults" in call.words
+    assert call.values("--files") == [f"{(tmp_path / 'job.toml').as_uri()},hdfs:///a.xml,b.xml"]
+    package, theirs = call.values("--py-files")[0].split(",")
+    assert theirs == "site.zip"
+    assert "sdams_spark/spark/log4j2.properties" in zipfile.ZipFile(package).namelist()
+    assert submit("--py-files=a.py", "--py-files", "b.py").values("--py-files") == [
+        f"{package},a.py,b.py"
+    ]
