@@ -1,16 +1,28 @@
 BIN := .venv/bin
+# Environments and programs that only tests need.
+ENVS ?= $(CURDIR)/.envs
+PARALLEL := --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-all lint benchmarks setup
+.PHONY: demo test test-all test-lowest test-second-opinion lint benchmarks setup
 
 demo: setup
 	$(BIN)/sdams demo
 
-test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+test: setup test-second-opinion
+	$(BIN)/pytest $(PARALLEL)
 
-# Adds the kills, the full disk, the standalone cluster, Spark Connect and the installs.
-test-all: setup
-	$(BIN)/pytest -m "slow or not slow"
+# Adds the kills, the full disk, the standalone cluster, Spark Connect, S3 and the installs.
+test-all: setup test-second-opinion $(ENVS)/minio/bin/minio
+	PATH="$$PATH:$(ENVS)/minio/bin" $(BIN)/pytest -m "slow or not slow"
+
+# On the lowest Python, Spark and packages that pyproject.toml claims.
+test-lowest: setup
+	scripts/lowest.sh "$(ENVS)/lowest"
+	"$(ENVS)/lowest/bin/python" -m pytest $(PARALLEL)
+
+test-second-opinion: setup
+	scripts/torch.sh "$(ENVS)/torch"
+	"$(ENVS)/torch/bin/python" -m pytest tests/serving/test_second_opinion.py
 
 lint: setup
 	$(BIN)/ruff check .
@@ -24,3 +36,6 @@ benchmarks: setup
 
 setup:
 	@scripts/setup.sh
+
+$(ENVS)/minio/bin/minio:
+	bash -c 'source scripts/conda.sh && conda_install "$(ENVS)/minio" minio-server'

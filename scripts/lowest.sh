@@ -18,5 +18,6 @@ with open("pyproject.toml", "rb") as file:
         print(re.sub(r">=([\d.]+).*", r"==\1.*", claim))
 PYTHON
 "$prefix/bin/python" -m pip install --quiet --constraint "$lowest.txt" --editable ".[test]"
+[[ ! -d .venv/lib/jvm ]] || ln -sfn "$PWD/.venv/lib/jvm" "$prefix/lib/jvm"
 # The spaCy model is not on PyPI, and holds no compiled code.
 cp -r .venv/lib/python3.??/site-packages/en_core_web_sm* "$prefix/lib/python$python/site-packages"
