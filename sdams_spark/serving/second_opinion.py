@@ -78,7 +78,6 @@ class Classifier:
     def __init__(self, name: str, tokens: int, int8: bool) -> None:
         self._positive_parts = check_classifier(name)
         import torch
-        from torch.ao import quantization
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         with _loading(name):
@@ -88,8 +87,7 @@ class Classifier:
             )
             self._model = model.float().eval()
             if int8:
-                scheme = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-                quantization.quantize_dynamic(model, scheme, inplace=True)
+                torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, inplace=True)
         if missing := sorted(found["missing_keys"]):
             raise InputError(
                 f"'{name}' has no weights for {missing[0]}, so its answers would be random. "
