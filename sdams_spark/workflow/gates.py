@@ -15,6 +15,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Check, Corpus, Manifest
+from sdams_spark.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Candidate:
     base: Manifest | None
     live: RunModels | None
     settings: Settings
+    store: Store | None = None
+    rows: DataFrame | None = None
 
 
 def check_corpus(run: Candidate) -> None:
