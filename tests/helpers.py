@@ -9,7 +9,7 @@ from sdams_spark.cli import sample
 from sdams_spark.learn.encoding import DomainText
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
-from sdams_spark.text.tokens import count_words
+from sdams_spark.text.specs import current_spec
 
 ROOT = Path(__file__).parents[1]
 
@@ -74,7 +74,9 @@ def domain_text(name, labeled=(), unlabeled=(), pairs=()):
     edges = pa.Table.from_pylist(
         [dict(zip(schema, p, strict=True)) for p in pairs], pa.schema(schema)
     )
-    words = pa.table(list(count_words(pa.concat_arrays([texts, pool]))), ["term", "count"])
+    words = pa.table(
+        list(current_spec().count_words(pa.concat_arrays([texts, pool]))), ["term", "count"]
+    )
     labels = np.array([label for _, label in labeled], float)
     return DomainText(name, texts, labels, pool, edges, words, len(texts) + len(pool))
 

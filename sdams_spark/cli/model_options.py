@@ -1,18 +1,29 @@
 """The flags that say how models are trained and applied."""
 
+import click
+
 from sdams_spark.cli.options import SEED, flag, inputs, one_of, switch
-from sdams_spark.settings.methods import Method
+from sdams_spark.settings.methods import METHODS
 from sdams_spark.settings.score import Decision, OutputFormat
 
-METHOD = flag("--method", "method", "By default, sdams-plus.", type=one_of(Method))
+
+class _Methods(click.Choice):
+    """Asks the registry when the flag is read, not when this module is."""
+
+    def __init__(self) -> None:
+        self.choices, self.case_sensitive = METHODS.keys(), True  # type: ignore[assignment]
+
+
 TRAINING = [
-    METHOD,
+    flag("--method", "method", f"By default, {next(iter(METHODS))}.", type=_Methods()),
     flag("--target", "target", "Train only this domain. Repeats.", multiple=True, metavar="DOMAIN"),
     inputs("check", "Labeled reviews on which accuracy must not drop."),
     SEED,
 ]
+GLOBAL_MODEL = switch("--use-global-model", "score.use_global_model", "For domains with no model.")
 APPLYING = [
-    switch("--use-global-model", "score.use_global_model", "For domains that have no model."),
+    GLOBAL_MODEL,
+    switch("--neutral", "score.neutral", "Label factual or evenly mixed text as neutral."),
     flag("--decision", "score.decision", "By default, balanced.", type=one_of(Decision)),
 ]
 WRITING = [

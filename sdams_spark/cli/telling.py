@@ -72,7 +72,8 @@ def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
         f"probability of positive {sentiment.probability:.3f}\n"
     )
     rows = [
-        [term, *map("{:+.4f}".format, values)] for term, *values in map(astuple, explanation.terms)
+        [term, *map("{:+.4f}".format, values)]
+        for term, *values, _ in map(astuple, explanation.terms)
     ]
     if explanation.intercept:
         rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])

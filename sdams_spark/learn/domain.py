@@ -1,6 +1,7 @@
 """What a learner knows about one domain, over a vocabulary that all domains share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,8 +51,10 @@ class Domain:
     """(terms,): how often each word occurs in the domain; 0 for the other terms."""
     reviews: int
     """How many reviews the graph and the term counts cover."""
+    is_name: NDArray[np.bool_] | bool = False
+    """(terms,): whether each holds a word that the domain writes as a name."""
 
-    @property
+    @cached_property
     def text(self) -> Documents:
         """The labeled reviews, then the unlabeled ones."""
         return Documents.stack([self.labeled, self.unlabeled])

@@ -10,7 +10,8 @@ from sklearn.naive_bayes import MultinomialNB
 
 from sdams_spark.learn.losses import Vector
 from sdams_spark.learn.sources import class_weights
-from sdams_spark.text.features import Documents
+from sdams_spark.text.features import Documents, Vocabulary
+from sdams_spark.text.terms import Kind
 
 GROUPS = "JVNO"
 """Adjectives and adverbs, verbs, nouns, and the others."""
@@ -22,9 +23,13 @@ _UPDATES = 50_000
 class Tagged:
     """Each domain's labeled reviews over words with their tag groups."""
 
+    vocabulary: Vocabulary
     documents: dict[str, Documents]
-    groups: NDArray
-    """(terms,): an index into GROUPS."""
+
+    @property
+    def groups(self) -> NDArray:
+        """(terms,): an index into GROUPS."""
+        return self.vocabulary.terms.kinds.astype(int) - Kind.J
 
 
 def naive_bayes(documents: Documents, labels: Vector, among: NDArray | bool = True) -> Vector:

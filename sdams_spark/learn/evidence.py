@@ -1,13 +1,15 @@
 """What a domain's unlabeled text and its graph say about each term's polarity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from sdams_spark.learn.domain import Graph
 from sdams_spark.learn.losses import Vector
@@ -20,7 +22,75 @@ _NOISE = 0.25
 _HALF_TRUSTED = 600
 _HALF_FAMILIAR = 30
 _PSEUDO_EDGES = 2.0
-_BLOCK_ROWS = 2048
+
+
+class Tally(NamedTuple):
+    """For each term: its votes for either class, and the reviews that hold it. Tallies add up."""
+
+    positive: Vector
+    negative: Vector
+    uses: Vector
+
+
+@dataclass(frozen=True)
+class Voter:
+    """Labels each term of a review, softly, by the rest of that review. Executors can run it."""
+
+    weights: Vector
+    sharpness: float
+    bias: float
+    usual_length: float
+
+    @classmethod
+    def of(cls, sample: Documents, weights: Vector) -> "Voter":
+        scores = sample.scores(weights)
+        if not len(sample) or not (spread := float(scores.std())):
+            return cls(weights, 0.0, 0.0, 1.0)
+        bias = float(logit(((scores > 0).sum() + 1) / (len(scores) + 2)))
+        return cls(weights, _SHARPNESS / spread, bias, float(sample.lengths.mean()))
+
+    def tally(self, documents: Documents) -> Tally:
+        columns, width = documents.terms.indices, len(self.weights)
+        return Tally(*_sums(columns, *self.votes(documents), width), documents.uses)
+
+    def votes(self, documents: Documents) -> NDArray[np.float32]:
+        """(2, entries of `documents.terms`). A long review has more terms, so each counts less."""
+        terms, lengths = documents.terms, documents.lengths
+        factors, brevity = self.sharpness / np.sqrt(lengths), np.sqrt(self.usual_length / lengths)
+        return _votes(
+            terms.indptr, terms.indices, terms.data, self.weights, factors, brevity, self.bias
+        )
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _votes(
+    indptr: NDArray,
+    columns: NDArray,
+    emphases: NDArray,
+    weights: Vector,
+    factors: Vector,
+    brevity: Vector,
+    bias: float,
+) -> NDArray[np.float32]:
+    votes = np.empty((2, len(columns)), np.float32)
+    for row in range(len(factors)):
+        total = 0.0
+        for at in range(indptr[row], indptr[row + 1]):
+            total += weights[columns[at]] * emphases[at]
+        for at in range(indptr[row], indptr[row + 1]):
+            rest = (total - weights[columns[at]] * emphases[at]) * factors[row] + bias
+            chance, size = 1 / (1 + np.exp(min(-rest, 50.0))), brevity[row] * emphases[at]
+            votes[0, at], votes[1, at] = chance * size, (1 - chance) * size
+    return votes
+
+
+@njit(cache=True, nogil=True)
+def _sums(columns: NDArray, positive: NDArray, negative: NDArray, width: int) -> NDArray:
+    sums = np.zeros((width, 2))
+    for at in range(len(columns)):
+        sums[columns[at], 0] += positive[at]
+        sums[columns[at], 1] += negative[at]
+    return sums.T.copy()
 
 
 class TextEvidence:
@@ -30,65 +100,49 @@ class TextEvidence:
     model has wrong, or has never seen, takes the polarity of the company that it keeps.
     """
 
-    def __init__(self, documents: Documents, weights: Vector) -> None:
-        self._documents, self._weights = documents, weights
-        self._scores = documents.scores(weights)
-        self._spread = float(self._scores.std()) if len(documents) else 0.0
-        self._positive, self._negative = np.zeros((2, len(weights)))
-        for votes in self._votes():
-            self._positive += np.bincount(votes.columns, votes.positive, len(weights))
-            self._negative += np.bincount(votes.columns, votes.negative, len(weights))
+    def __init__(
+        self,
+        sample: Documents,
+        weights: Vector,
+        tally_corpus: Callable[[Voter], Tally] | None = None,
+    ) -> None:
+        self._sample, self._voter = sample, Voter.of(sample, weights)
+        self._tally = tally_corpus(self._voter) if tally_corpus else self._voter.tally(sample)
+        positive, negative, uses = self._tally
         # Against the text's own class mix, a term that leans neither way gets zero at any mix.
-        self._share = (self._positive.sum() + 1) / (self._positive.sum() + self._negative.sum() + 2)
+        self._share = (positive.sum() + 1) / (positive.sum() + negative.sum() + 2)
         # Little text, or little of one class, tells less than the labels of other domains do.
-        rarer = min((self._scores > 0).sum(), (self._scores <= 0).sum())
+        scores = sample.scores(weights)
+        rarer = min((scores > 0).sum(), (scores <= 0).sum()) * uses.sum() / max(sample.terms.nnz, 1)
         self.trust = float(np.sqrt(rarer / (rarer + _HALF_TRUSTED)))
-        self.polarity = self._log_ratio(self._positive, self._negative)
+        self.polarity = self._log_ratio(positive, negative)
 
     @cached_property
     def familiarity(self) -> Vector:
         """For each term, from 0 to 1: how far `polarity` can stand in for other evidence."""
-        reviews = self._documents.terms.sum(axis=0, dtype=float)
-        return np.sqrt(self.trust) * reviews / (reviews + _HALF_FAMILIAR)
+        uses = self._tally.uses
+        return np.sqrt(self.trust) * uses / (uses + _HALF_FAMILIAR)
 
-    def self_influence(self) -> Vector:
-        """For each review, the part of its `polarity` score that is due to its own votes."""
-        totals = np.zeros(len(self._documents))
-        for rows, columns, positive, negative in self._votes():
-            without = self._log_ratio(
-                self._positive[columns] - positive, self._negative[columns] - negative
-            )
-            totals += np.bincount(rows, self.polarity[columns] - without, len(totals))
-        return totals / np.sqrt(self._documents.lengths)
+    def self_influence(self, rows: int, scale: Vector) -> Vector:
+        """For the first reviews: what their own votes add to their score by `scale * polarity`."""
+        documents = self._sample[:rows]
+        terms, (positive, negative) = documents.terms, self._voter.votes(documents)
+        columns = terms.indices
+        without = self._log_ratio(
+            np.maximum(self._tally.positive[columns] - positive, 0),
+            np.maximum(self._tally.negative[columns] - negative, 0),
+        )
+        shifts = (self.polarity[columns] - without) * terms.data
+        influence = sparse.csr_array((shifts, columns, terms.indptr), terms.shape)
+        return influence @ scale / np.sqrt(documents.lengths)
 
     def _log_ratio(self, positive: Vector, negative: Vector) -> Vector:
         positive = positive + _PSEUDO_REVIEWS * self._share
         negative = negative + _PSEUDO_REVIEWS * (1 - self._share)
         ratio = np.log(positive / negative) - logit(self._share)
+        ratio[np.abs(ratio) < 1e-12] = 0  # Rounding must not give an unseen term a weight.
         # Faint leanings follow topic more than sentiment, and hundreds of them add up in a review.
         return self.trust * ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
-
-    def _votes(self) -> Iterator["_Votes"]:
-        if not self._spread:
-            return
-        lengths = self._documents.lengths
-        prior = logit(((self._scores > 0).sum() + 1) / (len(lengths) + 2))
-        brevity = np.sqrt(lengths.mean() / lengths)
-        for start in range(0, len(lengths), _BLOCK_ROWS):
-            block = self._documents.terms[start : start + _BLOCK_ROWS].tocoo()
-            rows, columns = block.row + start, block.col
-            rest = self._scores[rows] - self._weights[columns] / np.sqrt(lengths[rows])
-            chance = expit(_SHARPNESS * rest / self._spread + prior)
-            yield _Votes(rows, columns, chance * brevity[rows], (1 - chance) * brevity[rows])
-
-
-class _Votes(NamedTuple):
-    """One entry for each term of each review."""
-
-    rows: NDArray[np.int32]
-    columns: NDArray[np.int32]
-    positive: Vector
-    negative: Vector
 
 
 def graph_evidence(graphs: Sequence[tuple[Graph, float]], polarity: Vector) -> Vector:

@@ -1,12 +1,16 @@
 """What every method returns: one weight per term, and an account of how the fit went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
-from sdams_spark.text.features import Documents
+if TYPE_CHECKING:
+    from sdams_spark.text.features import Documents
+
+PARTS = ("from_global", "from_sources", "from_target")
 
 
 @dataclass(frozen=True)
@@ -24,19 +28,27 @@ class LinearModel:
     length_power: float = 0.5
     slope: float = 1.0
     """The log-odds per unit of score, when both classes are equally likely beforehand."""
+    shortness: float = 0.0
+    """A text of this many tokens has half the slope, since a few words are weak evidence."""
 
-    @property
+    @cached_property
     def weights(self) -> NDArray[np.float64]:
         """(terms,): above zero is positive."""
         return self.from_global + self.from_sources + self.from_target
 
-    def scores(self, documents: Documents) -> NDArray[np.float64]:
+    def scores(self, documents: "Documents") -> NDArray[np.float64]:
         """(texts,): above zero is positive."""
         return self.intercept + documents.scores(self.weights, self.length_power)
 
-    def probabilities(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The probability of the positive class at each score."""
-        return expit(self.slope * scores)
+    def log_odds(self, scores: NDArray, lengths: NDArray) -> NDArray[np.float64]:
+        """Of the positive class, for texts of these scores and numbers of tokens."""
+        return self.slope * scores * (lengths / (lengths + self.shortness))
+
+    def without(self, dropped: NDArray[np.bool_] | bool) -> "LinearModel":
+        """With a weight of exactly nothing for these terms."""
+        return replace(
+            self, **{part: np.where(dropped, 0.0, getattr(self, part)) for part in PARTS}
+        )  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -65,15 +77,16 @@ class DomainFit:
     """The balanced accuracy on this domain's labels when they were held out."""
     positive_share: float | None = None
     """The estimated share of positive reviews, corrected for the model's errors."""
-    top_terms: tuple[list[str], list[str]] = ([], [])
-    """The positive and the negative terms that matter most in the domain's own text."""
+    recall: tuple[float, float] | None = None
+    """The estimated shares of positive and of negative reviews that it labels rightly."""
+    labels_used: int | None = None
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as a fallback that applied."""
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The result of a method: `fit(domains, targets, settings, seed) -> Fit`."""
+    """The result of a method."""
 
     domains: dict[str, DomainFit]
     global_model: LinearModel

@@ -12,6 +12,7 @@ from sdams_spark.learn.calibration import USUAL_SLOPE, fit_mixture, fit_slope
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.evidence import TextEvidence, graph_evidence
 from sdams_spark.learn.losses import Vector
+from sdams_spark.learn.method import Needs, Task
 from sdams_spark.learn.model import Convergence, DomainFit, Fit, LinearModel
 from sdams_spark.learn.sdams import similarities
 from sdams_spark.learn.sources import Labeled, balanced_accuracy, find_sources, held_out
@@ -86,6 +87,13 @@ class Calibration:
         )
 
 
+class SdamsPlus:
+    needs = Needs(graphs=True)
+
+    def fit(self, task: Task) -> Fit:
+        return fit(task.domains, task.target_names, task.settings.sdams, task.settings.seed)
+
+
 def fit(
     domains: Sequence[Domain], targets: Sequence[str], settings: SdamsSettings, seed: int
 ) -> Fit:
@@ -149,7 +157,11 @@ def adapt(teachers: Teachers, target: Domain, recipe: Recipe = RECIPE) -> Adapte
     from_global = (1 - known) * pooled.weights
     from_sources = learnt + recipe.evidence * borrowed - from_global
     model = LinearModel(from_global, from_sources, recipe.evidence * own)
-    self_influence = recipe.evidence * recipe.target_text * from_text.self_influence()
+    self_influence = (
+        recipe.evidence
+        * recipe.target_text
+        * from_text.self_influence(len(text), np.ones_like(own))
+    )
     scores = model.scores(text) - self_influence
     share, centre = fit_mixture(scores)
     if recipe.centring:

@@ -6,16 +6,37 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.common.errors import InputError
 from sdams_spark.learn.calibration import fit_slope
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.ensemble import GROUPS, Tagged, base_classifiers, fit_theta, naive_bayes
-from sdams_spark.learn.losses import Vector
+from sdams_spark.learn.method import Needs, Task
 from sdams_spark.learn.model import DomainFit, Fit, LinearModel
 from sdams_spark.learn.selection import ConceptSpace
-from sdams_spark.learn.sources import Labeled, even_rows, find_sources, folds, has_both_classes
+from sdams_spark.learn.sources import Labeled, even_rows, find_sources, folds
 from sdams_spark.settings.methods import SsFeSettings
 from sdams_spark.text.features import Documents
+from sdams_spark.text.specs import WORDS
+
+
+class PcaSs:
+    needs = Needs(features=WORDS)
+
+    def fit(self, task: Task) -> Fit:
+        return fit_pca_ss(task.domains, task.target_names, task.settings.ss_fe, task.settings.seed)
+
+
+class Fe:
+    needs = Needs(target_labels=True, tags=True, features=WORDS)
+    selects = False
+
+    def fit(self, task: Task) -> Fit:
+        assert task.tagged is not None
+        selection, seed = task.settings.ss_fe if self.selects else None, task.settings.seed
+        return fit_ensembles(task.domains, task.tagged, task.target_names, selection, seed)
+
+
+class SsFe(Fe):
+    selects = True
 
 
 def fit_pca_ss(
@@ -62,19 +83,6 @@ def fit_ensembles(
         listed = ", ".join(f"{k} {weight:.2f}" for k, weight in zip(GROUPS, theta, strict=True))
         fits[target.name] = DomainFit(model, notes=(*remarks, f"Tag groups weigh {listed}."))
     return Fit(fits, fit_unigrams(sources, seed), notes=notes)
-
-
-def require_target_labels(labels: dict[str, Vector], targets: Sequence[str]) -> None:
-    """The ensemble weighs the groups on the target's labels, and trains on another domain's."""
-    usable = {name for name in labels if has_both_classes(labels[name])}
-    if lacking := [name for name in targets if name not in usable]:
-        raise InputError(
-            "fe and ss-fe need a few positive and negative labels in each target, and there are "
-            f"none in {', '.join(map(repr, lacking))}. Add some with --labeled, choose other "
-            "domains with --target, or use --method pca-ss or sdams-plus."
-        )
-    if len(usable) < 2:
-        raise InputError("fe and ss-fe need a labeled source domain besides the target.")
 
 
 def fit_unigrams(sources: Sequence[Domain], seed: int) -> LinearModel:

@@ -7,94 +7,149 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sdams_spark.learn import plus, sdams, source_only, ss_fe
-from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.encoding import DomainText, encode_domains, encode_tagged, encode_words
+from sdams_spark.common.errors import InputError
+from sdams_spark.learn.encoding import DomainText, encode_domains, encode_tagged
+from sdams_spark.learn.evidence import Tally, Voter
 from sdams_spark.learn.lexicon import Lexicon
-from sdams_spark.learn.model import DomainFit, Fit
-from sdams_spark.learn.tuning import tune
+from sdams_spark.learn.method import Needs, Task, load_method
+from sdams_spark.learn.model import Convergence, DomainFit
+from sdams_spark.learn.sources import has_both_classes
+from sdams_spark.learn.top_terms import TopTerms, top_terms
+from sdams_spark.learn.user_words import Constraints
 from sdams_spark.settings.job import Settings
-from sdams_spark.text.features import Documents
+from sdams_spark.text.features import Documents, Vocabulary
+from sdams_spark.text.languages import load_language
+from sdams_spark.text.specs import current_spec
+from sdams_spark.text.terms import Term
 
 Tagger = Callable[[pa.Array], pa.ListArray]
 """Gives each text's words with their tag groups."""
-_OVER_PHRASES = {"sdams-plus": plus.fit, "sdams": sdams.fit, "source-only": source_only.fit}
+UserTerms = Mapping[str, Mapping[Term, int]]
+"""For each domain, the sign that the user gave each term."""
 _TOP_TERMS = 15
 
 
 class TrainedModel(NamedTuple):
     lexicon: Lexicon
     fit: DomainFit
+    top: TopTerms
 
 
 @dataclass(frozen=True)
 class Trained:
     models: dict[str, TrainedModel]
     global_model: TrainedModel
-    fit: Fit
+    solves: tuple[Convergence, ...]
+    notes: tuple[str, ...]
 
 
 def train_lexicons(
-    texts: Sequence[DomainText], targets: Sequence[str], settings: Settings, tag: Tagger
+    texts: Sequence[DomainText],
+    targets: Sequence[str],
+    settings: Settings,
+    tag: Tagger | None = None,
+    user_terms: UserTerms | None = None,
+    tally_corpus: Callable[[str, Vocabulary, Voter], Tally] | None = None,
 ) -> Trained:
+    """Each language is trained apart. The global model is English if any target is."""
+    languages = {text.language for text in texts if text.name in targets}
+    parts = []
+    for language in sorted(languages, key=lambda code: (code != "en", code)):
+        own = [text for text in texts if text.language == language]
+        task = prepare_task(own, targets, settings, tag, user_terms or {})
+        parts.append(train_task(replace(task, tally_corpus=tally_corpus), user_terms or {}))
+    return Trained(
+        {name: model for part in parts for name, model in part.models.items()},
+        parts[0].global_model,
+        tuple(solve for part in parts for solve in part.solves),
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
+
+
+def prepare_task(
+    texts: Sequence[DomainText],
+    targets: Sequence[str],
+    settings: Settings,
+    tag: Tagger | None = None,
+    user_terms: UserTerms | None = None,
+) -> Task:
+    """Domains of one language, encoded as the method needs them."""
+    needs, limit = load_method(settings.method).needs, settings.limits.max_terms
     texts = [text for text in texts if text.name in targets or len(text.labels)]
-    if settings.method in _OVER_PHRASES:
-        return _over_phrases(texts, targets, settings)
-    if settings.method == "pca-ss":
-        words, domains = encode_words(texts, settings.limits.max_terms)
-        fit = ss_fe.fit_pca_ss(domains, targets, settings.ss_fe, settings.seed)
-        shared = Lexicon(words.terms, fit.global_model, "words")
-        return _trained(fit, shared, shared, domains)
-    return _over_tagged_words(texts, targets, settings, tag)
+    names = [text.name for text in texts if text.name in targets]
+    _require(needs, texts, names, settings.method)
+    if not needs.graphs:
+        texts = [replace(text, pairs=text.pairs[:0]) for text in texts]
+    given = {name: terms for name in names if (terms := (user_terms or {}).get(name))}
+    vocabulary, domains = encode_domains(
+        texts,
+        max_terms=limit,
+        spec=current_spec(texts[0].language, needs.features),
+        extra=[term for terms in given.values() for term in terms],
+    )
+    tagged = None
+    if needs.tags and tag:
+        tagged = encode_tagged({text.name: tag(text.labeled) for text in texts}, limit)
+    terms = (tagged.vocabulary if tagged else vocabulary).terms
+    constraints = {name: Constraints.of(words, terms) for name, words in given.items()}
+    return Task(vocabulary, domains, names, settings, tagged, constraints)
 
 
-def _over_phrases(
-    texts: Sequence[DomainText], targets: Sequence[str], settings: Settings
-) -> Trained:
-    vocabulary, domains = encode_domains(texts, max_terms=settings.limits.max_terms)
-    chosen, notes = settings.sdams, []
-    if settings.method == "sdams" and chosen.tune:
-        chosen, note = tune(domains, chosen, settings.seed)
-        notes.append(note)
-    if len(vocabulary) >= settings.limits.max_terms:
-        notes.append("The rarest terms are left out of the vocabulary (limits.max_terms).")
-    fit = _OVER_PHRASES[settings.method](domains, targets, chosen, settings.seed)
-    shared = Lexicon(vocabulary.terms, fit.global_model)
-    return _trained(replace(fit, notes=(*fit.notes, *notes)), shared, shared, domains)
+def train_task(task: Task, user_terms: UserTerms) -> Trained:
+    settings = task.settings
+    fit = load_method(settings.method).fit(task)
+    tagger = settings.parse.model if task.tagged else None
+    vocabulary = task.tagged.vocabulary if task.tagged else task.vocabulary
+    texts = (
+        task.tagged.documents if task.tagged else {each.name: each.text for each in task.domains}
+    )
+    labels = sum(len(domain.labels) for domain in task.domains)
+
+    models = {}
+    for name, own in fit.domains.items():
+        model = task.constraints[name].enforce(own.model) if name in task.constraints else own.model
+        marked = frozenset(user_terms.get(name, ()))
+        lexicon = Lexicon(vocabulary.spec, vocabulary.terms, model, tagger, marked)
+        others = [texts[other] for other in texts if other != name]
+        used = labels if own.labels_used is None else own.labels_used
+        models[name] = _described(lexicon, replace(own, labels_used=used), [texts[name]], others)
+    shared = Lexicon(task.vocabulary.spec, task.vocabulary.terms, fit.global_model)
+    labeled = [domain.labeled if labels else domain.unlabeled for domain in task.domains]
+    notes = fit.notes
+    if task.vocabulary.is_capped:
+        notes += ("The rarest terms are left out of the vocabulary (limits.max_terms).",)
+    return Trained(
+        models, _described(shared, DomainFit(shared.model), labeled, []), fit.solves, notes
+    )
 
 
-def _over_tagged_words(
-    texts: Sequence[DomainText], targets: Sequence[str], settings: Settings, tag: Tagger
-) -> Trained:
-    ss_fe.require_target_labels({text.name: text.labels for text in texts}, targets)
-    words, domains = encode_words(texts, settings.limits.max_terms)
-    term_lists = {text.name: tag(text.labeled) for text in texts}
-    vocabulary, tagged = encode_tagged(term_lists, settings.limits.max_terms)
-    selection = settings.ss_fe if settings.method == "ss-fe" else None
-    fit = ss_fe.fit_ensembles(domains, tagged, targets, selection, settings.seed)
-    shared = Lexicon(words.terms, fit.global_model, "words")
-    template = Lexicon(vocabulary.terms, shared.model, "tagged", settings.parse.model)
-    return _trained(fit, template, shared, domains, tagged.documents)
+def _require(
+    needs: Needs, texts: Sequence[DomainText], targets: Sequence[str], method: str
+) -> None:
+    language = load_language(texts[0].language)
+    usable = {text.name for text in texts if has_both_classes(text.labels)}
+    if needs.tags and language.code != "en":
+        raise InputError(f"{method} needs English tags, and {targets[0]!r} is in {language.name}.")
+    if needs.labels and not any(len(text.labels) for text in texts):
+        raise InputError(
+            f"{method} needs labels, and no {language.name} review has one. Give a domain with "
+            "--labeled, or leave --method at its default, which needs none."
+        )
+    if needs.target_labels and (lacking := [name for name in targets if name not in usable]):
+        raise InputError(
+            f"{method} needs a few positive and negative labels in each target, and there are "
+            f"none in {', '.join(map(repr, lacking))}. Add some with --labeled, choose other "
+            "domains with --target, or use --method pca-ss or sdams-plus."
+        )
+    if needs.target_labels and len(usable) < 2:
+        raise InputError(f"{method} needs a labeled source domain besides the target.")
 
 
-def _trained(
-    fit: Fit,
-    template: Lexicon,
-    shared: Lexicon,
-    domains: Sequence[Domain],
-    tagged: Mapping[str, Documents] | None = None,
-) -> Trained:
-    texts = tagged or {domain.name: domain.text for domain in domains}
-    models = {
-        name: _described(replace(template, model=own.model), own, [texts[name]])
-        for name, own in fit.domains.items()
-    }
-    labeled = [domain.labeled for domain in domains]
-    return Trained(models, _described(shared, DomainFit(shared.model), labeled), fit)
-
-
-def _described(lexicon: Lexicon, fit: DomainFit, texts: Sequence[Documents]) -> TrainedModel:
-    """By weight alone, the top terms would be rare ones, and those of other domains."""
-    uses = np.sum([text.terms.sum(axis=0, dtype=float) for text in texts], axis=0)
-    top_terms = lexicon.top_terms(_TOP_TERMS, lexicon.model.weights * np.log1p(uses))
-    return TrainedModel(lexicon.without_zeros(), replace(fit, top_terms=top_terms))
+def _described(
+    lexicon: Lexicon, fit: DomainFit, own: Sequence[Documents], others: Sequence[Documents]
+) -> TrainedModel:
+    uses, weights = np.sum([text.uses for text in own], axis=0), lexicon.model.weights
+    rates = [text.uses / text.lengths.sum() for text in others if len(text)] or [0 * uses]
+    elsewhere = np.mean(rates, axis=0) * sum(text.lengths.sum() for text in own)
+    top = top_terms(lexicon.spec, lexicon.terms, weights, uses, elsewhere, _TOP_TERMS)
+    return TrainedModel(lexicon.only(weights != 0), fit, top)

@@ -1,17 +1,32 @@
-"""Chooses SDAMS's settings without target labels, by treating source domains as targets."""
+"""The method `sdams`, which can choose its settings by treating source domains as targets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sdams_spark.learn import sdams
 from sdams_spark.learn.domain import Domain
+from sdams_spark.learn.method import Needs, Task
+from sdams_spark.learn.model import Fit
 from sdams_spark.learn.sources import balanced_accuracy, find_sources, held_out
 from sdams_spark.learn.supervised import ridge
 from sdams_spark.settings.methods import SdamsSettings
 
 _MIN_GAIN = 0.001
 """A smaller gain is noise, and does not displace the value that was given."""
+
+
+class Sdams:
+    needs = Needs(graphs=True)
+
+    def fit(self, task: Task) -> Fit:
+        settings, seed, notes = task.settings.sdams, task.settings.seed, []
+        if settings.tune:
+            settings, note = tune(task.domains, settings, seed)
+            notes.append(note)
+        found = sdams.fit(task.domains, task.target_names, settings, seed)
+        return replace(found, notes=(*found.notes, *notes))
 
 
 def tune(

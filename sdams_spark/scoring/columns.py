@@ -18,10 +18,10 @@ _RESULT = "sentiment_score"
 
 def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: RunModels) -> DataFrame:
     """Only the text and the domain travel to Python, so the other columns stay as they are."""
-    result, score = F.col(_RESULT), F.col(_RESULT)["score"]
+    result = F.col(_RESULT)
     added = {
-        "label": F.when(score > 0, "positive").when(score <= 0, "negative"),
-        "score": score,
+        "label": result["label"],
+        "score": result["score"],
         "probability": result["probability"],
         "domain": domain,
         "run": F.lit(models.run),
@@ -44,7 +44,7 @@ def refuse_scored(names: Sequence[str], where: str) -> None:
 
 
 def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
-    fields = {"score": "double", "probability": "double"}
+    fields = {"label": "string", "score": "double", "probability": "double"}
     if models.settings.top_terms:
         fields["terms"] = "array<string>"
 

@@ -1,16 +1,16 @@
 """A run's models, ready to apply. They are small enough to send to executors, and need no Java."""
 
+import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import logit
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.learn.lexicon import Explanation, Lexicon
+from sdams_spark.serving.verdicts import verdicts
 from sdams_spark.settings.inputs import domain_name
 from sdams_spark.settings.score import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
@@ -21,9 +21,9 @@ from sdams_spark.text.markup import plain_text
 
 @dataclass(frozen=True)
 class Sentiment:
-    """`label` is "positive" if `score` is above zero. `probability` is that of positive."""
+    """`label` is None if the model knows nothing in the text. `probability` is that of positive."""
 
-    label: str
+    label: str | None
     score: float
     probability: float
 
@@ -69,28 +69,23 @@ class RunModels:
         return _opened(self.stored(domain), self.settings.decision)
 
     def predict(self, domain: str | None, texts: pa.Array) -> dict[str, pa.Array]:
-        """score, probability and, if asked for, terms: null for a text that is blank."""
+        """label, score, probability and what the settings add: null for a text that is blank."""
         lexicon, texts = self.lexicon(domain), plain_text(texts)
         is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
         mask = np.asarray(is_blank)
-        documents = lexicon.encode(texts)
-        scores = lexicon.model.scores(documents)
-        columns = {
-            "score": pa.array(scores, mask=mask),
-            "probability": pa.array(lexicon.model.probabilities(scores), mask=mask),
-        }
+        scores, lengths, known = lexicon.read(texts)
+        log_odds = lexicon.model.log_odds(scores, lengths)
+        columns = verdicts(log_odds, known > 0, mask, self.settings.neutral)
+        columns["score"] = pa.array(scores, mask=mask)
         if self.settings.top_terms:
-            terms = lexicon.strongest_terms(documents, self.settings.top_terms)
+            terms = lexicon.strongest_terms(texts, self.settings.top_terms)
             columns["terms"] = pc.if_else(is_blank, None, terms)
         return columns
 
     def score(self, domain: str, texts: Iterable[str | None]) -> list[Sentiment | None]:
         columns = self.predict(domain, _as_arrow(texts))
-        pairs = zip(columns["score"].to_pylist(), columns["probability"].to_pylist(), strict=True)
-        return [
-            None if score is None else Sentiment("positive" if score > 0 else "negative", score, p)
-            for score, p in pairs
-        ]
+        rows = zip(*(columns[each.name].to_pylist() for each in fields(Sentiment)), strict=True)
+        return [None if score is None else Sentiment(label, score, p) for label, score, p in rows]
 
     def explain(self, domain: str, text: str) -> Explanation:
         if not (plain := plain_text(_as_arrow([text]))[0].as_py().strip()):
@@ -98,14 +93,28 @@ class RunModels:
         return self.lexicon(domain).explain(plain)
 
 
-@lru_cache(maxsize=16)
+_lexicons: dict[StoredModel, dict[Decision, Lexicon]] = {}
+_MAX_OPEN_TERMS = 20_000_000
+
+
 def _opened(stored: StoredModel, decision: Decision) -> Lexicon:
-    """Cached, so that a Python worker indexes a model once for all of its tasks."""
-    lexicon, share = stored.open(), stored.record.positive_share
-    if decision == "balanced" or share is None:
-        return lexicon
-    shift = float(logit(np.clip(share, 0.01, 0.99))) / lexicon.model.slope
-    return replace(lexicon, model=replace(lexicon.model, intercept=lexicon.model.intercept + shift))
+    """Remembered, so that a Python worker indexes a model once for all of its tasks.
+
+    The bound is in terms, and holds the most domains that a run may have by default.
+    """
+    if stored not in _lexicons and sum(each.record.terms for each in _lexicons) > _MAX_OPEN_TERMS:
+        del _lexicons[
+            next(reversed(_lexicons))
+        ]  # Batches cycle through domains, so drop the newest.
+    by_decision = _lexicons.setdefault(stored, {})
+    if decision not in by_decision:
+        lexicon, share = stored.open(), stored.record.positive_share
+        if decision == "estimated-mix" and share is not None:
+            share, model = min(max(share, 0.01), 0.99), lexicon.model
+            shift = math.log(share / (1 - share)) / model.slope
+            lexicon = replace(lexicon, model=replace(model, intercept=model.intercept + shift))
+        by_decision[decision] = lexicon
+    return by_decision[decision]
 
 
 def _as_arrow(texts: Iterable[str | None]) -> pa.Array:

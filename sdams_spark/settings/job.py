@@ -13,7 +13,7 @@ from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
 from sdams_spark.settings.insights import InsightsSettings
 from sdams_spark.settings.limits import Limits
-from sdams_spark.settings.methods import Method, SdamsSettings, SsFeSettings
+from sdams_spark.settings.methods import METHODS, SdamsSettings, SsFeSettings
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
 
@@ -30,7 +30,9 @@ class Settings(Section):
     keep: int | None = Field(default=None, ge=1)
     to: str | None = None
     tag: str | None = None
-    method: Method = "sdams-plus"
+    method: str = next(iter(METHODS))
+    words: str | None = None
+    count: int | None = Field(default=None, ge=1, le=100_000)
     target: tuple[str, ...] = ()
     append: bool = False
     graph: bool = True
@@ -50,6 +52,13 @@ class Settings(Section):
     insights: InsightsSettings = InsightsSettings()
     spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
     """Never stored, since properties can hold credentials."""
+
+    @field_validator("method")
+    @classmethod
+    def _is_registered(cls, name: str) -> str:
+        if name not in METHODS:
+            raise ValueError(f"'{name}' is not one of {', '.join(METHODS)}")
+        return name
 
     @field_validator("target")
     @classmethod

@@ -1,4 +1,4 @@
-"""Settings of the methods: the `[sdams]` and `[ss_fe]` tables."""
+"""The methods, and their settings: the `[sdams]` and `[ss_fe]` tables."""
 
 from typing import Literal
 
@@ -6,7 +6,15 @@ from pydantic import Field
 
 from sdams_spark.settings.base import Section
 
-Method = Literal["sdams-plus", "sdams", "ss-fe", "fe", "pca-ss", "source-only"]
+METHODS = {
+    "sdams-plus": "sdams_spark.learn.plus:SdamsPlus",
+    "sdams": "sdams_spark.learn.tuning:Sdams",
+    "ss-fe": "sdams_spark.learn.ss_fe:SsFe",
+    "fe": "sdams_spark.learn.ss_fe:Fe",
+    "pca-ss": "sdams_spark.learn.ss_fe:PcaSs",
+    "source-only": "sdams_spark.learn.source_only:SourceOnly",
+}
+"""The registry, with the default first. Classes are given by name, so that `--help` is quick."""
 
 
 class SdamsSettings(Section):

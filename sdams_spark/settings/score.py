@@ -17,4 +17,5 @@ class ScoreSettings(Section):
     overwrite: bool = False
     use_global_model: bool = False
     decision: Decision = "balanced"
+    neutral: bool = False
     top_terms: int = Field(default=0, ge=0)

@@ -21,14 +21,22 @@ class ModelRecord(BaseModel):
     trained_in: str
     terms: int
     features: Literal["phrases", "words", "tagged"]
+    features_version: int = 1
+    language: str = "en"
     tagger: str | None
     intercept: float
     length_power: float
     slope: float
+    shortness: float = 0.0
     source_shares: dict[str, float] = {}
     moved: float | None = None
     expected_accuracy: tuple[float, float] | None = None
     held_out_accuracy: float | None = None
     positive_share: float | None = None
     top_terms: tuple[list[str], list[str]] = ([], [])
+    top_term_reviews: tuple[list[int], list[int]] = ([], [])
+    """How many of the sampled reviews use each of `top_terms`."""
+    recall: tuple[float, float] | None = None
+    labels_used: int | None = None
+    user_terms: list[tuple[str, int]] = []
     notes: list[str] = []

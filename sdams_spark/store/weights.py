@@ -2,13 +2,24 @@
 
 import hashlib
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from sdams_spark.learn.lexicon import PARTS, Lexicon
-from sdams_spark.learn.model import DomainFit, LinearModel
+from sdams_spark.learn.lexicon import Lexicon
+from sdams_spark.learn.model import PARTS, LinearModel
 from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.text.specs import TAGGED, feature_spec, tagged_terms
+from sdams_spark.text.terms import Terms
+
+if TYPE_CHECKING:
+    from sdams_spark.learn.training import TrainedModel
+
+_NUMBERS = [each.name for each in fields(LinearModel) if each.name not in PARTS]
 
 
 @dataclass(frozen=True)
@@ -22,33 +33,68 @@ class StoredModel:
         return hash(self.record.sha256)
 
     @classmethod
-    def of(cls, lexicon: Lexicon, fit: DomainFit, method: str, run: str) -> "StoredModel":
-        model = lexicon.model
-        parts = {part: getattr(model, part) for part in PARTS}
-        content = to_parquet(pa.table({"term": lexicon.terms, **parts}))
-        record = ModelRecord(
-            sha256=hashlib.sha256(content).hexdigest(),
-            method=method,
-            trained_in=run,
-            terms=len(lexicon.terms),
-            features=lexicon.features,
-            tagger=lexicon.tagger,
-            intercept=model.intercept,
-            length_power=model.length_power,
-            slope=model.slope,
-            **{each.name: getattr(fit, each.name) for each in fields(fit) if each.name != "model"},
-        )
-        return cls(record, content)
+    def of(cls, trained: "TrainedModel", method: str, run: str) -> "StoredModel":
+        lexicon, fit, top = trained
+        details = {name: getattr(lexicon.model, name) for name in _NUMBERS}
+        details |= {
+            each.name: getattr(fit, each.name) for each in fields(fit) if each.name != "model"
+        }
+        details |= {
+            "method": method,
+            "trained_in": run,
+            "features": lexicon.spec.name,
+            "features_version": lexicon.spec.version,
+            "language": lexicon.spec.language,
+            "tagger": lexicon.tagger,
+            "top_terms": top.terms,
+            "top_term_reviews": top.reviews,
+            "user_terms": sorted(lexicon.user_terms),
+        }
+        return cls._written(lexicon, details)
 
     def open(self) -> Lexicon:
         table, record = from_parquet(self.content), self.record
         model = LinearModel(
             **{part: table[part].to_numpy() for part in PARTS},
-            intercept=record.intercept,
-            length_power=record.length_power,
-            slope=record.slope,
+            **{name: getattr(record, name) for name in _NUMBERS},
         )
-        return Lexicon(table["term"].combine_chunks(), model, record.features, record.tagger)
+        spec = feature_spec(record.features, record.features_version, record.language)
+        user_terms = frozenset(record.user_terms)
+        return Lexicon(spec, _terms(table, record), model, record.tagger, user_terms)  # type: ignore[arg-type]
+
+    def without(self, dropped: NDArray[np.bool_]) -> "StoredModel":
+        """The model less these rows of its weights, whose terms its record then lacks too."""
+        lexicon, record = self.open(), self.record
+        gone = set(map(str, lexicon.terms[dropped].to_list()))
+        kept = [[term not in gone for term in side] for side in record.top_terms]
+        tops = {
+            name: [
+                [x for x, keep in zip(*pair, strict=False) if keep]
+                for pair in zip(sides, kept, strict=True)
+            ]
+            for name, sides in record.model_dump(include={"top_terms", "top_term_reviews"}).items()
+        }
+        return self._written(lexicon.only(~dropped), record.model_dump() | tops)
+
+    @classmethod
+    def _written(cls, lexicon: Lexicon, details: dict[str, Any]) -> "StoredModel":
+        columns = {"term": lexicon.terms.spellings, "kind": lexicon.terms.kind_names()}
+        content = to_parquet(
+            pa.table(columns | {part: getattr(lexicon.model, part) for part in PARTS})
+        )
+        size = {"sha256": hashlib.sha256(content).hexdigest(), "terms": len(lexicon.terms)}
+        return cls(ModelRecord(**details | size), content)
+
+
+def _terms(table: pa.Table, record: ModelRecord) -> Terms:
+    spellings = table["term"].combine_chunks()
+    if "kind" in table.column_names:
+        return Terms.of_named_kinds(spellings, table["kind"].combine_chunks())
+    # Format 1 wrote `~good` and `good/J`, which is safe since its tokens hold neither mark.
+    if record.features == TAGGED:
+        return tagged_terms(spellings)
+    is_negated = np.asarray(pc.starts_with(spellings, "~"))
+    return Terms(pc.ascii_ltrim(spellings, "~"), is_negated.astype(np.int8))
 
 
 def to_parquet(table: pa.Table) -> bytes:

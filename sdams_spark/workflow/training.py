@@ -7,6 +7,7 @@ from sdams_spark.common.progress import log
 from sdams_spark.corpus.collect import collect_domains, sample_sizes, tag_on_executors
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.method import load_method
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -15,7 +16,7 @@ from sdams_spark.store.weights import StoredModel
 
 
 def needs_tags(settings: Settings) -> bool:
-    return settings.method in ("fe", "ss-fe")
+    return load_method(settings.method).needs.tags
 
 
 def train_models(
@@ -33,12 +34,12 @@ def train_models(
     tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
     trained = train_lexicons(texts, targets, settings, tag)
 
-    manifest.solves = [Solve(**asdict(solve)) for solve in trained.fit.solves]
-    manifest.notes += [*notes, *trained.fit.notes]
+    manifest.solves = [Solve(**asdict(solve)) for solve in trained.solves]
+    manifest.notes += [*notes, *trained.notes]
     stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
-    models = {name: stored(*model) for name, model in trained.models.items()}
+    models = {name: stored(model) for name, model in trained.models.items()}
     if live and settings.target:
         models, shared = live.by_domain | models, live.global_model
     else:
-        shared = stored(*trained.global_model)
+        shared = stored(trained.global_model)
     return texts, RunModels(manifest.id, dict(sorted(models.items())), shared)

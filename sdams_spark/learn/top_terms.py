@@ -1,0 +1,50 @@
+"""Which terms to show a user: common in the domain's own text, and particular to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sdams_spark.learn.losses import Vector
+from sdams_spark.text.languages import load_language
+from sdams_spark.text.specs import FeatureSpec
+from sdams_spark.text.terms import Terms
+
+_CANDIDATES = 600
+_GENERAL = 0.5
+"""How much a seed word counts. Every domain has "great", so it tells a user little."""
+
+
+class TopTerms(NamedTuple):
+    """The positive side, then the negative."""
+
+    terms: tuple[list[str], list[str]] = ([], [])
+    reviews: tuple[list[int], list[int]] = ([], [])
+
+
+def top_terms(
+    spec: FeatureSpec, terms: Terms, weights: Vector, uses: Vector, elsewhere: Vector, count: int
+) -> TopTerms:
+    """`uses` counts the domain's reviews, and `elsewhere` as many of the other domains'.
+
+    No two terms on a side share a word, so "waste" is not followed by "waste of".
+    """
+    language = load_language(spec.language)
+    particular = np.sqrt((uses + 1) / (uses + elsewhere + 1))
+    merit = weights * uses**0.35 * particular * np.where(terms.holding(language.seeds), _GENERAL, 1)
+    empty = {*language.function_words, *language.conjunctions, *language.contrasts, "!", "?"}
+    sides = []
+    for sign in (1, -1):
+        order = np.argsort(-sign * merit, kind="stable")[:_CANDIDATES]
+        order = order[sign * merit[order] > 0]
+        chosen: dict[str, int] = {}
+        taken: set[str] = set()
+        for term, reviews in zip(terms[order].to_list(), uses[order].tolist(), strict=True):
+            words = set(term.spelling.split(" ")) - empty
+            if words and not words & taken and len(chosen) < count:
+                chosen[str(term)] = round(reviews)
+                taken |= words
+        sides.append(chosen)
+    positive, negative = sides
+    return TopTerms(
+        (list(positive), list(negative)), (list(positive.values()), list(negative.values()))
+    )
