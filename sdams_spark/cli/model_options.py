@@ -23,6 +23,12 @@ TRAINING = [
 GLOBAL_MODEL = switch("--use-global-model", "score.use_global_model", "For domains with no model.")
 APPLYING = [
     GLOBAL_MODEL,
+    flag(
+        "--second-opinion",
+        "score.second_opinion",
+        "A Hugging Face classifier that reads the doubtful rows.",
+        metavar="MODEL",
+    ),
     switch("--neutral", "score.neutral", "Label factual or evenly mixed text as neutral."),
     flag("--decision", "score.decision", "By default, balanced.", type=one_of(Decision)),
 ]

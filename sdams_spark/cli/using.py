@@ -7,7 +7,7 @@ import click
 
 from sdams_spark.cli import options
 from sdams_spark.cli.job import Job
-from sdams_spark.cli.model_options import APPLYING, WRITING
+from sdams_spark.cli.model_options import APPLYING, GLOBAL_MODEL, WRITING
 from sdams_spark.cli.options import DOMAIN, JSON, RUN, STORE, command
 from sdams_spark.cli.reading import READING
 from sdams_spark.common.progress import log
@@ -106,7 +106,7 @@ def explain(job: Job, text: str, json: bool) -> None:
     RUN,
     DOMAIN,
     options.output("The CSV file to write.", "FILE.csv"),
-    APPLYING[0],
+    GLOBAL_MODEL,
 )
 def export(job: Job, what: str) -> None:
     """Write a domain's term weights or its sentiment graph as CSV.

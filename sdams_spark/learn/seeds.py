@@ -13,7 +13,8 @@ from sdams_spark.text.specs import FeatureSpec
 from sdams_spark.text.terms import Kind, Term, Terms
 
 _SYMBOLS = {
-    1.0: ":) :d <3 😀 😁 😃 😄 😆 😊 😍 😘 😻 🙂 🥰 🤩 🥳 🤗 😋 😎 ☺ 👍 👏 👌 🙌 💯 🎉 ❤ ♥ 💕 💖 💗 💙 💚 💛 💜 🧡",
+    1.0: ":) :d <3 😀 😁 😃 😄 😆 😊 😍 😘 😻 🙂 🥰 🤩 🥳 🤗 😋 😎 ☺ 👍 👏 👌 🙌 "
+    "💯 🎉 ❤ ♥ 💕 💖 💗 💙 💚 💛 💜 🧡",
     0.5: ";) :p 😉 😂 🤣 😇 😌 🙏 💪 🔥 ✨ ⭐ 🌟 ✅ 🏆",
     -0.5: ":/ 😕 😐 😑 😬 😓 😥 😨 😰 😱 🙄 🤦 🥱 😴 ❌ ⚠ 🚫",
     -1.0: ":( </3 😞 😟 😠 😡 🤬 😢 😭 😩 😫 😖 😣 😤 😒 😔 🙁 ☹ 👎 💔 💩 🤮 🤢 🖕 👿",

@@ -29,7 +29,7 @@ def ridge(settings: SdamsSettings, labels: float) -> float:
 
 
 def loss_term(data: Labeled, scale: Vector, loss: str, offset: Vector | float = 0.0) -> Term:
-    """The mean loss of the scores offset + X u, with X_ij = emphasis_ij scale_j / sqrt(length_i)."""
+    """The mean loss of offset + X u, with X_ij = emphasis_ij scale_j / sqrt(length_i)."""
     terms = data.documents.terms
     by_row = np.repeat(data.labels / np.sqrt(data.documents.lengths), np.diff(terms.indptr))
     entries = (by_row * terms.data * scale[terms.indices], terms.indices, terms.indptr)

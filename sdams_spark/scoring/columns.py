@@ -5,29 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_type
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import column_named
 from sdams_spark.serving.run_models import RunModels
 
-ADDED = ("label", "score", "probability", "domain", "run", "terms")
+ADDED = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
 _RESULT = "sentiment_score"
 
 
 def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: RunModels) -> DataFrame:
     """Only the text and the domain travel to Python, so the other columns stay as they are."""
     result = F.col(_RESULT)
-    added = {
-        "label": result["label"],
-        "score": result["score"],
-        "probability": result["probability"],
-        "domain": domain,
-        "run": F.lit(models.run),
-    }
-    if models.settings.top_terms:
-        added["terms"] = result["terms"]
+    label, score, probability, *asked_for = ((name, result[name]) for name in _fields(models))
+    added = dict(
+        [label, score, probability, ("domain", domain), ("run", F.lit(models.run)), *asked_for]
+    )
     return frame.withColumn(_RESULT, _prediction(text, domain, models)).select(
         *map(column_named, frame.columns),
         *(each.alias(f"sentiment_{name}") for name, each in added.items()),
@@ -43,22 +40,38 @@ def refuse_scored(names: Sequence[str], where: str) -> None:
             )
 
 
-def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
-    fields = {"label": "string", "score": "double", "probability": "double"}
+def _fields(models: RunModels) -> dict[str, pa.DataType]:
+    fields = {"label": pa.string(), "score": pa.float64(), "probability": pa.float64()}
     if models.settings.top_terms:
-        fields["terms"] = "array<string>"
+        fields["terms"] = pa.list_(pa.string())
+    if models.settings.second_opinion:
+        fields["second_opinion"] = pa.bool_()
+    return fields
 
-    def predict(texts: pd.Series, domains: pd.Series) -> pd.DataFrame:
-        # The texts come as bytes, which spares Python from decoding and encoding each one.
-        strings = pa.array(texts, pa.binary()).view(pa.string())
-        codes, names = pd.factorize(domains.fillna("").where(texts.notna()))
-        parts = []
-        for code, name in enumerate(names):
+
+def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
+    result = pa.struct(_fields(models))
+
+    def predict(texts: pa.Array, domains: pa.Array) -> pa.Array:
+        texts = texts.cast(pa.binary()).view(pa.string())
+        groups = pc.if_else(texts.is_valid(), domains.fill_null(""), None).dictionary_encode()
+        codes, parts = groups.indices.fill_null(-1).to_numpy(), [pa.nulls(1, result)]
+        places = np.zeros(len(texts), np.int64)
+        for code, name in enumerate(groups.dictionary.to_pylist()):
             rows = np.flatnonzero(codes == code)
-            columns = models.predict(name, strings.take(rows))
-            parts.append(pa.table(columns).to_pandas().set_axis(rows))
-        found = pd.concat(parts) if parts else pd.DataFrame(columns=list(fields))
-        return found.reindex(range(len(texts)))
+            places[rows] = sum(map(len, parts)) + np.arange(len(rows))
+            columns = models.predict(name, texts if len(rows) == len(texts) else texts.take(rows))
+            parts.append(
+                pa.StructArray.from_arrays([columns[f.name] for f in result], fields=result)
+            )
+        return pa.concat_arrays(parts).take(places)
 
-    schema = ", ".join(f"{name} {kind}" for name, kind in fields.items())
-    return F.pandas_udf(predict, schema)(text.cast("binary"), domain)  # type: ignore[call-overload]
+    def through_pandas(texts: pd.Series, domains: pd.Series) -> pd.DataFrame:
+        found = predict(pa.array(texts, pa.binary()), pa.array(domains, pa.string()))
+        return pa.Table.from_struct_array(found).to_pandas()
+
+    # The texts go as bytes, which spares Python from decoding and encoding each one.
+    arguments, schema = (text.cast("binary"), domain), from_arrow_type(result)
+    if hasattr(F, "arrow_udf"):  # Spark 4.0 has none.
+        return F.arrow_udf(predict, schema)(*arguments)  # type: ignore[call-overload]
+    return F.pandas_udf(through_pandas, schema)(*arguments)  # type: ignore[call-overload]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.learn.lexicon import Explanation, Lexicon
+from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
 from sdams_spark.serving.verdicts import verdicts
 from sdams_spark.settings.inputs import domain_name
 from sdams_spark.settings.score import Decision, ScoreSettings
@@ -41,6 +42,8 @@ class RunModels:
     def load(cls, store: Store, manifest: Manifest, settings: ScoreSettings) -> "RunModels":
         if manifest.global_model is None:
             raise InputError(f"Run {manifest.id} has no models yet. `sdams train` makes them.")
+        if settings.second_opinion:
+            check_classifier(settings.second_opinion)
         by_domain = {name: store.model(manifest, each) for name, each in manifest.models.items()}
         return cls(manifest.id, by_domain, store.model(manifest, manifest.global_model), settings)
 
@@ -74,8 +77,18 @@ class RunModels:
         is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
         mask = np.asarray(is_blank)
         scores, lengths, known = lexicon.read(texts)
-        log_odds = lexicon.model.log_odds(scores, lengths)
-        columns = verdicts(log_odds, known > 0, mask, self.settings.neutral)
+        per_score = lexicon.model.log_odds(np.ones(len(scores)), lengths)
+        log_odds, has_evidence, columns = per_score * scores, known > 0, {}
+        if self.settings.second_opinion:
+            ours = np.where(mask, np.nan, log_odds)
+            together, was_read = with_second_opinion(ours, texts, self.settings)
+            log_odds = np.where(was_read, together, log_odds)
+            scores, has_evidence = (
+                np.where(was_read, log_odds / per_score, scores),
+                has_evidence | was_read,
+            )
+            columns["second_opinion"] = pa.array(was_read)
+        columns |= verdicts(log_odds, has_evidence, mask, self.settings.neutral)
         columns["score"] = pa.array(scores, mask=mask)
         if self.settings.top_terms:
             terms = lexicon.strongest_terms(texts, self.settings.top_terms)
@@ -103,9 +116,7 @@ def _opened(stored: StoredModel, decision: Decision) -> Lexicon:
     The bound is in terms, and holds the most domains that a run may have by default.
     """
     if stored not in _lexicons and sum(each.record.terms for each in _lexicons) > _MAX_OPEN_TERMS:
-        del _lexicons[
-            next(reversed(_lexicons))
-        ]  # Batches cycle through domains, so drop the newest.
+        _lexicons.popitem()  # Batches cycle through the domains, so the newest goes.
     by_decision = _lexicons.setdefault(stored, {})
     if decision not in by_decision:
         lexicon, share = stored.open(), stored.record.positive_share

@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from sdams_spark.settings.base import Section
+from sdams_spark.settings.second_opinion import SecondOpinionSettings
 
 OutputFormat = Literal["parquet", "csv", "jsonl"]
 Decision = Literal["balanced", "estimated-mix"]
 
 
-class ScoreSettings(Section):
+class ScoreSettings(SecondOpinionSettings):
     """How models are applied and their results written."""
 
     output_format: OutputFormat = "parquet"

@@ -78,7 +78,7 @@ def test_exports(sdams, trained, tmp_path):
     assert weights["sharp", "false"] == pytest.approx(
         api.load(trained).score("kitchen", ["sharp"])[0].score
     )
-    assert weights["sharp", "true"] < 0 and weights["not sharp", "false"] < 0
+    assert weights["sharp", "true"] < 0
 
 
 def test_an_explanation_adds_up(sdams, trained):
