@@ -3,12 +3,14 @@
 import logging
 import tomllib
 from collections.abc import Callable
+from copy import copy
 from functools import wraps
 from typing import Any, get_args
 
 import click
 
 from sdams_spark.cli.job import Job
+from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.settings.job import load_settings
 
@@ -62,6 +64,23 @@ _COMMON = [
 ]
 
 
+class _Command(click.Command):
+    """Left to itself, click keeps only the last value of a flag that is given twice."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        parameters = [copy(each) for each in self.get_params(ctx)]
+        single = [each for each in parameters if isinstance(each, click.Option)]
+        single = [each for each in single if not each.multiple and not each.is_flag]
+        for option in single:
+            option.multiple = True
+        collecting = click.Command(self.name, params=parameters, add_help_option=False)
+        given, _, _ = collecting.make_parser(ctx).parse_args(list(args))
+        for option in single:
+            if len(values := list(dict.fromkeys(given.get(option.name or "", ())))) > 1:
+                raise _given_twice(option.opts[0], *values[:2])
+        return super().parse_args(ctx, args)
+
+
 def command(*parameters: click.Parameter) -> Callable[[Callable[..., None]], click.Command]:
     """A command that is called with its `Job`, and with its own flags and arguments."""
 
@@ -72,17 +91,25 @@ def command(*parameters: click.Parameter) -> Callable[[Callable[..., None]], cli
         ) -> None:
             if verbose:
                 log.setLevel(logging.DEBUG)
-            overrides, passed = dict(map(_assignment, assignments)), {}
+            chosen, passed = list(map(_assignment, assignments)), {}
             for name, value in given.items():
                 if name.startswith(_NOT_SETTINGS):
                     passed[name.removeprefix(_NOT_SETTINGS)] = value
                 elif value not in (None, ()):
-                    overrides[name.replace("__", ".")] = value
+                    chosen.append((name.replace("__", "."), value))
+            overrides: dict[str, Any] = {}
+            for key, value in chosen:
+                if overrides.setdefault(key, value) != value:
+                    raise _given_twice(f"The setting {key}", overrides[key], value)
             function(Job(load_settings(config, overrides)), **passed)
 
-        return click.command(function.__name__, params=[*parameters, *_COMMON])(call)
+        return click.command(function.__name__, _Command, params=[*parameters, *_COMMON])(call)
 
     return decorate
+
+
+def _given_twice(name: str, first: Any, second: Any) -> InputError:
+    return InputError(f"{name} is given twice, as {first!r} and as {second!r}. Keep one of them.")
 
 
 def _assignment(written: str) -> tuple[str, Any]:
