@@ -1,3 +1,8 @@
+import io
+import zipfile
+
+import xlsxwriter
+
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import open_inputs
 from sdams_spark.settings.inputs import Input
@@ -18,3 +23,22 @@ def saved(folder, name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    options = {"strings_to_formulas": False, "default_date_format": "dd/mm/yyyy"}
+    with xlsxwriter.Workbook(file, options) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return file.getvalue()
+
+
+def zipped(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
