@@ -1,13 +1,18 @@
 """The flags that say how to read a file."""
 
 from sdams_spark.cli.options import flag, one_of, switch
-from sdams_spark.settings.inputs import Format, Quoting
+from sdams_spark.settings.inputs import DateOrder, Format, Quoting
+from sdams_spark.text.languages import LANGUAGES
 
+DATE_ORDER = flag(
+    "--date-order", "read.date_order", "For dates such as 01/02/2026.", type=one_of(DateOrder)
+)
 READING = [
     flag(
         "--format", "read.format", "By default, from the name and first lines.", type=one_of(Format)
     ),
     flag("--encoding", "read.encoding", "By default, UTF-8.", metavar="NAME"),
+    flag("--language", "read.language", f"{', '.join(LANGUAGES)}. By default, en.", metavar="CODE"),
     *(
         flag(
             f"--{role}-column",

@@ -98,6 +98,14 @@ def choose_columns(
     return Columns(text, title, label, is_rating, named(options.domain_column, "--domain-column"))
 
 
+def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
+    exact = [index for index, each in enumerate(names) if each == name]
+    if len(found := exact or _matching(names, {_plain(name)})) == 1:
+        return found[0]
+    listed = ", ".join(repr(name[:40]) for name in names[:40])
+    raise InputError(f"'{where}' has no one column {name!r}, but {listed}. Choose with {flag}.")
+
+
 def names_a_text_column(names: Sequence[str], options: ReadOptions) -> bool:
     wanted = _TEXTS if options.text_column is None else {_plain(options.text_column)}
     return bool(_matching(names, wanted))

@@ -10,12 +10,13 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.columns import Columns, choose_columns
+from sdams_spark.reviews.columns import Columns, choose_columns, position_of
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.formats import read_tables
 from sdams_spark.reviews.table import Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.spark.threads import side_by_side
+from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
 
 NO_TEXT = "no text"
@@ -37,6 +38,10 @@ class Reading:
 
     @classmethod
     def of(cls, source: Input, table: Table, labeled: bool | None) -> "Reading":
+        if source.language not in (None, *LANGUAGES):
+            raise InputError(
+                f"--language is one of {', '.join(LANGUAGES)}, not {source.language!r}."
+            )
         columns = choose_columns(table.names, source, source.path, labeled)
         for index in (columns.text, columns.title):
             kind = T.StringType() if index is None else table.rows.schema[index].dataType
@@ -46,6 +51,10 @@ class Reading:
                     f"{kind.typeName()} values, not text. Choose with --text-column or --no-title."
                 )
         return cls(source, table, columns)
+
+    def column(self, name: str, flag: str) -> Column:
+        """The column that the user named with `flag`."""
+        return F.col(f"c{position_of(name, self.table.names, self.source.path, flag)}")
 
     @property
     def text(self) -> Column:
@@ -57,6 +66,12 @@ class Reading:
         if self.table.format in ("parquet", "table"):  # Every other reader has decoded its text.
             text = F.make_valid_utf8(text)
         return F.when(F.col("problem").isNull(), text)
+
+    @property
+    def title(self) -> Column:
+        if self.columns.title is None:
+            return F.lit(None).cast("string")
+        return _value(self.columns.title)
 
     @property
     def domain(self) -> Column:
@@ -122,6 +137,9 @@ def all_rows(readings: Sequence[Reading]) -> DataFrame:
     text = F.col("text")
     plain = written.withColumns({"is_cut": is_cut(text), "text": _plain(text)})
     reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
+    may_be_english = F.col("reading").isin(
+        [number for number, each in enumerate(readings) if each.source.language in (None, "en")]
+    )
     return plain.select(
         "reading",
         "file",
@@ -133,7 +151,7 @@ def all_rows(readings: Sequence[Reading]) -> DataFrame:
         "excerpt",
         "is_cut",
         is_undecodable(text).alias("is_undecodable"),
-        ((F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),
+        (may_be_english & (F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),
     )
 
 

@@ -15,7 +15,6 @@ def warnings_about(counts: InputCounts) -> list[str]:
         "with a stray label, kept as unlabeled": counts.stray_labels,
         "with undecodable bytes, which were replaced; check --encoding": counts.undecodable,
         f"cut to {MAX_REVIEW_CHARS:,} characters": counts.cut,
-        "kept, but clearly not in English": counts.not_english,
     }
     return [
         f"{count:,} {'row' if count == 1 else 'rows'} {remark}."

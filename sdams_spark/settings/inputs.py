@@ -1,6 +1,7 @@
 """How to find and read review files: the `[read]` table and each `[[labeled]]` or the like."""
 
 import codecs
+import re
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -8,6 +9,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from sdams_spark.settings.base import Section
 
 Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "blitzer", "fasttext", "text", "table"]
+DateOrder = Literal["day-first", "month-first"]
 Quoting = Literal["double", "backslash", "none"]
 
 _JAVA_CHARSETS = {
@@ -30,7 +32,9 @@ class ReadOptions(Section):
 
     format: Format | None = None
     encoding: str = "UTF-8"
-    language: str = "en"
+    language: str | None = None
+    """Unless it is given, a stored domain keeps its language, and a new one is English."""
+    date_order: DateOrder | None = None
     quoting: Quoting | None = None
     column_names: tuple[str, ...] = ()
     """For a CSV or TSV file that has no header."""
@@ -54,6 +58,12 @@ class ReadOptions(Section):
         except LookupError:
             known = ", ".join(dict.fromkeys(_JAVA_CHARSETS.values()))
             raise ValueError(f"'{name}' is not one of {known}") from None
+
+    @field_validator("language")
+    @classmethod
+    def _as_language_code(cls, code: str | None) -> str | None:
+        """Locales such as `pt-BR` and `de_DE` give their language."""
+        return code and re.split("[-_]", code.strip().lower())[0]
 
     @model_validator(mode="after")
     def _check_labels(self) -> Self:
