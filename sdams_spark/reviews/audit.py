@@ -23,14 +23,16 @@ _CURES = {
 
 
 def audited_rows(
-    readings: Sequence[Reading], stage: Callable[[DataFrame], DataFrame] = lambda rows: rows
+    readings: Sequence[Reading],
+    stage: Callable[[DataFrame], DataFrame] = lambda rows: rows,
+    carried: Sequence[Column] = (),
 ) -> tuple[list[InputCounts], DataFrame]:
     """Counts for each reading, and its rows with `label_class` and `label` (1, 0 or null).
 
     `stage` can write the rows down, so that the files are read only once.
     """
     with explained_read_failures(", ".join(dict.fromkeys(each.source.path for each in readings))):
-        return _audit(stage(all_rows(readings)), readings)
+        return _audit(stage(all_rows(readings, carried)), readings)
 
 
 def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:

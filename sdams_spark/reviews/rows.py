@@ -114,10 +114,11 @@ def open_frames(
     return readings
 
 
-def all_rows(readings: Sequence[Reading]) -> DataFrame:
+def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
     """reading, file, domain, label_value, text, key, reason, excerpt, and the three flags below.
 
     `text` is plain, and `key` identifies it. `reason` is null unless the row is set aside.
+    `carried` has a column for each reading, which is handed through under that name.
     """
     written = reduce(
         DataFrame.union,
@@ -130,6 +131,7 @@ def all_rows(readings: Sequence[Reading]) -> DataFrame:
                 reading.text.alias("text"),
                 "problem",
                 "excerpt",
+                *([carried[number].alias("carried")] if carried else []),
             )
             for number, reading in enumerate(readings)
         ),
@@ -149,6 +151,7 @@ def all_rows(readings: Sequence[Reading]) -> DataFrame:
         F.substring(F.unhex(F.sha2(text, 256)), 1, 16).alias("key"),
         F.coalesce("problem", reason).alias("reason"),
         "excerpt",
+        *(["carried"] if carried else []),
         "is_cut",
         is_undecodable(text).alias("is_undecodable"),
         (may_be_english & (F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),

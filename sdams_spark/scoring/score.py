@@ -32,7 +32,7 @@ def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output)
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
         output.refuse_input(reading)
     observations = [Observation() for _ in readings]
-    parts = map(_observed, readings, _output_names(readings), observations)
+    parts = map(_observed, readings, output_names(readings), observations)
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
 
     paths = ", ".join(dict.fromkeys(reading.source.path for reading in readings))
@@ -76,7 +76,7 @@ def _scored(rows: DataFrame, models: RunModels) -> DataFrame:
     return with_sentiment(rows, F.col(_TEXT), F.col(_DOMAIN), models).drop(_TEXT, _DOMAIN)
 
 
-def _output_names(readings: Sequence[Reading]) -> list[list[str]]:
+def output_names(readings: Sequence[Reading]) -> list[list[str]]:
     """Inputs share a column if its name and type agree. Otherwise a number keeps them apart."""
     taken: dict[str, tuple[str, T.DataType]] = {}
     all_names = []
