@@ -1,22 +1,21 @@
-"""Gathers what the page shows, and renders it. The template escapes every value."""
+"""Gathers what the model's report shows, and renders it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import pyarrow.compute as pc
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.learn.encoding import DomainText
-from sdams_spark.learn.lexicon import Lexicon
-from sdams_spark.learn.sources import balanced_accuracy
-from sdams_spark.report.words import flipping_words, largest_moves, plain_weights
+from sdams_spark.report.flips import flipping_words
+from sdams_spark.report.rendering import render
+from sdams_spark.report.words import largest_moves, plain_weights
 from sdams_spark.reviews.summary import describe_columns, warnings_about
-from sdams_spark.store.manifest import Manifest
+from sdams_spark.store.manifest import Corpus, Manifest, Matrix
 from sdams_spark.store.store import Store
 
 SAMPLED_REVIEWS = 4000
-_FLIPS, _MOVES = 12, 6
+_FLIPS, _MOVES = 8, 6
 _EDGES_PER_DOMAIN, _EDGES_IN_ALL = 6000, 120_000
 
 
@@ -30,30 +29,16 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
     }
     weights = {name: plain_weights(lexicon) for name, lexicon in lexicons.items()}
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
-
-    environment = Environment(
-        loader=PackageLoader(__package__ or ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": "{:,}".format,
-        "percent": lambda share: "\u2013" if share is None else f"{share:.1%}",
-        "signed": "{:+.2f}".format,
-        "columns": describe_columns,
-        "warnings": warnings_about,
-    }
-    return environment.get_template("page.html").render(
+    return render(
+        "report/page.html",
         run=manifest,
         corpus=manifest.corpus,
-        global_terms=manifest.global_model and manifest.global_model.top_terms,
-        top_terms={name: manifest.models[name].top_terms for name in lexicons},
-        flips=flipping_words(lexicons, weights, texts, _FLIPS),
-        graphs=[_graph(text, weights.get(name), edges) for name, text in texts.items()],
-        fitted={name: _accuracy_on_own_labels(lexicons[name], texts[name]) for name in lexicons},
+        flips=flipping_words(lexicons, texts, SAMPLED_REVIEWS, _FLIPS),
+        graphs=[_graph(text, weights.get(text.name), edges) for text in samples if len(text.pairs)],
         moves=_moves_since_base(store, manifest, weights),
+        similarities=list(_similarities(manifest.corpus)),
+        describe_columns=describe_columns,
+        warnings_about=warnings_about,
     )
 
 
@@ -72,11 +57,16 @@ def _graph(text: DomainText, weights: pd.Series | None, limit: int) -> dict[str,
     }
 
 
-def _accuracy_on_own_labels(lexicon: Lexicon, text: DomainText) -> float | None:
-    if lexicon.tagger or not len(text.labels):
-        return None
-    scores = lexicon.scores(text.labeled[:SAMPLED_REVIEWS])
-    return balanced_accuracy(text.labels[:SAMPLED_REVIEWS], scores)
+def _similarities(corpus: Corpus) -> Iterator[tuple[str, Matrix, float, float]]:
+    """Each matrix that says something, with the range of its values off the diagonal."""
+    matrices = {
+        "Do they use the same words? (TermSim)": corpus.term_similarity,
+        "Do they pair words in the same way? (SentiSim)": corpus.sentiment_similarity,
+    }
+    for question, matrix in matrices.items():
+        values = [matrix[row][column] for row in matrix for column in matrix if row != column]
+        if any(values):
+            yield question, matrix, min(values), max(values)
 
 
 def _moves_since_base(
@@ -85,8 +75,9 @@ def _moves_since_base(
     if manifest.base not in store.events().published:
         return {}
     base = store.manifest(manifest.base)
-    return {
+    moves = {
         name: largest_moves(plain_weights(store.model(base, record).open()), weights[name], _MOVES)
         for name, record in base.models.items()
         if name in weights and record.sha256 != manifest.models[name].sha256
     }
+    return {name: terms for name, terms in moves.items() if terms}

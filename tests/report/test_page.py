@@ -1,11 +1,13 @@
+import re
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.helpers import sample_rows, write_jsonl
+from sdams_spark.report.page import render_report
+from sdams_spark.store.model_record import UserWord
+from tests.browser import HOSTILE, needs_browser, opened
+from tests.helpers import domain_text, open_store, sample_rows, write_jsonl
 
-HOSTILE = "</script><img src=x onerror=window.broken=1>"
 REMARK = "A zesty <img/src=x onerror=window.broken=1> one"
 
 
@@ -30,21 +32,33 @@ def test_users_text_is_escaped(report):
     assert "<img" not in page and "&lt;/script&gt;&lt;img" in page and "A zesty &lt;img" in page
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-@pytest.mark.parametrize("width", [1280, 375])
-def test_in_a_browser(report, width):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, problems, requests = (
-            browser.new_page(viewport={"width": width, "height": 800}),
-            [],
-            [],
-        )
-        page.on("console", problems.append)
-        page.on("pageerror", problems.append)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
+def rendered(store, manifest):
+    """With no samples and no graphs."""
+    return render_report(store, manifest, list(map(domain_text, manifest.corpus.domains)))
 
+
+def test_it_opens_with_trust_and_leaves_out_empty_sections(trained):
+    store = open_store(trained)
+    page = rendered(store, store.manifest())
+    assert re.findall('<section id="(.*?)"', page) == ["accuracy", "words", "inputs", "details"]
+    films = store.manifest().models["films"]
+    assert f"{films.top_terms[0][0]} <small>{films.top_term_reviews[0][0]}</small>" in page
+    assert "with no labels" not in page and "Your own words" not in page
+
+
+def test_it_says_what_came_from_the_user_and_that_no_label_did(trained):
+    store = open_store(trained)
+    manifest = store.manifest()
+    manifest.models["films"].labels_used = 0
+    manifest.user_words = [UserWord(term="<b>sick", polarity="positive", domain="films")]
+    page = rendered(store, manifest)
+    assert page.count("with no labels") == page.count("Your own words") == 1
+    assert "&lt;b&gt;sick <small>positive</small>" in page
+
+
+@needs_browser
+def test_in_a_browser(report):
+    with opened(report) as page:
         page.select_option("#graph-domain", "kitchen")
         page.fill("#graph-search", "Sharp")
         assert page.text_content(".node.centre text") == "sharp"
@@ -55,6 +69,5 @@ def test_in_a_browser(report, width):
         assert HOSTILE in page.text_content("#graph-status") and not page.locator(".node").count()
 
         assert HOSTILE in page.text_content("#words") and REMARK in page.text_content("#flips")
-        assert page.evaluate("window.broken") is None
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert (problems, requests) == ([], [report.as_uri()])
+        page.click("#similarity summary")
+        assert page.locator(".legend").first.is_visible()

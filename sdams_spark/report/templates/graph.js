@@ -25,7 +25,7 @@ function drawEdge(graph, edge, places, isAside) {
 
 function drawNode(graph, number, [x, y], isCentre) {
   const [term, weight] = [graph.terms[number], graph.weights[number]];
-  const side = weight > 0 ? "up" : weight < 0 ? "down" : "";
+  const side = weight > 0 ? "positive" : weight < 0 ? "negative" : "";
   const node = add(drawing, "g", {
     class: `node ${side} ${isCentre ? "centre" : ""}`,
     transform: `translate(${x} ${y})`,
@@ -64,9 +64,9 @@ function draw() {
   drawing.replaceChildren();
   if (centre < 0) {
     drawing.setAttribute("height", 0);
-    byId("graph-status").textContent = word && graph.terms.length
+    byId("graph-status").textContent = word
       ? `“${word}” is not among the ${graph.terms.length} terms on this domain's commonest edges.`
-      : graph.terms.length ? "Type a word." : "This domain's graph has no edges.";
+      : "Type a word.";
     return;
   }
   const width = drawing.clientWidth;
@@ -83,6 +83,6 @@ function draw() {
 }
 
 domain.append(...graphs.map((graph) => new Option(graph.domain)));
-search.value = graphs[0].terms[0] ?? "";
+search.value = graphs[0].terms[0];
 domain.onchange = search.oninput = window.onresize = draw;
 draw();
