@@ -50,18 +50,6 @@ def open_store(path, create=False):
     return Store(open_storage(str(path), None), create)
 
 
-def stored_counts(path):
-    """The live run's members, pairs and words, in a form that can be compared."""
-    store = open_store(path)
-    corpus = store.manifest().corpus
-    return {
-        name: sorted(
-            tuple(r.values()) for t in store.read_table(corpus, name) for r in t.to_pylist()
-        )
-        for name in ("members", "pairs", "words")
-    }
-
-
 def domain_text(name, labeled=(), unlabeled=(), pairs=()):
     """`labeled` has (text, +1 or -1), and `pairs` (term_a, term_b, coherent, opposite)."""
     texts, pool = pa.array([t for t, _ in labeled], pa.string()), pa.array(unlabeled, pa.string())

@@ -24,6 +24,7 @@ CORPUS = [
     inputs("labeled", "Reviews with labels or ratings."),
     inputs("unlabeled", "Reviews whose labels, if any, are ignored."),
     switch("--append", "append", "Add the inputs to the stored reviews, not in place of them."),
+    switch("--no-graph", "graph", "Parse nothing: quicker, and a little less accurate.", False),
 ]
 
 
@@ -116,8 +117,7 @@ def _publish(job: Job, name: "Command") -> "Manifest":
     store = job.open_store(create=reads)
     # The attempt starts before Spark does, so that the store records any failure.
     with Attempt(store, name, settings.tag) as attempt:
-        readings = []
-        if reads:
-            readings += open_inputs(job.spark, settings.labeled, labeled=True)
-            readings += open_inputs(job.spark, settings.unlabeled, labeled=False)
+        inputs = [(settings.labeled, True), (settings.unlabeled, False)] if reads else []
+        # A generator, so that the files are opened while the executors are checked.
+        readings = (each for given in inputs for each in open_inputs(job.spark, *given))
         return Update(Warehouse(job.spark, store), attempt, name, settings).publish(readings)

@@ -2,50 +2,89 @@
 
 from dataclasses import asdict
 from json import dumps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from sdams_spark.cli import options
 from sdams_spark.cli.job import Job
 from sdams_spark.cli.options import JSON, RUN, STORE, command
+from sdams_spark.common.errors import GateError
+
+if TYPE_CHECKING:
+    from sdams_spark.store.events import EventLog, HistoryLine
+    from sdams_spark.store.manifest import Manifest
+    from sdams_spark.store.store import Store
 
 _HISTORY_LINES = 20
+_REQUIRE_PUBLISHED = options.own(
+    "--require-published",
+    "Exit with 3 unless the newest job with this tag was published.",
+    metavar="TAG",
+)
 
 
-@command(STORE, RUN, JSON)
-def status(job: Job, json: bool) -> None:
-    """Show the live run, each domain's size and drift, and the history.
+@command(STORE, RUN, JSON, _REQUIRE_PUBLISHED)
+def status(job: Job, json: bool, require_published: str | None) -> None:
+    """Show the live run, each domain's reviews and model, and the history.
 
     \b
     Example:
       sdams status --store store --json
     """
+    events = job.store.events()
+    history, manifest = events.history(), None
+    if events.current or job.settings.run:
+        job.store.verify(manifest := job.manifest)
+    report = _report_of(job.store, events, manifest)
+    if json:
+        summary = _summary(manifest) | {"report": report, "history": list(map(asdict, history))}
+        click.echo(dumps(summary, indent=2))
+    else:
+        _tell_status(manifest, report, history)
+    if require_published is not None:
+        _require_published(history, require_published)
+
+
+def _summary(manifest: "Manifest | None") -> dict[str, Any]:
+    if manifest is None:
+        return {"run": None, "domains": {}, "last_refresh": None}
+    models = {name: record.model_dump() for name, record in manifest.models.items()}
+    return {
+        "run": manifest.id,
+        "domains": {
+            name: domain.model_dump() | {"model": models.get(name)}
+            for name, domain in manifest.corpus.domains.items()
+        },
+        "last_refresh": manifest.corpus.refresh.model_dump(),
+    }
+
+
+def _report_of(store: "Store", events: "EventLog", manifest: "Manifest | None") -> str | None:
+    """The report on these models: a `refresh` writes none, but keeps its base's models."""
+    from sdams_spark.store.store import report_path
+
+    while manifest and manifest.command == "refresh" and manifest.base in events.published:
+        manifest = store.read_manifest(manifest.base or "")
+    is_written = manifest is not None and manifest.command == "run"
+    return f"{store.name}/{report_path(manifest.id)}" if manifest and is_written else None
+
+
+def _tell_status(
+    manifest: "Manifest | None", report: str | None, history: "list[HistoryLine]"
+) -> None:
     from sdams_spark.cli.telling_corpus import tell_domains
     from sdams_spark.cli.terminal import echo, echo_table
 
-    log = job.store.events()
-    history, manifest = log.history(), job.manifest if log.current or job.settings.run else None
-    summary: dict[str, Any] = {"run": None, "domains": {}, "last_refresh": None}
     if manifest:
-        job.store.verify(manifest)
-        models = {name: record.model_dump() for name, record in manifest.models.items()}
-        summary = {
-            "run": manifest.id,
-            "domains": {
-                name: domain.model_dump() | {"model": models.get(name)}
-                for name, domain in manifest.corpus.domains.items()
-            },
-            "last_refresh": manifest.corpus.refresh.model_dump(),
-        }
-    if json:
-        click.echo(dumps(summary | {"history": list(map(asdict, history))}, indent=2))
-        return
-
-    if manifest:
-        methods = ", ".join(f"{name} ({each.method})" for name, each in manifest.models.items())
-        echo(f"Run {manifest.id}. Models: {methods or 'none yet'}.\n")
-        tell_domains(manifest.corpus)
+        echo(f"Run {manifest.id}.\n")
+        tell_domains(manifest.corpus, manifest.models)
+        echo()
+        if any(record.expected_accuracy for record in manifest.models.values()):
+            echo("Accuracy is balanced: the mean of that on positive and on negative reviews.")
+        if others := [name for name in manifest.models if name not in manifest.corpus.domains]:
+            echo(f"These have a model, but no stored reviews: {', '.join(others)}.")
+        echo(f"Report: {report or 'none for this run; `sdams report` writes one.'}")
     else:
         echo("No run has been published yet.")
     echo()
@@ -55,8 +94,20 @@ def status(job: Job, json: bool) -> None:
     echo_table(rows, ["history", "command", "outcome", "tag", "detail"])
 
 
+def _require_published(history: "list[HistoryLine]", tag: str) -> None:
+    newest = next((line for line in history if line.tag == tag), None)
+    if newest is None:
+        raise GateError(f"No job with the tag {tag!r} has reached the store.")
+    if newest.outcome != "published":
+        raise GateError(
+            f"Job {newest.id}, the newest with the tag {tag!r}, is not published: its state is "
+            f"'{newest.outcome}'. {newest.detail}".strip()
+        )
+
+
 @command(
-    STORE, options.flag("--to", "to", "By default, the run before the live one.", metavar="RUN")
+    STORE,
+    options.flag("--to", "to", "By default, the run that the live one replaced.", metavar="RUN"),
 )
 def rollback(job: Job) -> None:
     """Make an earlier run live again.
@@ -65,7 +116,10 @@ def rollback(job: Job) -> None:
     Example:
       sdams rollback --store store
     """
-    click.echo(f"Run {job.store.roll_back(job.settings.to)} is live.")
+    from sdams_spark.store.attempt import Attempt
+
+    with Attempt(job.store, "rollback", None) as attempt:
+        click.echo(f"Run {attempt.roll_back(job.settings.to)} is live.")
 
 
 @command(STORE, options.flag("--keep", "keep", "How many runs to keep.", type=int, metavar="N"))

@@ -1,52 +1,76 @@
 """The stored reviews, as text for a terminal."""
 
-from sdams_spark.cli.terminal import echo, echo_table
-from sdams_spark.store.manifest import Corpus
+from collections.abc import Mapping
 
-_MAX_MATRIX = 8
+from sdams_spark.cli.terminal import echo, echo_table
+from sdams_spark.store.manifest import Corpus, DomainCounts
+from sdams_spark.store.model_record import ModelRecord
 
 
 def tell_refresh(corpus: Corpus) -> None:
     refresh = corpus.refresh
     aside = "".join(f", {rows:,} set aside ({why})" for why, rows in refresh.set_aside.items())
     echo(f"Read {refresh.read:,} rows: {refresh.kept:,} kept{aside}.")
+    total = sum(domain.reviews for domain in corpus.domains.values())
+    went = f" {refresh.removed:,} were removed." if refresh.removed else ""
     echo(
-        f"{refresh.added:,} reviews came, {refresh.removed:,} went, {refresh.parsed:,} were parsed."
+        f"The store now has {total:,} reviews: {refresh.added:,} new, and "
+        f"{total - refresh.added:,} from before.{went} {refresh.parsed:,} had to be parsed."
     )
     if conflicts := refresh.conflicting_labels:
         echo(f"{conflicts:,} reviews have copies with conflicting labels, and count as unlabeled.")
     echo()
     tell_domains(corpus)
-    if 1 < len(corpus.domains) <= _MAX_MATRIX:
-        echo()
-        rows = [
-            [m, *(f"{value:.2f} / {corpus.term_similarity[m][n]:.2f}" for n, value in row.items())]
-            for m, row in corpus.sentiment_similarity.items()
-        ]
-        echo_table(rows, ["SentiSim / TermSim", *corpus.sentiment_similarity])
     for note in corpus.notes:
         echo(note)
 
 
-def tell_domains(corpus: Corpus) -> None:
-    rows = []
-    for name, domain in corpus.domains.items():
-        row = [
-            name,
-            *(f"{n:,}" for n in (domain.reviews, domain.labeled, domain.positive, domain.edges)),
-        ]
-        if drift := domain.drift:
-            change = domain.reviews - drift.reviews_before
-            row += [f"{change:+,}", f"{drift.terms:.3f}", f"{drift.graph:.3f}"]
-        rows.append(row)
-    headers = [
-        "domain",
-        "reviews",
-        "labeled",
-        "positive",
-        "edges",
-        "change",
-        "term drift",
-        "graph drift",
+def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None) -> None:
+    """A row for each domain, with its model if `models` is given. Empty columns are left out."""
+    rows = [
+        {"domain": name}
+        | _sizes(domain)
+        | _changes(domain)
+        | ({"closest in wording": _closest(corpus, name)} if models is None else {})
+        | ({} if models is None else _model(models.get(name)))
+        for name, domain in corpus.domains.items()
     ]
-    echo_table(rows, headers[: max(map(len, rows))])
+    headers = [header for header in rows[0] if any(row[header] not in ("", "0") for row in rows)]
+    if all(domain.language == "en" for domain in corpus.domains.values()):
+        headers.remove("language")
+    echo_table(([row[header] for header in headers] for row in rows), headers)
+
+
+def _sizes(domain: DomainCounts) -> dict[str, str]:
+    counts = {
+        "reviews": domain.reviews,
+        "positive": domain.positive,
+        "negative": domain.labeled - domain.positive,
+        "neutral": domain.neutral,
+        "unlabeled": domain.reviews - domain.labeled - domain.neutral,
+    }
+    return {"language": domain.language} | {name: f"{n:,}" for name, n in counts.items()}
+
+
+def _changes(domain: DomainCounts) -> dict[str, str]:
+    """Since the refresh before."""
+    drift = domain.drift
+    return {
+        "change": f"{domain.reviews - drift.reviews_before:+,}" if drift else "",
+        "shift in wording": f"{drift.terms:.1%}" if drift else "",
+    }
+
+
+def _closest(corpus: Corpus, name: str) -> str:
+    others = {
+        other: alike for other, alike in corpus.term_similarity[name].items() if other != name
+    }
+    return max(others, key=others.__getitem__, default="")
+
+
+def _model(record: ModelRecord | None) -> dict[str, str]:
+    expected = record.expected_accuracy if record else None
+    return {
+        "model": record.method if record else "none yet",
+        "accuracy to expect": "{:.0%} to {:.0%}".format(*expected) if expected else "",
+    }

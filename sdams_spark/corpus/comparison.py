@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement
 
-from sdams_spark.corpus.collect import aggregates
+from sdams_spark.corpus.tops import aggregates
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.encoding import encode_domains
 from sdams_spark.learn.similarity import sentiment_similarity, term_similarity

@@ -1,43 +1,55 @@
-"""Each domain's pair counts and word counts, updated by the reviews that came and went."""
+"""Each domain's pair counts and word counts, from the reviews that came and went."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.corpus.warehouse import SCHEMAS
-from sdams_spark.text.tokens import count_words
+from sdams_spark.corpus.warehouse import LAYOUTS
+from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
+from sdams_spark.text.batching import batches
+from sdams_spark.text.specs import WORDS, current_spec
 
 
-def updated_pairs(before: DataFrame, changes: DataFrame) -> DataFrame:
-    """`changes` has domain, relations, and sign: 1 for a review added, -1 for one removed."""
-    relations = changes.select("domain", "sign", F.inline("relations"))
-    signed = relations.select(
+def tokens_of(language: str) -> str:
+    """Names the tokens by which words are counted."""
+    return current_spec(language, WORDS).id
+
+
+def pair_counts(reviews: DataFrame) -> DataFrame:
+    """`reviews` has domain, relations, and sign: 1 for a review added, -1 for one removed."""
+    sign, coherent = F.col("sign"), F.col("coherent")
+    signed = reviews.select("domain", "sign", F.inline(RELATIONS)).select(
         "domain",
         "term_a",
         "term_b",
-        F.when(F.col("coherent"), F.col("sign")).otherwise(0).alias("coherent"),
-        F.when(F.col("coherent"), 0).otherwise(F.col("sign")).alias("opposite"),
+        F.when(coherent, sign).otherwise(0).alias("coherent"),
+        F.when(coherent, 0).otherwise(sign).alias("opposite"),
     )
-    totals = before.union(signed).groupBy("domain", "term_a", "term_b")
-    pairs = totals.agg(F.sum("coherent").alias("coherent"), F.sum("opposite").alias("opposite"))
-    return pairs.where(F.col("coherent") + F.col("opposite") > 0)
+    return summed(signed, PAIRS)
 
 
-def updated_words(before: DataFrame, changes: DataFrame) -> DataFrame:
-    """`changes` has domain, text and sign."""
-    texts = changes.select("domain", "sign", "text")
-    signed = texts.mapInArrow(_count_words, SCHEMAS["words"])
-    totals = before.union(signed).groupBy("domain", "term").agg(F.sum("count").alias("count"))
-    return totals.where(F.col("count") > 0)
+def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
+    """`reviews` has domain, text and sign, and `languages` each domain's language."""
+
+    def count(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in stream:
+            groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
+            for domain, sign, texts in zip(*groups.columns, strict=True):
+                spec = current_spec(languages[domain.as_py()])
+                for part in batches(texts.values):
+                    words, counts = spec.count_words(part)
+                    columns = [pa.repeat(domain, len(words)), words, pc.multiply(counts, sign)]
+                    yield pa.record_batch(columns, ["domain", "term", "count"])
+
+    signed = reviews.select("domain", "sign", "text").mapInArrow(count, LAYOUTS[WORD_COUNTS].schema)
+    return summed(signed, WORD_COUNTS)
 
 
-def _count_words(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in stream:
-        groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
-        for domain, sign, texts in zip(*groups.columns, strict=True):
-            words, counts = count_words(texts.values)
-            columns = [pa.repeat(domain, len(words)), words, pc.multiply(counts, sign)]
-            yield pa.record_batch(columns, ["domain", "term", "count"])
+def summed(rows: DataFrame, table: str) -> DataFrame:
+    """One row for each key of the table, without those that come to nothing."""
+    _, keys, values = LAYOUTS[table]
+    totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
+    return totals.where(" or ".join(f"{value} != 0" for value in values))

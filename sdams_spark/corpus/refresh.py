@@ -1,160 +1,146 @@
 """From the inputs to a new corpus, at the cost of only what changed."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 
-import pyarrow.compute as pc
-from pyspark.sql import DataFrame, Observation
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import log
-from sdams_spark.corpus import collect, counts, members
+from sdams_spark.corpus import counts, members, pooled
+from sdams_spark.corpus.annotators import Relations, annotators_in_refresh
 from sdams_spark.corpus.comparison import add_comparisons
-from sdams_spark.corpus.parsed import FOLDER, ParsedReviews, parse_in_chunks, parser_id
-from sdams_spark.corpus.warehouse import SCHEMAS, Warehouse
+from sdams_spark.corpus.counting import Counting
+from sdams_spark.corpus.members import FLAGS, IDENTITY, Census
+from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.input_counts import InputCounts
-from sdams_spark.store.manifest import Corpus, RefreshCounts
-from sdams_spark.store.store import corpus_path
-from sdams_spark.store.weights import to_parquet
-
-_SET_ASIDE = "set_aside"
+from sdams_spark.store.manifest import MEMBERS, SET_ASIDE, Corpus, RefreshCounts
 
 
 class Refresh:
     """Reads the inputs once. `build` can then be called on any base."""
 
     def __init__(
-        self, tables: Warehouse, attempt: Attempt, readings: Sequence[Reading], settings: Settings
+        self,
+        warehouse: Warehouse,
+        attempt: Attempt,
+        readings: Sequence[Reading],
+        settings: Settings,
     ) -> None:
-        self._tables, self._settings = tables, settings
-        self._id, self._work = attempt.id, attempt.work
-        self._parser = parser_id(settings.parse)
-        self._rows, self._inputs = self._read(readings)
+        self._warehouse, self._attempt, self._settings = warehouse, attempt, settings
+        self._readings, self._annotators = readings, annotators_in_refresh(settings)
+        log.info("Reading the inputs")
+        self._inputs, self.rows = audited_rows(readings, partial(self._stage, name="rows"))
+        for each in self._inputs:
+            log_reading(each)
+        self._read = sum(each.rows for each in self._inputs)
 
     def build(self, base: Corpus | None) -> Corpus:
         """The corpus that the inputs define, or with `append` that they add to `base`."""
-        tables, settings = self._tables, self._settings
-        kept = tables.of_corpus(base if settings.append else None, "members")
-        after = self._write(members.merged_members(self._rows, kept), "members")
-        domains, conflicting = members.count_members(after, settings.limits.max_domains)
-        set_aside = self._write(members.rows_set_aside(self._rows, kept), _SET_ASIDE)
-        reasons = dict(sorted(map(tuple, set_aside.groupBy("reason").count().collect())))
-
-        pool = ParsedReviews(tables)
-        parsed = self._parse_new(after, pool)
-        added, removed = self._count(after, pool, base)
-        # A `clean` that began before this job may have withdrawn markers that the job relies on.
-        pool.mark(pool.chunks_by(self._parser))
-
-        read = sum(each.rows for each in self._inputs)
-        table_names = (*SCHEMAS, _SET_ASIDE, collect.TOP_PAIRS, collect.TOP_WORDS)
-        corpus = Corpus(
-            id=self._id,
-            parser=self._parser,
-            domains=domains,
-            refresh=RefreshCounts(
-                inputs=self._inputs,
-                read=read,
-                kept=read - sum(reasons.values()),
-                set_aside=reasons,
-                added=added,
-                removed=removed,
-                parsed=parsed,
-                conflicting_labels=conflicting,
-            ),
-            term_similarity={},
-            sentiment_similarity={},
-            table_bytes={},
-            notes=[],
-        )
-        self._prune(corpus)
-        corpus.table_bytes = {n: tables.store.table_bytes(self._path(n)) for n in table_names}
-        add_comparisons(tables.store, corpus, base)
+        warehouse, settings = self._warehouse, self._settings
+        changes = self._compare(base)
+        census = members.take_census(changes, base, settings.append, settings.limits.max_domains)
+        corpus = self._described(census)
+        counting = Counting(warehouse, self._attempt, corpus, base, settings)
+        counting.find_reviews(changes, census)
+        steps: list[Callable[[], None]] = [
+            partial(counting.annotate, self._annotators),
+            counting.count_words,
+            partial(self._write_members, changes, corpus, base),
+            partial(self._write_set_aside, changes, corpus),
+        ]
+        if came := census.came.total():
+            steps.append(partial(pooled.add_texts, warehouse, changes.where("sign = 1"), came))
+        side_by_side(warehouse.spark, lambda step: step(), steps)
+        corpus.notes.sort()
+        pooled.merge_small_segments(warehouse, self._attempt)
+        add_comparisons(warehouse.store, corpus, base)
         return corpus
 
-    def _read(self, readings: Sequence[Reading]) -> tuple[DataFrame, list[InputCounts]]:
-        log.info("Reading the inputs")
-        stage = partial(self._tables.write, folder=f"{self._work}/rows")
-        inputs, rows = audited_rows(readings, stage)
-        for each in inputs:
-            log_reading(each)
-        return rows, inputs
+    def _compare(self, base: Corpus | None) -> DataFrame:
+        append = self._settings.append
+        given = few(self.rows.select(IDENTITY), self._read) if append else None
+        stored = self._warehouse.of_corpus(base, MEMBERS, among=given)
+        languages = [reading.source.language for reading in self._readings]
+        return self._stage(members.compare(self.rows, languages, stored, append), "changes")
 
-    def _parse_new(self, corpus_members: DataFrame, pool: ParsedReviews) -> int:
-        keys = corpus_members.select("key").distinct()
-        new = keys.join(pool.read(self._parser), "key", "left_anti")
-        new = self._tables.write(new, f"{self._work}/new")
-        total = new.count()
-        log.info("%s reviews are new to the parser", f"{total:,}")
-        if not total:
-            return 0
-        texts = self._rows.select("key", "text")
-        if self._settings.append:  # After a change of parser, history's text comes from the pool.
-            stale = set(pool.chunks) - set(pool.chunks_by(self._parser))
-            for parser in {chunk.rpartition("-")[2] for chunk in stale}:
-                texts = texts.union(pool.read(parser).select("key", "text"))
-        texts = texts.join(new, "key", "left_semi").dropDuplicates(["key"])
-        settings, size = self._settings.parse, self._settings.limits.chunk_reviews
-        for chunk in parse_in_chunks(self._tables, texts, total, settings, size, self._work):
-            pool.add(chunk, self._id, self._parser)
-        return total
-
-    def _count(self, after: DataFrame, pool: ParsedReviews, base: Corpus | None) -> tuple[int, int]:
-        """Write the pair and word counts, and return how many members came and went."""
-        log.info("Counting relations and words")
-        tables = self._tables
-        changes = members.changed_members(tables.of_corpus(base, "members"), after)
-        changes = tables.write(changes, f"{self._work}/changes")
-        signs = dict(map(tuple, changes.groupBy("sign").count().collect()))
-        expected = sum(signs.values())
-        if base and base.parser != self._parser:
-            base, expected = None, after.count()
-            changes = after.select("domain", "key", F.lit(1).cast("long").alias("sign"))
-
-        found = Observation()
-        relations = pool.lookup(changes, "relations", self._parser).observe(found, F.count("*"))
-        texts = pool.lookup(changes, "text", self._parser)
-        updated = {
-            "pairs": counts.updated_pairs(tables.of_corpus(base, "pairs"), relations),
-            "words": counts.updated_words(tables.of_corpus(base, "words"), texts),
-        }
-        side_by_side(tables.spark, lambda name: self._write(updated[name], name), updated)
-        if expected and sum(found.get.values()) < expected:
-            raise tables.store.damaged(FOLDER, "has lost the text of some reviews")
-        return signs.get(1, 0), signs.get(-1, 0)
-
-    def _prune(self, corpus: Corpus) -> None:
-        """Keep, beside the full counts, the part of them that the driver may hold."""
-        tables, limits = self._tables, self._settings.limits
-        pairs, words = (tables.read(SCHEMAS[name], self._path(name)) for name in ("pairs", "words"))
-        tops = (
-            collect.top_pairs(pairs, limits.max_edges),
-            collect.top_words(words, limits.max_words),
+    def _described(self, census: Census) -> Corpus:
+        """The new corpus, with no tables yet."""
+        for domain in census.domains.values():
+            domain.tokens = counts.tokens_of(domain.language)
+            domain.annotations = {
+                each.name: each.version
+                for each in self._annotators
+                if domain.language in each.languages
+            }
+        reasons = sum((Counter(each.set_aside) for each in self._inputs), Counter())
+        reasons += Counter({members.DUPLICATE: census.duplicates})
+        refresh = RefreshCounts(
+            inputs=self._inputs,
+            read=self._read,
+            kept=census.kept,
+            set_aside=dict(sorted(reasons.items())),
+            added=census.came.total(),
+            removed=census.went.total(),
+            parsed=0,
+            conflicting_labels=census.conflicting,
         )
-        top_pairs, top_words = side_by_side(tables.spark, lambda top: top.toArrow(), tops)
-        for name, kept, field, limit in (
-            (collect.TOP_PAIRS, top_pairs, "edges", limits.max_edges),
-            (collect.TOP_WORDS, top_words, "words", limits.max_words),
-        ):
-            tables.store.storage.write(f"{self._path(name)}/top.parquet", to_parquet(kept))
-            tally = pc.value_counts(kept["domain"]).to_pylist()
-            sizes = {each["values"]: each["counts"] for each in tally}
-            for domain, size in sizes.items():
-                setattr(corpus.domains[domain], field, size)
-            if capped := sorted(domain for domain, size in sizes.items() if size == limit):
-                corpus.notes.append(
-                    f"Training uses the {limit:,} commonest {field} of {', '.join(capped)} "
-                    f"(limits.max_{field})."
-                )
+        corpus = Corpus(id=self._attempt.id, domains=census.domains, refresh=refresh)
+        corpus.notes += _notes_on_missing_graphs(corpus, self._settings)
+        return corpus
 
-    def _write(self, frame: DataFrame, name: str) -> DataFrame:
-        return self._tables.write(frame, self._path(name))
+    def _write_members(self, changes: DataFrame, corpus: Corpus, base: Corpus | None) -> None:
+        below = base.layers[MEMBERS] if base and self._settings.append else {}
+        rows = changes.where("is_member").select(*IDENTITY, *FLAGS)
+        corpus.layers[MEMBERS] = self._warehouse.add_layer(rows, corpus.id, MEMBERS, below)
 
-    def _path(self, name: str) -> str:
-        return corpus_path(self._id, name)
+    def _write_set_aside(self, changes: DataFrame, corpus: Corpus) -> None:
+        if corpus.refresh.set_aside:
+            kept = changes.where(F.col("was_member") & F.lit(self._settings.append))
+            rows = members.rows_set_aside(self.rows, kept)
+            corpus.layers[SET_ASIDE] = self._warehouse.add_layer(rows, corpus.id, SET_ASIDE, {})
+
+    def _stage(self, frame: DataFrame, name: str) -> DataFrame:
+        return self._warehouse.write(frame, f"{self._attempt.work}/{name}")
+
+
+def with_current_word_counts(
+    warehouse: Warehouse, attempt: Attempt, corpus: Corpus, settings: Settings
+) -> Corpus:
+    """The corpus, or if other tokens made its word counts, a copy in which they are made anew."""
+    if all(each.tokens == counts.tokens_of(each.language) for each in corpus.domains.values()):
+        return corpus
+    log.info("Counting the stored reviews' words again, as this release splits them")
+    recounted = corpus.model_copy(update={"id": attempt.id}, deep=True)
+    for domain in recounted.domains.values():
+        domain.tokens = counts.tokens_of(domain.language)
+    counting = Counting(warehouse, attempt, recounted, None, settings)
+    counting.look_up(
+        warehouse.of_corpus(corpus, MEMBERS).withColumn("sign", F.lit(1).cast("long")),
+        Counter({name: domain.reviews for name, domain in corpus.domains.items()}),
+    )
+    counting.count_words()
+    add_comparisons(warehouse.store, recounted, None)
+    return recounted
+
+
+def _notes_on_missing_graphs(corpus: Corpus, settings: Settings) -> list[str]:
+    if not settings.graph:
+        return ["No review was parsed, so there is no graph of related words (--no-graph)."]
+    relations, notes = Relations(settings), []
+    foreign = [
+        n for n, domain in corpus.domains.items() if domain.language not in relations.languages
+    ]
+    if foreign:
+        notes.append(
+            f"Only English is parsed, so {', '.join(foreign)} got no graph of related words."
+        )
+    if len(foreign) < len(corpus.domains) and relations.missing_model:
+        notes.append(f"There is no graph of related words. {relations.missing_model}")
+    return notes

@@ -1,18 +1,45 @@
 """The store's Parquet tables, as Spark reads and writes them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
 from sdams_spark.reviews.files import literal
-from sdams_spark.store.manifest import Corpus
-from sdams_spark.store.store import Store
+from sdams_spark.store.manifest import MEMBERS, PAIRS, WORD_COUNTS, Corpus, Layers
+from sdams_spark.store.pools import worth_merging
+from sdams_spark.store.store import Store, corpus_path
 
-SCHEMAS = {
-    "members": "domain string, key binary, positive boolean, negative boolean",
-    "pairs": "domain string, term_a string, term_b string, coherent long, opposite long",
-    "words": "domain string, term string, count long",
+
+class Layout(NamedTuple):
+    schema: str
+    keys: list[str]
+    values: list[str]
+
+
+LAYOUTS = {
+    MEMBERS: Layout(
+        "domain string, key binary, positive boolean, negative boolean, neutral boolean",
+        ["domain", "key"],
+        ["positive", "negative", "neutral"],
+    ),
+    PAIRS: Layout(
+        "domain string, term_a string, term_b string, coherent long, opposite long",
+        ["domain", "term_a", "term_b"],
+        ["coherent", "opposite"],
+    ),
+    WORD_COUNTS: Layout("domain string, term string, count long", ["domain", "term"], ["count"]),
 }
+_WRITING = {
+    "maxRecordsPerFile": "1000000",  # The driver reads some tables a file at a time.
+    # Neither _SUCCESS nor .crc files: manifests say what is whole, and pages have checksums.
+    "mapreduce.fileoutputcommitter.marksuccessfuljobs": "false",
+    "fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+    "fs.file.impl.disable.cache": "true",
+}
+_READING = {"parquet.page.verify-checksum.enabled": "true"}
+_BROADCAST_KEYS = 300_000
 
 
 @dataclass(frozen=True)
@@ -22,20 +49,50 @@ class Warehouse:
     spark: SparkSession
     store: Store
 
-    def read(self, schema: str, *folders: str) -> DataFrame:
+    def read(self, schema: str | None, *folders: str) -> DataFrame:
         if not folders:
-            return self.spark.createDataFrame([], schema).limit(0)  # The limit lets plans fold.
-        return self.spark.read.schema(schema).parquet(*map(self._pattern, folders))
+            assert schema
+            return (
+                self.spark.range(0)
+                .selectExpr(  # A constant filter lets plans fold.
+                    f"inline(cast(null as array<struct<{schema}>>))"
+                )
+                .where("false")
+            )
+        reader = self.spark.read.options(**_READING)
+        return (reader.schema(schema) if schema else reader).parquet(*map(self._pattern, folders))
+
+    def save(self, frame: DataFrame, folder: str, partition_by: str | None = None) -> None:
+        writer = frame.write.options(**_WRITING)
+        writer.parquet(self.store.uri(folder), mode="overwrite", partitionBy=partition_by)
 
     def write(self, frame: DataFrame, folder: str) -> DataFrame:
-        """Write the frame, and return what was written."""
-        frame.write.parquet(self.store.uri(folder), mode="overwrite")
+        """Save the frame, and return what was written."""
+        self.save(frame, folder)
         return self.spark.read.schema(frame.schema).parquet(self._pattern(folder))
 
-    def of_corpus(self, corpus: Corpus | None, name: str) -> DataFrame:
-        """One of a corpus's tables; empty if there is no corpus."""
-        folders = [self.store.checked_table(corpus, name)] if corpus else []
-        return self.read(SCHEMAS[name], *folders)
+    def of_corpus(
+        self, corpus: Corpus | None, name: str, among: DataFrame | None = None
+    ) -> DataFrame:
+        """One of a corpus's tables, or its rows with the keys of `among`; empty if no corpus."""
+        return self.of_layers(name, corpus.layers.get(name, {}) if corpus else {}, among)
+
+    def of_layers(self, name: str, layers: Layers, among: DataFrame | None = None) -> DataFrame:
+        rows = self.read(LAYOUTS[name].schema, *self.store.checked_layers(name, layers))
+        if name == MEMBERS:
+            rows = rows.fillna(False, ["neutral"])  # Format 1 has none.
+        if among is not None:
+            rows = rows.join(among, LAYOUTS[name].keys, "left_semi")
+        return _highest(rows, name) if len(layers) > 1 else rows
+
+    def add_layer(self, rows: DataFrame, corpus: str, name: str, below: Layers) -> Layers:
+        """Write a corpus's own part of a table. Small layers below it are merged into it."""
+        merged = {id: below[id] for id in worth_merging(below)}
+        if merged:
+            rows = _highest(rows.union(self.of_layers(name, merged)), name)
+        self.save(rows, folder := corpus_path(corpus, name))
+        kept = {id: size for id, size in below.items() if id not in merged}
+        return kept | {corpus: self.store.table_bytes(folder)}
 
     def tasks_for(self, reviews: int) -> int:
         """How many tasks to spread Python work over."""
@@ -44,3 +101,13 @@ class Warehouse:
 
     def _pattern(self, folder: str) -> str:
         return literal(self.store.uri(folder))
+
+
+def few(keys: DataFrame, at_most: int | None) -> DataFrame:
+    """Keys to join a large table with. If they are few, that table is scanned but not shuffled."""
+    return F.broadcast(keys) if at_most is not None and at_most <= _BROADCAST_KEYS else keys
+
+
+def _highest(rows: DataFrame, name: str) -> DataFrame:
+    _, keys, values = LAYOUTS[name]
+    return rows.groupBy(keys).agg(*(F.max(value).alias(value) for value in values))

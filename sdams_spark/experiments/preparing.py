@@ -1,5 +1,6 @@
 """Reads and parses a benchmark's reviews on Spark, once, and leaves them for the driver."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
@@ -11,8 +12,9 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.corpus import collect, counts
-from sdams_spark.corpus.parsed import ParsedReviews, parse_in_chunks, parser_id
+from sdams_spark.corpus import counts, tops
+from sdams_spark.corpus.annotating import annotate
+from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.experiments.dataset import TEST, TRAIN, UNLABELED
 from sdams_spark.reviews.audit import audited_rows
@@ -21,6 +23,7 @@ from sdams_spark.reviews.summary import log_reading
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.manifest import PAIRS, WORD_COUNTS
 
 _BLITZER_FILES = {"positive.review": TRAIN, "negative.review": TRAIN, "unlabeled.review": UNLABELED}
 _COLUMNS = ("domain", "split", "key", "text", "label", "fingerprint")
@@ -30,34 +33,26 @@ def prepare(
     tables: Warehouse, data: Path, pools: Path | None, settings: Settings, folder: Path
 ) -> None:
     """Write the tables of a `Dataset`. Parsed chunks stay in the store, so this resumes."""
-    limits, parser = settings.limits, parser_id(settings.parse)
+    limits, relations = settings.limits, Relations(settings)
     options = settings.read.model_copy(update={"use_title": False})
     with Attempt(tables.store, "benchmark", None) as attempt:
         splits = [*_open(tables.spark, data, options), *_open_pools(tables.spark, pools, options)]
         rows = tables.write(_reviews(tables, splits, attempt.work), f"{attempt.work}/reviews")
-        pool = ParsedReviews(tables)
-        new = rows.select("key", "text").join(pool.read(parser), "key", "left_anti")
-        new = tables.write(new.dropDuplicates(["key"]), f"{attempt.work}/new")
-        if total := new.count():
-            size = limits.chunk_reviews
-            for chunk in parse_in_chunks(tables, new, total, settings.parse, size, attempt.work):
-                pool.add(chunk, attempt.id, parser)
-
-        parsed = pool.lookup(rows, "relations", parser)
+        parsed = annotate(tables, relations, rows, rows.count(), limits.chunk_reviews).attach(rows)
         is_unlabeled = F.col("split") == UNLABELED
         unlabeled = parsed.where(is_unlabeled).withColumn("sign", F.lit(1).cast("long"))
-        pairs = counts.updated_pairs(tables.of_corpus(None, "pairs"), unlabeled)
-        words = counts.updated_words(tables.of_corpus(None, "words"), unlabeled)
+        languages: dict[str, str] = defaultdict(lambda: options.language or "en")
+        pairs, words = counts.pair_counts(unlabeled), counts.word_counts(unlabeled, languages)
         group, order = (
             ["domain", "split"],
             [F.xxhash64("key", F.lit(settings.seed)), F.asc("label")],
         )
-        sample = collect.ranked(
-            parsed.where(is_unlabeled), group, order, limits.max_unlabeled
-        ).union(collect.ranked(parsed.where(~is_unlabeled), group, order, limits.max_labeled))
+        sample = tops.ranked(parsed.where(is_unlabeled), group, order, limits.max_unlabeled).union(
+            tops.ranked(parsed.where(~is_unlabeled), group, order, limits.max_labeled)
+        )
         found = {
-            "pairs": collect.top_pairs(pairs, limits.max_edges),
-            "words": collect.top_words(words, limits.max_words),
+            "pairs": tops.commonest(pairs, PAIRS, limits.max_edges),
+            "words": tops.commonest(words, WORD_COUNTS, limits.max_words),
             "reviews": sample.orderBy(*group, "rank").drop("key", "rank"),
         }
         for name, frame in found.items():

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.collect import tag_on_executors
-from sdams_spark.corpus.parsed import parser_id
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.experiments import plus_suites, robustness, sdams_paper, ss_fe_paper
 from sdams_spark.experiments.dataset import UNLABELED, Dataset, texts_of
@@ -45,7 +45,7 @@ def run_suites(
     """Each suite's results as Markdown. Spark starts only if there is something to parse."""
     cache = output / "cache"
     read = settings.model_dump_json(include={"read", "limits", "seed"})
-    parsed = cache / f"data-{_digest([data, pools], read + parser_id(settings.parse))}"
+    parsed = cache / f"data-{_digest([data, pools], read + Relations(settings).version)}"
     methods = settings.model_dump_json(include={"sdams", "ss_fe"})
     cases = parsed / f"cases-{_digest([_PACKAGE / 'learn', _PACKAGE / 'experiments'], methods)}"
     store = Store(open_storage(str(cache / "store"), None), create=True)

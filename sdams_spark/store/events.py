@@ -1,7 +1,7 @@
 """The store's log: one small file for each event, named `<run>.<event>`.
 
 A file's name is all that decides which run is live, and a name appears whole or not at all.
-Nothing is overwritten, so writers need no lock: the highest published id wins.
+So nothing that matters is read from a file's content, which a heartbeat may be rewriting.
 """
 
 import re
@@ -19,12 +19,13 @@ from sdams_spark.store.storage import Storage
 ID_PATTERN = r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}"
 STARTED, READY, PUBLISHED, KILLED = "started", "ready", "published", "killed"
 REFUSED, SUPERSEDED, FAILED = "refused", "superseded", "failed"
+ROLLBACK_TO, BUILT_ON = "rollback-to-", "built-on-"
 RUNNING, ROLLBACK = "running", "rollback"
 SILENCE_SECONDS = 600
 """A job whose heartbeat has been silent for this long is taken for dead."""
 
+_OUTCOMES = (PUBLISHED, REFUSED, SUPERSEDED, FAILED, KILLED)
 _TIME_FORMAT = "%Y%m%dT%H%M%S-%f"
-_ROLLBACK_TO = "rollback-to-"
 
 
 class Lease(BaseModel):
@@ -35,6 +36,7 @@ class Lease(BaseModel):
     host: str = ""
     pid: int = 0
     base: str | None = None
+    """Format 1 kept here what the `built-on` event now says."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class HistoryLine:
 
 
 class EventLog:
-    """The events as they were at one moment."""
+    """The events that one listing showed. It may miss those that came or went meanwhile."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
@@ -77,26 +79,35 @@ class EventLog:
         """The live run."""
         return self.head and self._makes_live(self.head)
 
+    @property
+    def running(self) -> list[str]:
+        return [id for id in self._events if self.outcome(id) == RUNNING]
+
     def has(self, id: str, event: str) -> bool:
         return event in self._events.get(id, ())
 
+    def base_of(self, id: str) -> str | None:
+        """The run on which a job builds, or built."""
+        return self._named_by(id, BUILT_ON) or self.lease(id).base
+
     def new_id(self) -> str:
         """Sorts after every id so far, even if another machine's clock runs ahead."""
-        moment = datetime.now(UTC).replace(tzinfo=None)
+        moment = datetime.fromtimestamp(time.time(), UTC).replace(tzinfo=None)
         if self._events:
             newest = datetime.strptime(self.ids[-1].rpartition("-")[0], _TIME_FORMAT)
             moment = max(moment, newest + timedelta(microseconds=1))
-        return f"{moment.strftime(_TIME_FORMAT)}-{secrets.token_hex(2)}"
+        return id_at(moment)
 
     def record(self, id: str, event: str, detail: str = "") -> None:
         self._storage.write(f"log/{id}.{event}", detail.encode(errors="replace"))
 
-    def record_rollback(self, to: str) -> None:
-        self.record(self.new_id(), _ROLLBACK_TO + to)
+    def withdraw(self, id: str, event: str) -> None:
+        self._storage.delete(f"log/{id}.{event}")
 
     def forget(self, id: str) -> None:
-        for event in self._events[id]:
-            self._storage.delete(f"log/{id}.{event}")
+        # The outcome goes last, or the attempt would seem to be running again.
+        for event in sorted(self._events.get(id, ()), key=_is_outcome):
+            self.withdraw(id, event)
 
     def lease(self, id: str) -> Lease:
         try:
@@ -105,14 +116,14 @@ class EventLog:
             return Lease()
 
     def outcome(self, id: str) -> str:
-        for event in (PUBLISHED, REFUSED, SUPERSEDED, FAILED, KILLED):
+        for event in _OUTCOMES:
             if self.has(id, event):
                 return event
         if self._makes_live(id):
             return ROLLBACK
         lease = self.lease(id)
         is_gone = lease.host == socket.gethostname() and not _is_alive(lease.pid)
-        is_silent = time.time() - self._events[id].get(STARTED, 0) > SILENCE_SECONDS
+        is_silent = time.time() - max(self._events[id].values()) > SILENCE_SECONDS
         return KILLED if is_gone or is_silent else RUNNING
 
     def history(self) -> list[HistoryLine]:
@@ -127,16 +138,25 @@ class EventLog:
         return attempts
 
     def _makes_live(self, id: str) -> str | None:
-        for event in self._events[id]:
-            if event.startswith(_ROLLBACK_TO):
-                return event.removeprefix(_ROLLBACK_TO)
-        return id if self.has(id, PUBLISHED) else None
+        return id if self.has(id, PUBLISHED) else self._named_by(id, ROLLBACK_TO)
+
+    def _named_by(self, id: str, prefix: str) -> str | None:
+        named = (event for event in self._events[id] if event.startswith(prefix))
+        return next((event.removeprefix(prefix) for event in named), None)
 
     def _detail(self, id: str, event: str) -> str:
         try:
             return self._storage.read(f"log/{id}.{event}").decode(errors="replace")
         except OSError:
             return ""
+
+
+def id_at(moment: datetime) -> str:
+    return f"{moment.strftime(_TIME_FORMAT)}-{secrets.token_hex(2)}"
+
+
+def _is_outcome(event: str) -> bool:
+    return event in _OUTCOMES or event.startswith(ROLLBACK_TO)
 
 
 def _is_alive(pid: int) -> bool:

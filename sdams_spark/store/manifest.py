@@ -2,14 +2,21 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.store.input_counts import InputCounts
 from sdams_spark.store.model_record import ModelRecord, UserWord
 
-FORMAT = 1
+FORMAT = 2
+MEMBERS, PAIRS, WORD_COUNTS, SET_ASIDE = "members", "pairs", "words", "set_aside"
+TOP_PAIRS, TOP_WORD_COUNTS = "top_pairs", "top_words"
+RELATIONS = "relations"
+"""The annotator from which graphs are counted."""
+
 Matrix = dict[str, dict[str, float]]
+Layers = dict[str, int]
+"""The bytes of a table in each corpus that holds a part of it."""
 
 
 class RefreshCounts(BaseModel):
@@ -37,23 +44,46 @@ class DomainCounts(BaseModel):
     reviews: int
     labeled: int
     positive: int
+    neutral: int = 0
+    """Rated, but neither positive nor negative. They are not among the labeled."""
     words: int = 0
     edges: int = 0
     language: str = "en"
+    tokens: str | None = None
+    """The id of the feature spec that made the word counts. Format 1 did not say."""
+    annotations: dict[str, str] = {}
+    """The version of each annotator that has seen all of the domain's reviews."""
     drift: Drift | None = None
+
+    @property
+    def has_graph(self) -> bool:
+        return RELATIONS in self.annotations
 
 
 class Corpus(BaseModel):
-    """The state that one refresh left in `corpora/<id>/`."""
+    """The state that one refresh left: its own tables, over those of the corpora it added to."""
 
     id: str
-    parser: str
     domains: dict[str, DomainCounts]
     refresh: RefreshCounts
-    term_similarity: Matrix
-    sentiment_similarity: Matrix
-    table_bytes: dict[str, int]
-    notes: list[str]
+    term_similarity: Matrix = {}
+    sentiment_similarity: Matrix = {}
+    layers: dict[str, Layers] = {}
+    """By table. Appends only raise values, so a row that is in several layers has its highest."""
+    top_sizes: dict[str, int] = {}
+    """The limit to which each of the top tables was cut."""
+    notes: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: Any) -> Any:
+        if not isinstance(stored, dict) or "table_bytes" not in stored:
+            return stored
+        parsed = {"annotations": {RELATIONS: stored["parser"]}}
+        return stored | {
+            "layers": {name: {stored["id"]: size} for name, size in stored["table_bytes"].items()},
+            "domains": {name: domain | parsed for name, domain in stored["domains"].items()},
+        }
 
     def require(self, domain: str) -> None:
         if domain not in self.domains:

@@ -4,18 +4,24 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from sdams_spark.common.errors import InputError
+from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.store.events import EventLog
-from sdams_spark.store.manifest import FORMAT, Corpus, Manifest
+from sdams_spark.store.manifest import FORMAT, Corpus, Layers, Manifest
 from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.store.storage import Entry, Storage
 from sdams_spark.store.weights import StoredModel, from_parquet
 
 _MARKER = "store.json"
+
+
+class RemovedError(SdamsError):
+    """A run was whole when its reader began, and has been cleaned away since."""
 
 
 class Store:
@@ -24,16 +30,25 @@ class Store:
     def __init__(self, storage: Storage, create: bool = False) -> None:
         self.storage = storage
         self.name = storage.uri.removeprefix("file:")
+        self._format: int | None = None
         try:
-            is_marked = any(entry.name == _MARKER and entry.size for entry in storage.entries(""))
-            if not is_marked and not self.events().ids:
+            sizes = {entry.name: entry.size for entry in storage.entries("")}
+            if not sizes.get(_MARKER) and not self.events().ids:
                 if not create:
                     raise InputError(f"There is no store at '{self.name}'. `sdams run` makes one.")
-                storage.write(_MARKER, json.dumps({"format": FORMAT}).encode())
+                self.upgrade()
                 return
         except OSError as error:
             raise InputError(f"'{self.name}' cannot be used as a store: {error}") from error
-        self._read_json(_MARKER)
+        with self._reading(_MARKER):
+            if content := storage.read(_MARKER):  # It is empty in the middle of an upgrade.
+                self._format = self._parse(content)["format"]
+
+    def upgrade(self) -> None:
+        """Make earlier releases refuse the store. Call it before writing what they misread."""
+        if self._format != FORMAT:
+            self.storage.write(_MARKER, json.dumps({"format": FORMAT}).encode())
+            self._format = FORMAT
 
     def events(self) -> EventLog:
         return EventLog(self.storage)
@@ -43,21 +58,34 @@ class Store:
 
     def manifest(self, run: str | None = None) -> Manifest:
         """The named run, or else the live one."""
-        log = self.events()
-        if run is not None and run not in log.published:
-            raise InputError(
-                f"'{self.name}' has no published run '{run}'. `sdams status` lists them."
-            )
-        if (run := run or log.current) is None:
+        events = self.events()
+        if run is not None:
+            if run not in events.published:
+                raise InputError(
+                    f"'{self.name}' has no published run '{run}'. `sdams status` lists them."
+                )
+            return self.read_manifest(run)
+        # A listing is no snapshot, so a run was live only if the next listing agrees.
+        while (again := self.events()).head != events.head:
+            events = again
+        if events.current is None:
             raise InputError(f"'{self.name}' has no published run yet. `sdams run` makes one.")
-        path = f"runs/{run}/manifest.json"
-        with self._reading(path):
-            return Manifest.model_validate(self._read_json(path))
+        try:
+            return self.read_manifest(events.current)
+        except RemovedError:
+            return self.manifest()
+
+    def read_manifest(self, run: str) -> Manifest:
+        """Of a run that the log showed as published."""
+        path = manifest_path(run)
+        with self._reading(path, run):
+            return Manifest.model_validate(self._parse(self.storage.read(path)))
 
     def add_models(
         self, manifest: Manifest, by_domain: Mapping[str, StoredModel], shared: StoredModel | None
     ) -> None:
         """Write models into an unpublished run. Each run has its own copies, so it stands alone."""
+        self.storage.delete(models_path(manifest.id))  # Those of a build on an earlier base.
         for model in filter(None, {*by_domain.values(), shared}):
             self.storage.write(weights_path(manifest.id, model.record), model.content)
         manifest.models = {name: model.record for name, model in by_domain.items()}
@@ -65,7 +93,7 @@ class Store:
 
     def model(self, manifest: Manifest, record: ModelRecord) -> StoredModel:
         path = weights_path(manifest.id, record)
-        with self._reading(path):
+        with self._reading(path, manifest.id):
             content = self.storage.read(path)
         if hashlib.sha256(content).hexdigest() != record.sha256:
             raise self.damaged(path, "does not match its checksum")
@@ -77,39 +105,35 @@ class Store:
     def table_bytes(self, folder: str) -> int:
         return sum(entry.size for entry in self.table_files(folder))
 
-    def checked_table(self, corpus: Corpus, name: str) -> str:
-        """The folder of one of a corpus's tables, once it is known to be whole."""
-        folder = corpus_path(corpus.id, name)
-        if self.table_bytes(folder) != corpus.table_bytes[name]:
-            raise self.damaged(folder, "has lost files or bytes")
-        return folder
+    def table_rows(self, folder: str) -> int:
+        files = (self.storage.read(f"{folder}/{entry.name}") for entry in self.table_files(folder))
+        return sum(pq.read_metadata(pa.BufferReader(content)).num_rows for content in files)
+
+    def checked_layers(self, name: str, layers: Layers) -> list[str]:
+        """The folders of a table's layers, once they are known to be whole."""
+        folders = {corpus_path(corpus, name): size for corpus, size in layers.items()}
+        for folder, size in folders.items():
+            if self.table_bytes(folder) != size:
+                raise self.damaged(folder, "has lost files or bytes")
+        return list(folders)
+
+    def read_layers(self, name: str, layers: Layers) -> Iterator[pa.Table]:
+        """A table's layers, a file at a time, without Spark."""
+        for folder in self.checked_layers(name, layers):
+            for entry in self.table_files(folder):
+                with self._reading(f"{folder}/{entry.name}"):
+                    table = from_parquet(self.storage.read(f"{folder}/{entry.name}"))
+                yield table
 
     def read_table(self, corpus: Corpus, name: str) -> Iterator[pa.Table]:
-        """A corpus's table, a file at a time, without Spark."""
-        folder = self.checked_table(corpus, name)
-        for entry in self.table_files(folder):
-            with self._reading(f"{folder}/{entry.name}"):
-                table = from_parquet(self.storage.read(f"{folder}/{entry.name}"))
-            yield table
+        return self.read_layers(name, corpus.layers.get(name, {}))
 
     def verify(self, manifest: Manifest) -> None:
         """Raise unless the run's models and tables are whole."""
         for record in filter(None, [*manifest.models.values(), manifest.global_model]):
             self.model(manifest, record)
-        for name in manifest.corpus.table_bytes:
-            self.checked_table(manifest.corpus, name)
-
-    def roll_back(self, to: str | None) -> str:
-        """Make a published run live again: by default, the one before the live run."""
-        log = self.events()
-        if to is None:
-            earlier = [run for run in log.published if run < (log.current or "")]
-            if not earlier:
-                raise InputError(f"'{self.name}' has no earlier run to go back to.")
-            to = earlier[-1]
-        self.verify(self.manifest(to))
-        log.record_rollback(to)
-        return to
+        for name, layers in manifest.corpus.layers.items():
+            self.checked_layers(name, layers)
 
     def damaged(self, path: str, cause: str) -> InputError:
         return InputError(
@@ -117,28 +141,39 @@ class Store:
             "to a whole run with `sdams rollback`, or build a new store."
         )
 
-    def _read_json(self, path: str) -> object:
-        with self._reading(path):
-            content = json.loads(self.storage.read(path))
-            if content["format"] > FORMAT:
-                raise InputError(
-                    f"The store '{self.name}' has format {content['format']}, which is newer than "
-                    f"this release's format {FORMAT}. Upgrade sdams."
-                )
-        return content
+    def _parse(self, content: bytes) -> dict[str, Any]:
+        parsed = json.loads(content)
+        if parsed["format"] > FORMAT:
+            raise InputError(
+                f"The store '{self.name}' has format {parsed['format']}, which is newer than "
+                f"this release's format {FORMAT}. Upgrade sdams."
+            )
+        return parsed
 
     @contextmanager
-    def _reading(self, path: str) -> Iterator[None]:
+    def _reading(self, path: str, run: str | None = None) -> Iterator[None]:
         try:
             yield
         except FileNotFoundError as error:
+            if run and run not in self.events().published:
+                raise RemovedError(
+                    f"`sdams clean` removed run {run} while it was being read. Try again."
+                ) from error
             raise self.damaged(path, "is missing") from error
         except (ValueError, KeyError, TypeError, ValidationError) as error:
             raise self.damaged(path, "cannot be parsed") from error
 
 
+def manifest_path(run: str) -> str:
+    return f"runs/{run}/manifest.json"
+
+
+def models_path(run: str) -> str:
+    return f"runs/{run}/models"
+
+
 def weights_path(run: str, record: ModelRecord) -> str:
-    return f"runs/{run}/models/{record.sha256[:32]}.parquet"
+    return f"{models_path(run)}/{record.sha256[:32]}.parquet"
 
 
 def report_path(run: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import partial
 
 from sdams_spark.common.progress import log
-from sdams_spark.corpus.collect import collect_domains, sample_sizes, tag_on_executors
+from sdams_spark.corpus.collect import collect_samples, tag_on_executors
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.encoding import DomainText
 from sdams_spark.learn.method import load_method
@@ -27,9 +27,7 @@ def train_models(
     targets = settings.target or tuple(corpus.domains)
     for name in targets:
         corpus.require(name)
-    sizes, notes = sample_sizes(corpus, settings.limits, targets)
-    log.info("Collecting %s reviews", f"{sum(sizes.values()):,}")
-    texts = collect_domains(warehouse, corpus, sizes, settings.seed)
+    texts, notes = collect_samples(warehouse, corpus, settings.limits, targets, settings.seed)
     log.info("Training %s for %s", settings.method, ", ".join(targets))
     tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
     trained = train_lexicons(texts, targets, settings, tag)

@@ -1,18 +1,20 @@
 """`refresh`, `train` and `run`: build on the live run, and publish once, at the end."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Literal
+from typing import Any, Literal
 
 from pyspark.sql import DataFrame
 
 from sdams_spark import __version__
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
+from sdams_spark.corpus.annotating import warm_up
+from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.executors import check_executors
-from sdams_spark.corpus.refresh import Refresh
+from sdams_spark.corpus.refresh import Refresh, with_current_word_counts
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.report.page import render_report
 from sdams_spark.reviews.rows import Reading, open_inputs
@@ -20,12 +22,13 @@ from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.store import report_path
 from sdams_spark.text.grammar import RULES_VERSION
 from sdams_spark.text.model_files import model_fingerprint
-from sdams_spark.text.tokens import TOKENISER_VERSION
+from sdams_spark.text.specs import current_spec
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.training import needs_tags, train_models
 
@@ -36,80 +39,110 @@ Command = Literal["run", "refresh", "train"]
 class Update:
     """One job, inside its attempt."""
 
-    tables: Warehouse
+    warehouse: Warehouse
     attempt: Attempt
     command: Command
     settings: Settings
 
-    def publish(self, readings: Sequence[Reading] = ()) -> Manifest:
+    def publish(self, readings: Iterable[Reading] = ()) -> Manifest:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
-        store, settings = self.tables.store, self.settings
-        base = self._verified_base()
-        if self.command == "train" and base is None:
-            raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
-        check_executors(self.tables.spark, self._spacy_model, store.storage.uri)
-        check = None
-        if settings.check and self.command != "refresh":
-            check = labeled_reviews(open_inputs(self.tables.spark, settings.check, labeled=True))
-        refresh = Refresh(self.tables, self.attempt, readings, settings) if readings else None
+        base = self._take_base()
+        refresh, check = self._read_inputs(readings)
         while True:
-            corpus = base.corpus if base else None
-            corpus = refresh.build(corpus) if refresh else corpus
-            assert corpus is not None
-            manifest = self._build(corpus, base, check)
-            if self.attempt.publish(manifest):
-                return manifest
+            candidate = self._propose(refresh, base)
+            gates.check_corpus(candidate)
+            if self.command == "refresh":
+                self._carry_models(candidate)
+            else:
+                self._train_models(candidate, check)
+            if self.attempt.publish(candidate.manifest):
+                return candidate.manifest
             log.info("Another job published meanwhile; building on its run")
-            base = self._verified_base()
+            base = self._take_base()
 
-    def _verified_base(self) -> Manifest | None:
+    def _take_base(self) -> Manifest | None:
+        store = self.warehouse.store
         if base := self.attempt.take_base():
-            self.tables.store.verify(base)
+            store.verify(base)
+        elif self.command == "train":
+            raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
         return base
 
-    @property
-    def _spacy_model(self) -> str | None:
-        needs_spacy = self.command != "train" or needs_tags(self.settings)
-        return self.settings.parse.model if needs_spacy else None
+    def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
+        """The reviews and the check file. Meanwhile the executors get ready to parse."""
+        warehouse, settings = self.warehouse, self.settings
+        spark, uri = warehouse.spark, warehouse.store.storage.uri
+        _, opened = self._at_once(
+            lambda: check_executors(spark, self._spacy_model, uri), lambda: list(readings)
+        )
+        check = None
+        if settings.check and self.command != "refresh":
+            check = labeled_reviews(open_inputs(spark, settings.check, labeled=True))
+        if not opened:
+            return None, check
+        refresh, _ = self._at_once(
+            lambda: Refresh(warehouse, self.attempt, opened, settings),
+            lambda: warm_up(warehouse, settings, {each.source.language for each in opened}),
+        )
+        return refresh, check
 
-    def _build(self, corpus: Corpus, base: Manifest | None, check: DataFrame | None) -> Manifest:
-        store, settings = self.tables.store, self.settings
+    def _update_corpus(self, refresh: Refresh | None, base: Manifest | None) -> Corpus:
+        if refresh:
+            return refresh.build(base.corpus if base else None)
+        assert base is not None
+        return with_current_word_counts(self.warehouse, self.attempt, base.corpus, self.settings)
+
+    def _propose(self, refresh: Refresh | None, base: Manifest | None) -> gates.Candidate:
+        """The new run, as yet without models."""
         manifest = Manifest(
             id=self.attempt.id,
             command=self.command,
             base=base.id if base else None,
-            settings=settings.model_dump(mode="json"),
+            settings=self.settings.model_dump(mode="json"),
             versions=self._versions(),
-            corpus=corpus,
+            corpus=self._update_corpus(refresh, base),
             user_words=base.user_words if base else [],
         )
-        live = RunModels.load(store, base, ScoreSettings()) if base and base.global_model else None
-        candidate = gates.Candidate(manifest, base, live, settings)
-        gates.check_corpus(candidate)
-        if self.command == "refresh":
-            if live and base:
-                manifest.solves = base.solves
-                store.add_models(manifest, live.by_domain, live.global_model)
-            return manifest
+        live = None
+        if base and base.global_model:
+            live = RunModels.load(self.warehouse.store, base, ScoreSettings())
+        rows = refresh.rows if refresh else None
+        return gates.Candidate(manifest, base, live, self.settings, self.warehouse.store, rows)
 
-        texts, models = train_models(self.tables, manifest, live, settings)
-        gates.check_models(candidate, models, texts, check)
+    def _carry_models(self, run: gates.Candidate) -> None:
+        if run.live and run.base:
+            run.manifest.solves = run.base.solves
+            self.warehouse.store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
+
+    def _train_models(self, run: gates.Candidate, check: DataFrame | None) -> None:
+        store, manifest = self.warehouse.store, run.manifest
+        samples, models = train_models(self.warehouse, manifest, run.live, self.settings)
+        gates.check_models(run, models, samples, check)
         store.add_models(manifest, models.by_domain, models.global_model)
         if self.command == "run":
             log.info("Writing the report")
-            store.storage.write(
-                report_path(manifest.id), render_report(store, manifest, texts).encode()
-            )
-        return manifest
+            page = render_report(store, manifest, samples)
+            store.storage.write(report_path(manifest.id), page.encode())
+
+    def _at_once(self, *steps: Callable[[], Any]) -> list[Any]:
+        return side_by_side(self.warehouse.spark, lambda step: step(), steps)
+
+    @property
+    def _spacy_model(self) -> str | None:
+        """The spaCy pipeline that this job runs, if any."""
+        parses = self.command != "train" and Relations(self.settings).in_refresh
+        tags = self.command != "refresh" and needs_tags(self.settings)
+        return self.settings.parse.model if parses or tags else None
 
     def _versions(self) -> dict[str, str]:
         model = self._spacy_model
+        packages = ["numpy", "scipy", "pyarrow", *(["spacy"] if model else [])]
         return {
             "sdams": __version__,
             "python": platform.python_version(),
-            "spark": self.tables.spark.version,
-            **{package: version(package) for package in ("numpy", "scipy", "pyarrow", "spacy")},
+            "spark": self.warehouse.spark.version,
+            **{package: version(package) for package in packages},
             **({"model": f"{model} {model_fingerprint(model)}"} if model else {}),
             "rules": str(RULES_VERSION),
-            "tokeniser": str(TOKENISER_VERSION),
+            "tokeniser": str(current_spec().version),
         }

@@ -7,7 +7,7 @@ import pytest
 
 from sdams_spark import __version__, api
 from sdams_spark.cli import sdams as group
-from tests.helpers import stored_counts
+from tests.corpus.stored import stored_counts
 
 
 @pytest.mark.parametrize("name", group.commands)

@@ -1,16 +1,18 @@
 import random
-from collections import Counter
+import shutil
+import sys
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
-from sdams_spark.corpus import parsed
-from sdams_spark.corpus.collect import sample_sizes
-from sdams_spark.settings.limits import Limits
-from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.text.parse import extract_relations
-from sdams_spark.text.tokens import MARKS, tokenise
-from tests.helpers import open_store, sample_rows, stored_counts, write_jsonl
+from sdams_spark.corpus import annotating, annotators
+from sdams_spark.corpus.pooled import stored_reviews
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.settings.job import Settings
+from sdams_spark.store.pools import Pool
+from tests.corpus.stored import assert_equals_a_plain_python_count, stored_counts
+from tests.helpers import open_store, sample_rows, write_jsonl
 
 ROWS = sample_rows("books", 40) + sample_rows("kitchen", 40)
 
@@ -19,7 +21,7 @@ ROWS = sample_rows("books", 40) + sample_rows("kitchen", 40)
 def refresh(sdams, tmp_path):
     def run(rows, *flags, code=0):
         path, store = write_jsonl(tmp_path / "rows.jsonl", rows), tmp_path / "store"
-        sdams(
+        result = sdams(
             "refresh",
             "--store",
             store,
@@ -30,28 +32,9 @@ def refresh(sdams, tmp_path):
             *flags,
             code=code,
         )
-        return open_store(store).manifest().corpus if code == 0 else None
+        return open_store(store).manifest().corpus if code == 0 else result.err
 
     return run
-
-
-def assert_equals_a_plain_python_count(store, rows):
-    labels, pairs, words = {}, Counter(), Counter()
-    for row in rows:
-        labels.setdefault((row["domain"], row["text"]), set()).add(row["rating"])
-    for domain, text in labels:
-        for found in extract_relations(pa.array([text]), ParseSettings()).to_pylist()[0]:
-            pairs[domain, *found.values()] += 1
-        words.update(
-            (domain, w) for w in tokenise(pa.array([text])).to_lists()[0] if w not in MARKS
-        )
-    stored = stored_counts(store)
-    assert stored["pairs"] == sorted(
-        {(*k[:3], pairs[*k[:3], True], pairs[*k[:3], False]) for k in pairs}
-    )
-    assert stored["words"] == sorted((*key, count) for key, count in words.items())
-    flags = [(domain, bool(s & {4, 5}), bool(s & {1, 2})) for (domain, _), s in labels.items()]
-    assert sorted((domain, *rest) for domain, _, *rest in stored["members"]) == sorted(flags)
 
 
 @pytest.mark.parametrize(("partitions", "chunk"), [(1, 1000), (3, 400)])
@@ -106,38 +89,129 @@ def test_only_a_new_parser_parses_a_review_again(refresh, tmp_path, monkeypatch)
 
 
 def test_an_interrupted_parse_resumes(refresh, tmp_path, monkeypatch):
-    add = parsed.ParsedReviews.add
+    mark, marked = annotating.mark, []
 
-    def add_once(pool, *arguments):
-        if pool.chunks:
+    def mark_once(store, segment):
+        if marked:
             raise OSError("No space left on device")
-        add(pool, *arguments)
+        marked.append(mark(store, segment))
 
     with monkeypatch.context() as patch:
-        patch.setattr(parsed.ParsedReviews, "add", add_once)
+        patch.setattr(annotating, "mark", mark_once)
         refresh(ROWS, "--set=limits.chunk_reviews=40", code=1)
     assert 20 < refresh(ROWS).refresh.parsed < 60
     assert_equals_a_plain_python_count(tmp_path / "store", ROWS)
 
 
-def test_clean_erases_the_text_of_removed_reviews(sdams, spark, refresh, tmp_path):
-    store = tmp_path / "store"
-    refresh(ROWS)
-    refresh(ROWS[5:])
-    assert "Erased the text of 5 reviews" in sdams("clean", "--store", store, "--keep", 1).out
-    texts = spark.read.parquet(f"{store}/parsed/*/*.parquet").select("text").collect()
-    assert sorted(text for (text,) in texts) == sorted(row["text"] for row in ROWS[5:])
-    assert [len(list((store / folder).iterdir())) for folder in ("runs", "corpora")] == [1, 1]
-    assert refresh(ROWS).refresh.parsed == 5
-    assert_equals_a_plain_python_count(store, ROWS)
+def test_appends_write_only_what_changed_and_their_layers_stay_few(refresh, tmp_path, monkeypatch):
+    monkeypatch.setattr("sdams_spark.store.pools._PARTS_TO_MERGE", 3)
+    monkeypatch.setattr("sdams_spark.corpus.tops._SMALL_BYTES", 0)
+    store, small_tops = tmp_path / "store", ["--set=limits.max_words=9", "--set=limits.max_edges=4"]
+    rows, files = sample_rows("books", 320), []
+    first = refresh(rows[:300], *small_tops)
+    for start in range(300, 320, 5):
+        corpus = refresh(rows[start : start + 5], "--append", *small_tops)
+        files.append(sum(path.is_file() for path in store.rglob("*")))
+    assert_equals_a_plain_python_count(store, rows, max_words=9, max_edges=4)
+    assert corpus.layers["members"].keys() == {first.id, corpus.id}
+    assert len(Pool(open_store(store)).segments()) <= 3
+    assert files[-1] - files[0] <= 3 * 14
 
 
-def test_samples_are_capped_and_say_so(trained):
-    corpus = open_store(trained).manifest().corpus
-    sizes, notes = sample_sizes(corpus, Limits(max_labeled=100, max_sampled=500), ["kitchen"])
-    assert {group: size for group, size in sizes.items() if size} == {
-        ("books", True): 100,
-        ("electronics", True): 100,
-        ("kitchen", False): 300,
-    }
-    assert "'kitchen' is sampled: 300 of its 500" in notes[-1]
+def test_without_a_graph_nothing_is_parsed_until_a_refresh_asks_for_one(
+    refresh, tmp_path, monkeypatch
+):
+    refresh(ROWS[:30])
+    with monkeypatch.context() as patch:
+        patch.setattr(annotators, "locate_model", None)
+        patch.setattr(annotators, "version", None)
+        patch.setitem(sys.modules, "spacy", None)
+        corpus = refresh(ROWS[30:70], "--append", "--no-graph")
+    assert corpus.refresh.parsed == 0 and "--no-graph" in corpus.notes[0]
+    assert not corpus.domains["books"].has_graph
+    assert_equals_a_plain_python_count(tmp_path / "store", ROWS[:70], with_graph=())
+    assert refresh(ROWS[70:], "--append").refresh.parsed == 50
+    assert_equals_a_plain_python_count(tmp_path / "store", ROWS)
+
+
+def test_a_missing_model_means_no_graph_unless_the_user_chose_it(refresh, monkeypatch):
+    assert "'en_core_web_xl' is not installed" in refresh(
+        ROWS, "--set=parse.model=en_core_web_xl", code=2
+    )
+    monkeypatch.setattr("sdams_spark.text.model_files.find_spec", lambda name: None)
+    corpus = refresh(ROWS)
+    assert corpus.refresh.parsed == 0 and "spacy download" in corpus.notes[0]
+
+
+def test_a_domain_has_one_language_and_keeps_it(sdams, refresh, tmp_path):
+    german = [
+        {"domain": "hotels", "text": f"Das Zimmer {n} war gut und sauber.", "rating": 5}
+        for n in range(6)
+    ]
+    corpus = refresh(german[:3], "--set=read.language=de")
+    assert corpus.refresh.parsed == 0 and "Only English is parsed, so hotels" in corpus.notes[0]
+    corpus = refresh([*german[3:], *ROWS[:5]], "--append")
+    languages = {name: domain.language for name, domain in corpus.domains.items()}
+    assert languages == {"books": "en", "hotels": "de"} and corpus.refresh.parsed == 5
+    assert "are in de, so reviews in fr" in refresh(
+        german, "--append", "--set=read.language=fr", code=2
+    )
+    inputs = "".join(
+        f'[[unlabeled]]\ndomain = "inns"\npath = "{tmp_path}/rows.jsonl"\nlanguage = "{code}"\n'
+        for code in ("de", "nl")
+    )
+    (config := tmp_path / "two.toml").write_text(inputs)
+    error = sdams("refresh", "--store", tmp_path / "store", "--config", config, code=2).err
+    assert "'inns' are in two languages, de and nl" in error
+
+
+def test_reviews_with_no_relation_make_a_corpus_and_lost_text_is_noticed(refresh, tmp_path):
+    boxes = [{"domain": "post", "text": f"It arrived in box {n}.", "rating": 5} for n in range(3)]
+    assert refresh(boxes).domains["post"].edges == 0
+    shutil.rmtree(tmp_path / "store/texts")
+    assert "has lost the text" in refresh(boxes[:2], "--force", code=2)
+
+
+class Shouts:
+    name, kind, languages, in_refresh = "shouts", "int", ("en",), True
+
+    def __init__(self, settings):
+        self.version = str(settings.seed)
+
+    def __call__(self, texts):
+        return pc.count_substring(texts, "!")
+
+
+def test_an_annotator_needs_only_a_line_in_the_registry(
+    sdams, spark, refresh, tmp_path, monkeypatch
+):
+    def found(annotator, texts):
+        annotated = annotating.annotate(warehouse, annotator, texts, texts.count())
+        return annotated.new, {row.text: row.shouts for row in annotated.attach(texts).collect()}
+
+    monkeypatch.setattr(annotators, "ANNOTATORS", [*annotators.ANNOTATORS, Shouts])
+    rows = [{"domain": "toys", "text": "Fun" + "!" * n, "rating": 5} for n in range(4)]
+    corpus = refresh(rows, "--no-graph")
+    assert corpus.domains["toys"].annotations == {"shouts": "0"}
+
+    warehouse = Warehouse(spark, open_store(tmp_path / "store"))
+    stored = stored_reviews(warehouse, corpus).select("key", "text").toArrow()
+    others = pa.table([[b"elsewhere"] * 2, ["Oh! No!"] * 2], schema=stored.schema)
+    mixed = spark.createDataFrame(pa.concat_tables([stored, others]))
+    expected = {"Fun" + "!" * n: n for n in range(4)} | {"Oh! No!": 2}
+    assert found(Shouts(Settings()), mixed) == (1, expected)
+    assert found(Shouts(Settings(seed=1)), mixed) == (5, expected)
+    sdams("clean", "--store", tmp_path / "store", "--keep", 1)
+    assert found(Shouts(Settings()), mixed) == (1, expected)
+
+
+def test_word_counts_are_made_anew_when_the_tokens_change(sdams, trained, tmp_path, monkeypatch):
+    store = shutil.copytree(trained, tmp_path / "store")
+    before = open_store(store).manifest().corpus
+    monkeypatch.setattr("sdams_spark.corpus.counts.tokens_of", lambda language: "later")
+    sdams("train", "--store", store, "--method", "source-only", "--target", "books", "--force")
+    after = open_store(store).manifest().corpus
+    assert list(after.layers["words"]) == [after.id] != [before.id]
+    assert after.layers["pairs"] == before.layers["pairs"]
+    assert after.domains["books"].tokens == "later"
+    assert stored_counts(store) == stored_counts(trained)

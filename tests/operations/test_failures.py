@@ -6,23 +6,22 @@ import subprocess
 import pytest
 
 from sdams_spark import api
-from tests.helpers import open_store, sample_rows, stored_counts, write_jsonl
+from tests.corpus.stored import stored_counts
+from tests.helpers import open_store, sample_rows, write_jsonl
 from tests.operations.processes import BIN, QUICK, started, wait_for
 
 # Each is a file or folder whose appearance marks a stage of `run`.
 STAGES = [
     "log/*.started",
+    "log/*.built-on-*",
     "runs/*/work/rows/_temporary",
-    "runs/*/work/rows/_SUCCESS",
+    "runs/*/work/changes/_temporary",
     "corpora/*/members/_temporary",
-    "corpora/*/members/_SUCCESS",
-    "corpora/*/set_aside/_temporary",
-    "runs/*/work/new/_SUCCESS",
-    "runs/*/work/to_parse",
-    "parsed/*-0-*/_temporary",
-    "parsed/*-0-*.done",
-    "parsed/*-1-*/_SUCCESS",
-    "runs/*/work/changes",
+    "texts/*/_temporary",
+    "texts/*.done",
+    "annotations/*/*/chunk=*",
+    "annotations/*/*.done",
+    "runs/*/work/pairs",
     "corpora/*/pairs/_temporary",
     "corpora/*/words/_temporary",
     "corpora/*/top_pairs",
@@ -32,7 +31,7 @@ STAGES = [
     "runs/*/manifest.json",
     "log/*.published",
 ]
-IN_EVERY_TEST_RUN = ("parsed/*-0-*.done", "runs/*/models")
+IN_EVERY_TEST_RUN = ("annotations/*/*.done", "runs/*/models")
 
 
 def appending(store, folder, domain="films"):

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from sdams_spark import api
-from tests.helpers import ROOT, sample_inputs, stored_counts, write_jsonl
+from tests.corpus.stored import stored_counts
+from tests.helpers import ROOT, sample_inputs, write_jsonl
 from tests.operations.processes import (
     BIN,
     free_port,

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sdams_spark import api
-from sdams_spark.common.errors import InputError
+from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.store.attempt import Attempt, SupersededError
 from sdams_spark.store.storage import open_storage
 from tests.helpers import open_store
@@ -20,7 +20,10 @@ def folder(tmp_path):
 
 
 def publish(attempt, base):
-    return attempt.publish(base.model_copy(update={"id": attempt.id}))
+    manifest = base.model_copy(update={"id": attempt.id})
+    models = {name: attempt.store.model(base, record) for name, record in base.models.items()}
+    attempt.store.add_models(manifest, models, attempt.store.model(base, base.global_model))
+    return attempt.publish(manifest)
 
 
 def test_an_older_run_never_replaces_a_newer_one(folder):
@@ -40,7 +43,7 @@ def test_of_two_runs_that_finish_together_the_newer_waits_and_builds_again(folde
         store.events().record(older.id, "ready")
         threading.Timer(0.3, store.events().record, (older.id, "published")).start()
         assert not publish(newer, base)
-    assert store.events().current == older.id
+        assert store.events().current == older.id and not store.events().has(newer.id, "ready")
 
 
 def test_the_store_tells_a_scheduler_how_each_run_ended(folder):
@@ -49,16 +52,63 @@ def test_the_store_tells_a_scheduler_how_each_run_ended(folder):
         raise InputError("The input is missing.")
     with Attempt(store, "run", "night-2") as dead:
         assert store.events().history()[0].outcome == "running"
-    lease = folder / "log" / f"{dead.id}.started"
-    lease.write_text(json.dumps(json.loads(lease.read_text()) | {"pid": 2**22 + 1}))
-    lines = [(line.tag, line.outcome, line.detail) for line in store.events().history()[:2]]
+        lease = folder / "log" / f"{dead.id}.started"
+        lease.write_text(json.dumps(json.loads(lease.read_text()) | {"pid": 2**22 + 1}))
+        lines = [(line.tag, line.outcome, line.detail) for line in store.events().history()[:2]]
     assert lines == [("night-2", "killed", ""), ("night-1", "failed", "The input is missing.")]
+
+
+def test_a_scheduler_can_ask_by_exit_code_whether_a_tag_was_published(sdams, folder):
+    store, ask = open_store(folder), ["status", "--store", folder, "--require-published", "night"]
+    assert "No job with the tag 'night'" in sdams(*ask, code=3).err
+    with Attempt(store, "run", "night") as attempt:
+        assert "'running'" in sdams(*ask, code=3).err
+        publish(attempt, attempt.take_base())
+    sdams(*ask)
+    with pytest.raises(InputError), Attempt(store, "run", "night"):
+        raise InputError("The input is missing.")
+    assert "'failed'. The input is missing." in sdams(*ask, code=3).err
+
+
+def test_going_back_follows_the_live_runs_ancestry(sdams, folder):
+    def published():
+        with Attempt(store, "run", None) as attempt:
+            assert publish(attempt, attempt.take_base())
+        return attempt.id
+
+    def rolled_back():
+        sdams("rollback", "--store", folder)
+        return store.events().current
+
+    store = open_store(folder)
+    first, second = store.events().published
+    good, _rejected = published(), published()
+    assert rolled_back() == good
+    newest = published()
+    (folder / "runs" / newest / "manifest.json").write_text("")  # As a power cut may leave it.
+    with Attempt(store, "rollback", None) as attempt:
+        assert attempt.roll_back(None) == good
+    with pytest.raises(InputError, match="damaged"), Attempt(store, "rollback", None) as attempt:
+        attempt.roll_back(newest)
+    assert [rolled_back(), rolled_back()] == [second, first]
+
+
+def test_a_job_does_not_wait_for_its_turn_without_limit(folder, monkeypatch):
+    monkeypatch.setattr("sdams_spark.store.attempt._PATIENCE_SECONDS", 0)
+    store = open_store(folder)
+    with (
+        Attempt(store, "run", None) as stuck,
+        stuck.turn(),
+        pytest.raises(SdamsError, match=f"Job {stuck.id} has held the store"),
+        Attempt(store, "run", None),
+    ):
+        pass
 
 
 @pytest.mark.parametrize(
     ("pattern", "content", "cause"),
     [
-        ("store.json", '{"format": 2}', "format 2.*Upgrade"),
+        ("store.json", '{"format": 3}', "format 3.*Upgrade"),
         ("runs/*/manifest.json", '{"format": 1, "id', "damaged.*cannot be parsed"),
         ("runs/*/models/*", "PAR1", "damaged.*checksum"),
         ("runs/*/models/*", None, "damaged.*is missing"),
@@ -81,11 +131,6 @@ def test_a_store_of_format_1_scores_as_it_did():
     for domain, text, score, probability in expected:
         (found,) = models.score(domain, [text])
         assert (found.score, found.probability) == pytest.approx((score, probability))
-
-
-def test_a_store_of_format_1_can_be_trained_on(sdams, folder):
-    sdams("train", "--store", folder, "--method", "source-only", "--target", "kitchen")
-    assert api.load(folder).domains == api.load(FORMAT_1).domains
 
 
 def test_hadoops_file_system_serves_as_storage(spark, tmp_path):

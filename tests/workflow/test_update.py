@@ -92,18 +92,18 @@ def test_overlapping_appends_both_arrive_and_clean_leaves_a_running_job_alone(
 
     def publish(attempt, settings):
         readings = open_inputs(spark, settings.unlabeled, labeled=False)
-        return Update(tables, attempt, "refresh", settings).publish(readings)
+        return Update(warehouse, attempt, "refresh", settings).publish(readings)
 
     def after_the_older_job(manifest):
         monkeypatch.undo()
         publish(older, appending("films"))
-        assert clean(tables, keep=1).erased is None
+        assert clean(warehouse, keep=1).erased is None
         return newer.publish(manifest)
 
-    tables = Warehouse(spark, open_store(store))
+    warehouse = Warehouse(spark, open_store(store))
     with (
-        Attempt(tables.store, "refresh", None) as older,
-        Attempt(tables.store, "refresh", None) as newer,
+        Attempt(warehouse.store, "refresh", None) as older,
+        Attempt(warehouse.store, "refresh", None) as newer,
     ):
         monkeypatch.setattr(newer, "publish", after_the_older_job)
         publish(newer, appending("kitchen"))

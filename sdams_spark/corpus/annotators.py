@@ -1,0 +1,117 @@
+"""Annotators: each finds something in a text, which the store then keeps under the text's key."""
+
+import hashlib
+from collections.abc import Callable, Collection
+from functools import cached_property
+from importlib.metadata import version
+from typing import Protocol
+
+import pyarrow as pa
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.settings.job import Settings
+from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.store.manifest import RELATIONS
+from sdams_spark.text import grammar
+from sdams_spark.text.model_files import locate_model, model_fingerprint
+from sdams_spark.text.specs import TAGGED, current_spec
+
+
+class Annotator(Protocol):
+    """It is sent to the executors, so it imports and loads what is heavy only when called."""
+
+    @property
+    def name(self) -> str:
+        """Also the name of its column."""
+
+    @property
+    def version(self) -> str:
+        """Letters and digits, which change whenever the same text could give another result."""
+
+    @property
+    def kind(self) -> str:
+        """The Spark type of its column."""
+
+    @property
+    def languages(self) -> Collection[str]:
+        """Those of the domains that it can read."""
+
+    @property
+    def in_refresh(self) -> bool:
+        """Whether `refresh` runs it on every review. Otherwise it runs where a result is needed."""
+
+    def __call__(self, texts: pa.Array) -> pa.Array: ...
+
+
+def version_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+class Relations:
+    """Pairs of describing words that agree or contrast, from which graphs are counted."""
+
+    name = RELATIONS
+    kind = "array<struct<term_a: string, term_b: string, coherent: boolean>>"
+    languages = ("en",)
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._is_wanted = settings.parse, settings.graph
+
+    @cached_property
+    def version(self) -> str:
+        """Relations are phrases, which a model's own spec turns into terms, so no spec counts."""
+        return version_of(*_parser(self._settings), grammar.RULES_VERSION, self._settings.full)
+
+    @property
+    def in_refresh(self) -> bool:
+        return self._is_wanted and self.missing_model is None
+
+    @cached_property
+    def missing_model(self) -> str | None:
+        """Why the default spaCy model cannot be used. One that the user chose has to be there."""
+        try:
+            locate_model(self._settings.model)
+        except InputError as error:
+            if self._settings.model != ParseSettings().model:
+                raise
+            return str(error)
+        return None
+
+    def __call__(self, texts: pa.Array) -> pa.Array:
+        from sdams_spark.text.parse import extract_relations
+
+        return extract_relations(texts, self._settings)
+
+
+class Tags:
+    """A text's words with their tag groups."""
+
+    name = "tags"
+    kind = "array<string>"
+    languages = ("en",)
+    in_refresh = False
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.parse
+
+    @cached_property
+    def version(self) -> str:
+        return version_of(*_parser(self._settings), current_spec(name=TAGGED).id)
+
+    def __call__(self, texts: pa.Array) -> pa.Array:
+        from sdams_spark.text.parse import tag_words
+
+        return tag_words(texts, self._settings.model)
+
+
+ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags]
+
+
+def annotators_in_refresh(settings: Settings) -> list[Annotator]:
+    annotators = (make(settings) for make in ANNOTATORS)
+    return [annotator for annotator in annotators if annotator.in_refresh]
+
+
+def _parser(settings: ParseSettings) -> tuple[str, str]:
+    """The model's files, and spaCy's series."""
+    return model_fingerprint(settings.model), version("spacy").rpartition(".")[0]

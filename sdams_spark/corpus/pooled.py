@@ -1,0 +1,88 @@
+"""The store's pools, as Spark looks up and adds to them."""
+
+from collections.abc import Sequence
+
+from pyspark.sql import DataFrame
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.corpus.warehouse import Warehouse, few
+from sdams_spark.store import pools
+from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.manifest import MEMBERS, Corpus
+from sdams_spark.store.pools import Pool
+
+TEXT_SCHEMA = "key binary, text string"
+_SEGMENT_FILE_BYTES = 2**26
+
+
+def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str | None = None) -> DataFrame:
+    """domain, key, positive, negative, neutral, text: the corpus's reviews, or one domain's."""
+    members = warehouse.of_corpus(corpus, MEMBERS)
+    if domain is not None:
+        corpus.require(domain)
+        members = members.where(members["domain"] == domain)
+    return with_texts(warehouse, members)
+
+
+def stored_texts(warehouse: Warehouse) -> DataFrame:
+    """key, text. Keys may repeat."""
+    return warehouse.read(TEXT_SCHEMA, *Pool(warehouse.store).segments())
+
+
+def with_texts(warehouse: Warehouse, wanted: DataFrame, at_most: int | None = None) -> DataFrame:
+    return look_up(stored_texts(warehouse), wanted, at_most)
+
+
+def lost_texts(warehouse: Warehouse) -> InputError:
+    return warehouse.store.damaged(pools.TEXTS, "has lost the text of some reviews")
+
+
+def look_up(pool: DataFrame, wanted: DataFrame, at_most: int | None) -> DataFrame:
+    """Those of the `wanted` rows whose key the pool has, with the pool's other column."""
+    found = pool.join(few(wanted.select("key"), at_most), "key", "left_semi")
+    joined = wanted.join(found.dropDuplicates(["key"]), "key", "inner")
+    return joined.select(*wanted.columns, pool.columns[1])
+
+
+def unseen(
+    warehouse: Warehouse, segments: Sequence[str], rows: DataFrame, at_most: int
+) -> DataFrame:
+    """The rows whose key is in none of the segments."""
+    if not segments:
+        return rows
+    keys = warehouse.read("key binary", *segments)
+    seen = keys.join(few(rows.select("key"), at_most), "key", "left_semi")
+    return rows.join(few(seen, at_most), "key", "left_anti")
+
+
+def add_texts(warehouse: Warehouse, rows: DataFrame, at_most: int) -> None:
+    pool = Pool(warehouse.store)
+    new = unseen(warehouse, pool.segments(), rows.select("key", "text"), at_most)
+    warehouse.save(new, segment := pool.new_segment())
+    pools.mark(warehouse.store, segment)
+
+
+def rewrite(
+    warehouse: Warehouse, pool: Pool, segments: Sequence[str], among: DataFrame | None = None
+) -> str:
+    """Write the segments as a new one, not yet marked, with each key once and in few files."""
+    column = pool.name if pool.version else "text"
+    rows = warehouse.read(None, *segments).select("key", column)
+    if among is not None:
+        rows = rows.join(among, "key", "left_semi")
+    files = sum(map(warehouse.store.table_bytes, segments)) // _SEGMENT_FILE_BYTES + 1
+    warehouse.save(
+        rows.repartition(files, "key").dropDuplicates(["key"]), new := pool.new_segment()
+    )
+    return new
+
+
+def merge_small_segments(warehouse: Warehouse, attempt: Attempt) -> None:
+    """Keep the pools' files few, however many appends there are."""
+    store = warehouse.store
+    pools.sweep(attempt)
+    for pool in (Pool(store), *pools.annotation_pools(store)):
+        if segments := pool.mergeable():
+            merged = rewrite(warehouse, pool, segments)
+            with attempt.turn():
+                pools.replace_segments(store, segments, [merged])

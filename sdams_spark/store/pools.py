@@ -1,0 +1,116 @@
+"""Pools: tables by a text's key that all runs share. One has the texts, the others annotations.
+
+A pool grows in segments. A segment counts once its marker exists, whether or not its job went on
+to publish, so a killed job's work is kept. Jobs that overlap may both add a key.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.events import ID_PATTERN, id_at
+from sdams_spark.store.manifest import RELATIONS
+from sdams_spark.store.store import Store
+
+TEXTS, _ANNOTATIONS = "texts", "annotations"
+_PARSED = "parsed"
+"""Format 1's only pool. Its segments have both texts and relations, and end in their version."""
+_DONE = ".done"
+_PARTS_TO_MERGE, _LARGE_BYTES = 6, 2**28
+
+
+@dataclass(frozen=True)
+class Pool:
+    store: Store
+    name: str = TEXTS
+    version: str = ""
+
+    @property
+    def folder(self) -> str:
+        return f"{_ANNOTATIONS}/{self.name}-{self.version}" if self.version else self.name
+
+    def segments(self) -> list[str]:
+        """The folders that count."""
+        found = _segments(self.store, self.folder)
+        if self.name in (TEXTS, RELATIONS):
+            found += [
+                each for each in _segments(self.store, _PARSED) if each.endswith(self.version)
+            ]
+        return found
+
+    def new_segment(self) -> str:
+        """A folder to write. It is swept away unless it gets marked."""
+        self.store.upgrade()
+        return f"{self.folder}/{id_at(datetime.now(UTC))}"
+
+    def mergeable(self) -> list[str]:
+        """Segments that are better off as one."""
+        segments = _segments(self.store, self.folder)
+        if len(segments) < _PARTS_TO_MERGE:
+            return []
+        return worth_merging({each: self.store.table_bytes(each) for each in segments})
+
+
+def worth_merging(sizes: Mapping[str, int]) -> list[str]:
+    """The small parts, once there are several.
+
+    A part waits until the smaller ones together are its equal. So a row is rewritten, and the
+    parts number, only about the logarithm of how many were added.
+    """
+    parts = sorted((part for part in sizes if sizes[part] < _LARGE_BYTES), key=sizes.__getitem__)
+    while parts and 2 * sizes[parts[-1]] > sum(sizes[part] for part in parts):
+        parts.pop()
+    return parts if len(parts) >= _PARTS_TO_MERGE else []
+
+
+def annotation_pools(store: Store) -> list[Pool]:
+    names = {entry.name for entry in store.storage.entries(_ANNOTATIONS)}
+    names |= {f"{RELATIONS}-{each.rpartition('-')[2]}" for each in _segments(store, _PARSED)}
+    return [Pool(store, *name.rsplit("-", 1)) for name in sorted(names) if "-" in name]
+
+
+def mark(store: Store, segment: str) -> None:
+    store.storage.write(segment + _DONE, b"")
+
+
+def replace_segments(store: Store, old: Iterable[str], new: Iterable[str]) -> None:
+    """Call it in a turn. The old folders stay for the jobs that are reading them, until a sweep."""
+    for segment in new:
+        mark(store, segment)
+    for segment in old:
+        store.storage.delete(segment + _DONE)
+
+
+def unmarked_segments(store: Store) -> list[str]:
+    """What was replaced, and what killed jobs left. Only a job that is alone may delete it."""
+    found = []
+    for folder in (_PARSED, TEXTS, *(pool.folder for pool in annotation_pools(store))):
+        names = _names(store, folder)
+        found += [f"{folder}/{n}" for n in names if _is_segment(n) and n + _DONE not in names]
+    return found
+
+
+def sweep(attempt: Attempt) -> None:
+    """Delete the unmarked segments, unless another job may be reading or writing them."""
+    with attempt.turn() as events:
+        leftovers = [] if attempt.others_running(events) else unmarked_segments(attempt.store)
+    for segment in leftovers:
+        attempt.store.storage.delete(segment)
+
+
+def _segments(store: Store, folder: str) -> list[str]:
+    # A listing is no snapshot: during a replacement it can miss both the old and the new marker.
+    names = _names(store, folder)
+    while names and (again := _names(store, folder)) != names:
+        names = again
+    return [f"{folder}/{n}" for n in sorted(names) if _is_segment(n) and n + _DONE in names]
+
+
+def _names(store: Store, folder: str) -> set[str]:
+    return {entry.name for entry in store.storage.entries(folder)}
+
+
+def _is_segment(name: str) -> bool:
+    return re.fullmatch(rf"{ID_PATTERN}(-\d+-\w+)?", name) is not None
