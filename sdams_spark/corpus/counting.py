@@ -71,8 +71,7 @@ class Counting:
         self._sizes += sizes
 
     def count_words(self) -> None:
-        languages = {name: domain.language for name, domain in self._corpus.domains.items()}
-        has_changed = self._sizes.total() > 0
+        languages, has_changed = self._corpus.languages, self._sizes.total() > 0
         self._write(
             WORD_COUNTS, counts.word_counts(self._reviews, languages) if has_changed else None
         )

@@ -15,6 +15,7 @@ from sdams_spark.corpus.counting import Counting
 from sdams_spark.corpus.members import FLAGS, IDENTITY, Census
 from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.reviews.audit import audited_rows
+from sdams_spark.reviews.first_rows import warn_of_first_rows
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.settings.job import Settings
@@ -54,6 +55,7 @@ class Refresh:
             counting.count_words,
             partial(self._write_members, changes, corpus, base),
             partial(self._write_set_aside, changes, corpus),
+            partial(warn_of_first_rows, self._readings, corpus.languages.get),
         ]
         if came := census.came.total():
             steps.append(partial(pooled.add_texts, warehouse, changes.where("sign = 1"), came))

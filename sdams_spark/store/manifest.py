@@ -85,6 +85,10 @@ class Corpus(BaseModel):
             "domains": {name: domain | parsed for name, domain in stored["domains"].items()},
         }
 
+    @property
+    def languages(self) -> dict[str, str]:
+        return {name: domain.language for name, domain in self.domains.items()}
+
     def require(self, domain: str) -> None:
         if domain not in self.domains:
             known = ", ".join(map(repr, self.domains))
