@@ -79,7 +79,7 @@ def load_language(code: str) -> Language:
 def detect_language(texts: Iterable[str | None]) -> str | None:
     """The language whose function words the texts plainly use most, if there is one."""
     sample = " ".join((text or "")[:_JUDGED_CHARS] for text in islice(texts, _JUDGED_TEXTS)).lower()
-    words = Counter(re.findall(r"[a-z\u00df-\u00ff]+|[\u3040-\u9fff]", sample))
+    words = Counter(re.findall(r"\b[a-z\u00df-\u00ff]+\b|[\u3040-\u9fff]", sample))
     clues = {code: sum(words[word] for word in _clues(code)) for code in LANGUAGES}
     second, best = sorted(clues, key=lambda code: clues[code])[-2:]
     is_plain = clues[best] >= max(_MIN_CLUES, 2 * clues[second], 0.06 * words.total())

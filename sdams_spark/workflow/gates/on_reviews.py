@@ -1,0 +1,120 @@
+"""Gates on the reviews, against those of the live run. They come before any training."""
+
+from collections.abc import Iterator
+from math import sqrt
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdams_spark.learn.sources import balanced_accuracy
+from sdams_spark.store.manifest import DomainCounts, Manifest
+from sdams_spark.text.languages import detect_language, load_language
+from sdams_spark.text.specs import current_spec
+from sdams_spark.workflow.gates.candidate import Candidate
+
+_FEWEST_JUDGED = 20
+
+
+def shrunken_domains(run: Candidate, base: Manifest) -> Iterator[str]:
+    limit = run.settings.gates.max_shrink
+    for name, old in base.corpus.domains.items():
+        new = run.manifest.corpus.domains.get(name)
+        reviews = new.reviews if new else 0
+        if old.reviews - reviews > limit * old.reviews:
+            change = f"shrank from {old.reviews:,} to {reviews:,} reviews" if new else "vanished"
+            yield f"the domain {name!r} {change} (gates.max_shrink is {limit})"
+
+
+def lost_labels(run: Candidate, base: Manifest) -> Iterator[str]:
+    """Labels that left with their reviews are a matter for `shrunken_domains`."""
+    limit = run.settings.gates.max_label_loss
+    for name, old, new in _domains_in_both(run, base):
+        expected = old.labeled * min(new.reviews / old.reviews, 1)
+        if expected - new.labeled > limit * expected:
+            yield (
+                f"{name!r} lost labels: they fell from {old.labeled:,} to {new.labeled:,}, as "
+                f"blank or conflicting ones do not count (gates.max_label_loss is {limit})"
+            )
+
+
+def changed_label_mix(run: Candidate, base: Manifest) -> Iterator[str]:
+    limit = run.settings.gates.max_label_mix_change
+    for name, old, new in _domains_in_both(run, base):
+        if fewer := min(old.labeled, new.labeled):
+            before, after = old.positive / old.labeled, new.positive / new.labeled
+            by_chance = 3 * sqrt(0.25 / fewer)  # Three standard errors, at their largest.
+            if abs(after - before) > max(limit, by_chance):
+                yield (
+                    f"the positive share of the labels of {name!r} went from {before:.0%} to "
+                    f"{after:.0%} (gates.max_label_mix_change is {limit})"
+                )
+
+
+def flipped_labels(run: Candidate, base: Manifest) -> Iterator[str]:
+    """Labels of hard reviews agree with the model about half the time, and these far less."""
+    limit = run.settings.gates.min_label_agreement
+    if not run.live:
+        return
+    for name, arrivals in run.arrivals.items():
+        rows = np.flatnonzero(arrivals.labels)
+        labels = arrivals.labels[rows]
+        if len(labels) < 2 * _FEWEST_JUDGED or len(set(labels)) < 2:
+            continue
+        model = run.live.by_domain.get(name, run.live.global_model)
+        language = run.manifest.corpus.domains[name].language
+        # Tagging is no work for the driver.
+        if model is None or model.record.tagger or model.record.language != language:
+            continue
+        agreement = balanced_accuracy(labels, model.open().scores(arrivals.texts.take(rows)))
+        error = sqrt(sum(0.25 / np.sum(labels == side) for side in (1, -1))) / 2
+        if agreement < min(limit, 0.5 - 2 * error):
+            yield (
+                f"the labels given for {name!r} look flipped: the live model agrees with only "
+                f"{agreement:.0%} of them (gates.min_label_agreement is {limit})"
+            )
+
+
+def unknown_text(run: Candidate, base: Manifest) -> Iterator[str]:
+    """Prose in the domain's own language passes, however new its subject."""
+    limit = run.settings.gates.min_known_words
+    for name, old, _ in _domains_in_both(run, base):
+        arrivals = run.arrivals.get(name)
+        if not arrivals or min(old.reviews, len(arrivals.texts)) < _FEWEST_JUDGED:
+            continue
+        if (language := detect_language(arrivals.texts.to_pylist())) == old.language:
+            continue
+        earlier = run.earlier_words[name]
+        known, usual = _known_share(arrivals.texts, earlier, old.language), _usual_share(earlier)
+        if known < limit * usual:
+            kind = f"is in {load_language(language).name}" if language else "may not be reviews"
+            yield (
+                f"the text given for {name!r} {kind}: only {known:.0%} of its words are known "
+                f"there, where {usual:.0%} is usual; check its column and its language "
+                f"(gates.min_known_words is {limit} of the usual)"
+            )
+
+
+def _known_share(texts: pa.Array, earlier: pa.Table, language: str) -> float:
+    """Counted between spaces too, or the odd letter in an id would pass for a known word."""
+    words, counts = current_spec(language).count_words(texts)
+    is_known = pc.and_(pc.is_in(words, earlier["term"].combine_chunks()), pc.utf8_is_alpha(words))
+    pieces = len(pc.utf8_split_whitespace(texts).flatten())
+    return float(counts[np.asarray(is_known)].sum() / max(int(counts.sum()), pieces))
+
+
+def _usual_share(earlier: pa.Table) -> float:
+    """Good and Turing's estimate: new words are as common as the words seen only once."""
+    counts = earlier["count"].to_numpy()
+    is_word = np.asarray(pc.utf8_is_alpha(earlier["term"]))
+    return float(counts[is_word & (counts > 1)].sum() / max(counts.sum(), 1))
+
+
+def _domains_in_both(
+    run: Candidate, base: Manifest
+) -> Iterator[tuple[str, DomainCounts, DomainCounts]]:
+    after = run.manifest.corpus.domains
+    return ((name, old, after[name]) for name, old in base.corpus.domains.items() if name in after)
+
+
+GATES = (shrunken_domains, lost_labels, changed_label_mix, flipped_labels, unknown_text)
