@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit
 
 from sdams_spark.learn.domain import Graph
 from sdams_spark.learn.losses import Vector
+from sdams_spark.text.compiling import cached_compiler
 from sdams_spark.text.features import Documents
 
+_compiled = cached_compiler(__name__)
 # Chosen on the tuning domains.
 _SHARPNESS = 4.0
 _PSEUDO_REVIEWS = 5.0
@@ -62,7 +63,7 @@ class Voter:
         )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@_compiled(fastmath=True)
 def _votes(
     indptr: NDArray,
     columns: NDArray,
@@ -84,7 +85,7 @@ def _votes(
     return votes
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def _sums(columns: NDArray, positive: NDArray, negative: NDArray, width: int) -> NDArray:
     sums = np.zeros((width, 2))
     for at in range(len(columns)):

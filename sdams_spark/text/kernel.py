@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from sdams_spark.text.compiling import cached_compiler
 from sdams_spark.text.composition import (
     ALONE,
     CONTENT,
@@ -29,7 +30,7 @@ from sdams_spark.text.composition import (
 ENDS_JOIN = 1 << 15
 """A role that spares most tokens the search for a join."""
 _NO_TERM = -1
-_compiled = njit(cache=True, nogil=True)
+_compiled = cached_compiler(__name__, Numbers.__module__)
 _inlined = njit(inline="always")
 
 
