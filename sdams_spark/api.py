@@ -1,26 +1,29 @@
-"""The Python API: `fit` in your own Spark session, or `load` a store with no Java at all."""
+"""The Python API: `fit` on Spark or pandas data, or `load` a store with no Java at all."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
 from sdams_spark.common.errors import GateError, InputError, SdamsError
 from sdams_spark.learn.lexicon import Contribution, Explanation
+from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import ReadOptions
-from sdams_spark.settings.job import load_settings
+from sdams_spark.settings.job import Settings, load_settings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
 if TYPE_CHECKING:
     from os import PathLike
 
+    import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
-    Frames = Mapping[str, DataFrame] | DataFrame
+    Data: TypeAlias = DataFrame | pd.DataFrame | pd.Series | Iterable[Any]
+    Frames: TypeAlias = Mapping[str, Data] | Data
 
 __all__ = [
     "Contribution",
@@ -33,16 +36,22 @@ __all__ = [
     "fit",
     "load",
 ]
+_ONLY_DOMAIN = "reviews"
 
 
 class Models:
     """One run's models, in memory. Get them from `fit` or `load`."""
 
-    def __init__(self, models: RunModels) -> None:
-        self._models = models
+    def __init__(
+        self, models: RunModels, store: str | None = None, settings: Settings | None = None
+    ) -> None:
+        self._models, self._store, self._settings = models, store, settings or Settings()
 
     def __repr__(self) -> str:
         return f"<Models of run {self.run}: {', '.join(self.domains)}>"
+
+    def _repr_html_(self) -> str:
+        return models_as_html(self._models)
 
     @property
     def run(self) -> str:
@@ -68,20 +77,35 @@ class Models:
 
     def transform(
         self,
-        frame: "DataFrame",
+        frame: "Data",
         domain: str | None = None,
         *,
         domain_column: str | None = None,
-        text_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
         use_title: bool = True,
-    ) -> "DataFrame":
-        """The DataFrame, batch or streaming, with the columns that `sdams score` adds."""
-        from sdams_spark.scoring.score import score_frame
+    ) -> Any:
+        """The rows with the columns that `sdams score` adds.
 
-        options = ReadOptions(
+        A Spark DataFrame, batch or streaming, stays one. Other data comes back as pandas.
+        """
+        from sdams_spark.scoring.score import score_frame
+        from sdams_spark.spark.local_data import with_added_columns
+
+        domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
+        return with_added_columns(
+            frame, lambda rows: score_frame(rows, self._models, domain, options)
+        )
+
+    def _how_to_read(
+        self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool
+    ) -> tuple[str | None, ReadOptions]:
+        if domain is None and domain_column is None and len(self.domains) == 1:
+            (domain,) = self.domains
+        if (domain is None) == (domain_column is None):
+            raise InputError("Give either a domain or a domain column.")
+        return domain, ReadOptions(
             domain_column=domain_column, text_column=text_column, use_title=use_title
         )
-        return score_frame(frame, self._models, domain, options)
 
 
 def load(
@@ -97,37 +121,52 @@ def load(
     `{"score.decision": "estimated-mix"}`.
     """
     opened = Store(open_storage(str(store), (lambda: spark) if spark else None))
-    return Models(
-        RunModels.load(opened, opened.manifest(run), load_settings(None, settings or {}).score)
-    )
+    chosen = load_settings(None, settings or {})
+    return Models(RunModels.load(opened, opened.manifest(run), chosen.score), str(store), chosen)
 
 
 def fit(
-    labeled: "Frames",
+    labeled: "Frames | None" = None,
     unlabeled: "Frames | None" = None,
     *,
     store: "str | PathLike[str] | None" = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Models:
-    """Do what `sdams run` does, on DataFrames, in their session, and leave it as it was.
+    """Do what `sdams run` does, on Spark or pandas DataFrames, or on lists.
 
-    Give a DataFrame for each domain, or one for all with the setting `read.domain_column`.
-    Without a `store`, a temporary local folder serves, which only suits local mode.
+    Give the data of each domain by its name, or one table for all with the setting
+    `read.domain_column`. Data with neither is one domain, "reviews". Without a `store`, a temporary
+    local folder serves, which only suits local mode.
     """
     from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.rows import open_frames
+    from sdams_spark.spark.local_data import as_spark, session_for
     from sdams_spark.store.attempt import Attempt
     from sdams_spark.workflow.update import Update
 
     chosen = load_settings(None, settings or {})
-    readings = open_frames(labeled, chosen.read, labeled=True)
-    readings += open_frames({} if unlabeled is None else unlabeled, chosen.read, labeled=False)
-    if not readings:
-        raise InputError("Give `fit` at least one DataFrame.")
-    spark = readings[0].table.rows.sparkSession
+    inputs = [
+        (name, data, has_labels)
+        for frames, has_labels in ((labeled, True), (unlabeled, False))
+        for name, data in _by_domain(frames, chosen.read).items()
+    ]
+    if not inputs:
+        raise InputError("Give `fit` at least one DataFrame or list.")
+    spark, readings = session_for(data for _, data, _ in inputs), []
+    for name, data, has_labels in inputs:
+        rows = as_spark(data, spark)
+        readings += open_frames(rows if name is None else {name: rows}, chosen.read, has_labels)
     with ExitStack() as stack:
-        location = store or chosen.store or stack.enter_context(tempfile.TemporaryDirectory())
-        opened = Store(open_storage(str(location), lambda: spark), create=True)
+        kept = str(store) if store else chosen.store
+        location = kept or stack.enter_context(tempfile.TemporaryDirectory())
+        opened = Store(open_storage(location, lambda: spark), create=True)
         with Attempt(opened, "run", chosen.tag) as attempt:
             manifest = Update(Warehouse(spark, opened), attempt, "run", chosen).publish(readings)
-        return Models(RunModels.load(opened, manifest, chosen.score))
+        return Models(RunModels.load(opened, manifest, chosen.score), kept, chosen)
+
+
+def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "Data"]:
+    """A table that has its own domain column goes under None."""
+    if frames is None or isinstance(frames, Mapping):
+        return frames or {}
+    return {None if options.domain_column else _ONLY_DOMAIN: frames}

@@ -176,7 +176,8 @@ def _fit_aside(dataset: DataFrame, store: str, settings: dict[str, Any]) -> Mode
     """In a passing store inside the real one, which the executors are known to reach."""
     storage, folder = open_storage(store, lambda: dataset.sparkSession), f"trial-{uuid.uuid4()}"
     try:
-        return fit(dataset, store=f"{store.rstrip('/')}/{folder}", settings=settings)
+        fitted = fit(dataset, store=f"{store.rstrip('/')}/{folder}", settings=settings)
+        return Models(fitted._models)
     finally:
         storage.delete(folder)
 
