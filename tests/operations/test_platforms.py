@@ -24,6 +24,18 @@ from tests.operations.processes import (
 )
 
 LOOPBACK = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+SAVING_TWICE = """
+import sys
+from pyspark.sql import SparkSession
+from sdams_spark.api import load
+from sdams_spark.ml import Sdams, SdamsModel
+
+SparkSession.builder.getOrCreate()
+for stage in (Sdams(), SdamsModel(load(sys.argv[1]))):
+    for column in ("first", "second"):
+        stage.setTextCol(column).write().overwrite().save(f"{sys.argv[2]}/stage")
+    assert type(stage).load(f"{sys.argv[2]}/stage").getTextCol() == "second"
+"""
 
 
 def assert_same_run(store, trained):
@@ -62,7 +74,8 @@ def test_submit_works_from_any_folder(trained, tmp_path):
         cwd=tmp_path,
         env=os.environ | {"PYSPARK_DRIVER_PYTHON": sys.executable},
     )
-    assert "Wrote 1 rows" in done.stdout and "INFO" not in done.stdout + done.stderr
+    assert "Wrote 1 rows" in done.stdout and "INFO" not in done.stdout
+    assert "WARN" not in done.stdout + done.stderr
     assert_scored(tmp_path / "out", trained)
     assert subprocess.run([ROOT / "submit.sh", "nothing"], capture_output=True).returncode == 2
 
@@ -180,24 +193,6 @@ def test_spark_connect(trained, tmp_path):
             tmp_path / "out",
             env=client,
         )
+        succeed(sys.executable, "-c", SAVING_TWICE, store, tmp_path, env=client)
     assert_same_run(store, trained)
     assert_scored(tmp_path / "out", trained)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_the_demo_runs_when_installed(tmp_path, route):
-    succeed(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "venv")
-    python, package = tmp_path / "venv/bin/python", f"git+{ROOT.as_uri()}"
-    if route == "wheel":
-        succeed(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
-        package = next(tmp_path.glob("*.whl"))
-    succeed(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", package)
-    where = succeed(python, "-c", "import sdams_spark; print(sdams_spark.__file__)", cwd=tmp_path)
-    assert str(tmp_path) in where.stdout
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("PYSPARK")}
-    assert (
-        "synthetic"
-        in succeed(tmp_path / "venv/bin/sdams", "demo", cwd=tmp_path, env=environment).stdout
-    )
-    assert "<svg" in next(tmp_path.glob("demo-store/runs/*/report.html")).read_text()

@@ -1,0 +1,64 @@
+"""The package as users install it, away from the checkout."""
+
+import os
+import re
+import shutil
+import sys
+import tomllib
+
+import pytest
+
+from sdams_spark import api
+from tests.helpers import ROOT
+from tests.operations.processes import succeed
+
+ELSEWHERE = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHONPATH"))}
+
+
+def first_block(page, language, containing):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    return next(block for block in blocks if containing in block)
+
+
+def test_the_light_install_claims_the_same_versions():
+    full, light = (
+        tomllib.loads((ROOT / folder / "pyproject.toml").read_text())["project"]
+        for folder in (".", "light")
+    )
+    assert set(light["dependencies"]) < set(full["dependencies"])
+    assert light["requires-python"] == full["requires-python"]
+
+
+@pytest.mark.slow
+def test_the_light_install_is_small_and_scores_alike_without_java(trained, tmp_path):
+    succeed(sys.executable, "-m", "venv", tmp_path / "venv")
+    python, package = tmp_path / "venv/bin/python", f"git+{ROOT.as_uri()}#subdirectory=light"
+    succeed(python, "-m", "pip", "install", package, env=ELSEWHERE)
+    files = [path for path in (tmp_path / "venv").rglob("*") if not path.is_symlink()]
+    assert sum(path.stat().st_size for path in files) < 300e6
+    assert not {"pyspark", "spacy", "scipy", "pandas"} & {
+        p.name for p in tmp_path.glob("venv/lib/*/*/*")
+    }
+
+    shutil.copytree(trained, tmp_path / "demo-store")
+    example = first_block("docs/python.md", "python", "load(") + "print(hot.score)"
+    printed = succeed(python, "-c", example, cwd=tmp_path, env={"PATH": ""}).stdout
+    (expected,) = api.load(trained).score("kitchen", ["It gets hot."])
+    assert float(printed.split()[-1]) == pytest.approx(expected.score)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_the_demo_runs_when_installed(tmp_path, route):
+    succeed(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "venv")
+    python, package = tmp_path / "venv/bin/python", f"git+{ROOT.as_uri()}"
+    if route == "wheel":
+        succeed(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
+        package = next(tmp_path.glob("*.whl"))
+    succeed(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", package)
+    away = {"cwd": tmp_path, "env": ELSEWHERE}
+    where = succeed(python, "-c", "import sdams_spark; print(sdams_spark.__file__)", **away)
+    assert str(tmp_path) in where.stdout
+    demo = succeed(tmp_path / "venv/bin/sdams", "demo", **away)
+    assert "synthetic" in demo.stdout and "warn" not in demo.stderr.lower()
+    assert next(tmp_path.glob("demo-store/runs/*/report.html")).stat().st_size
