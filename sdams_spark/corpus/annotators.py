@@ -12,7 +12,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.store.manifest import RELATIONS
-from sdams_spark.text import grammar
+from sdams_spark.text import grammar, opinion_schema
 from sdams_spark.text.model_files import locate_model, model_fingerprint
 from sdams_spark.text.specs import TAGGED, current_spec
 
@@ -104,7 +104,28 @@ class Tags:
         return tag_words(texts, self._settings.model)
 
 
-ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags]
+class Opinions:
+    """The things that a text names, each with the words that may judge it."""
+
+    name = "opinions"
+    kind = opinion_schema.SPARK_TYPE
+    languages = ("en",)
+    in_refresh = False
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.parse
+
+    @cached_property
+    def version(self) -> str:
+        return version_of(*_parser(self._settings), opinion_schema.VERSION)
+
+    def __call__(self, texts: pa.Array) -> pa.Array:
+        from sdams_spark.text.opinions import find_opinions
+
+        return find_opinions(texts, self._settings)
+
+
+ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags, Opinions]
 
 
 def annotators_in_refresh(settings: Settings) -> list[Annotator]:

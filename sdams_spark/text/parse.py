@@ -4,11 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.features import GROUP_MARK
-from sdams_spark.text.pipeline import load_pipeline
+from sdams_spark.text.pipeline import load_pipeline, on_one_thread
 from sdams_spark.text.rules import find_relations
 from sdams_spark.text.screening import likely_passages
 from sdams_spark.text.sentences import split_sentences
@@ -17,10 +16,9 @@ from sdams_spark.text.tokens import MARKS, tokenise
 
 _RELATION = pa.struct([("term_a", pa.string()), ("term_b", pa.string()), ("coherent", pa.bool_())])
 _TAG_GROUPS = {"JJ": "J", "RB": "J", "VB": "V", "NN": "N"}
-_on_one_thread = threadpool_limits.wrap(1)  # Spark runs one of these processes for each core.
 
 
-@_on_one_thread
+@on_one_thread
 def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     """For each plain text, a list of (term_a, term_b, coherent) with term_a < term_b."""
     pipeline = load_pipeline(settings.model)
@@ -45,7 +43,7 @@ def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     return _grouped(pa.array(relations, _RELATION), np.array(owners), len(texts))
 
 
-@_on_one_thread
+@on_one_thread
 def tag_words(texts: pa.Array, model: str) -> pa.ListArray:
     """For each plain text, its words with their tag groups, such as `good/J`."""
     sentences, rows = split_sentences(texts)

@@ -7,6 +7,7 @@ import spacy
 from spacy.attrs import IDS
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
+from threadpoolctl import threadpool_limits
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.text.encoder import Encoder
@@ -18,6 +19,8 @@ _WORD_ATTRIBUTES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LOWER", "I
 """All that the small pipeline and the rules read. spaCy computes two dozen for each new word."""
 _BATCH_SENTENCES = 256
 _MAX_CACHED_WORDS = 250_000
+
+on_one_thread = threadpool_limits.wrap(1)  # Spark runs one of these processes for each core.
 
 
 class Pipeline:

@@ -1,0 +1,1 @@
+"""What each review judges, and how: `sdams aspects`."""
