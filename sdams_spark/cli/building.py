@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sdams_spark.cli import options
+from sdams_spark.cli.analysing import write_insights
 from sdams_spark.cli.job import Job
 from sdams_spark.cli.model_options import TRAINING
 from sdams_spark.cli.options import STORE, command, flag, inputs, switch
@@ -88,6 +89,14 @@ def demo(job: Job) -> None:
         assert result is not None
         click.echo(f"  {domain:<12}{result.label}  {result.score:+6.2f}  {text}")
     click.echo("\nThe sample is synthetic: it was made from templates, and measures nothing.")
+
+    shown = {
+        "store": location,
+        "input": [f"kitchen={location}/sample/kitchen.csv"],
+        "output": f"{location}/insights",
+        "insights": {"by": "shop", "date_column": "date"},
+    }
+    write_insights(Job(load_settings(None, given | shown)))
 
 
 def _publish_and_tell(job: Job, name: "Command") -> None:

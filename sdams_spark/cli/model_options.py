@@ -32,11 +32,13 @@ APPLYING = [
     switch("--neutral", "score.neutral", "Label factual or evenly mixed text as neutral."),
     flag("--decision", "score.decision", "By default, balanced.", type=one_of(Decision)),
 ]
+OUTPUT_FORMAT = flag(
+    "--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)
+)
+OVERWRITE = switch("--overwrite", "score.overwrite", "Replace the results in the output folder.")
 WRITING = [
-    flag(
-        "--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)
-    ),
-    switch("--overwrite", "score.overwrite", "Replace the results in the output folder."),
+    OUTPUT_FORMAT,
+    OVERWRITE,
     flag(
         "--top-terms", "score.top_terms", "Add each row's N strongest terms.", type=int, metavar="N"
     ),

@@ -4,6 +4,7 @@ import csv
 import io
 import random
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 _PRAISE = "great excellent wonderful perfect lovely superb good"
 _BLAME = "terrible awful poor disappointing horrible bad useless"
@@ -21,6 +22,9 @@ _SENTENCES = (
 )
 _ASIDES = ("It came on {}.", "My sister got one on {}.", "I ordered it last {}.")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+_SHOPS = ("Harbour", "Market", "Old Town", "Station")
+_SHOP_WEIGHTS = {True: (4, 6, 4, 2), False: (2, 2, 4, 7)}
+_NEW_YEAR, _TROUBLE_STARTS = date(2025, 1, 1), 243  # September.
 
 
 @dataclass(frozen=True)
@@ -69,8 +73,15 @@ def reviews(domain: str, count: int = 500, seed: int = 0) -> list[tuple[str, int
 
 
 def as_csv(domain: str) -> str:
-    file = io.StringIO()
-    csv.writer(file).writerows([("text", "rating"), *reviews(domain)])
+    """With a shop and a date. Complaints about one thing gather in one shop, late in the year."""
+    rng, trouble = random.Random(domain), DOMAINS[domain].things.split()[-1]
+    writer = csv.writer(file := io.StringIO())
+    writer.writerow(("text", "rating", "shop", "date"))
+    for text, stars in reviews(domain):
+        (shop,), day = rng.choices(_SHOPS, _SHOP_WEIGHTS[stars > 3]), rng.randrange(365)
+        if stars < 3 and trouble in text and rng.random() < 0.5:
+            shop, day = _SHOPS[0], rng.randrange(_TROUBLE_STARTS, 365)
+        writer.writerow((text, stars, shop, _NEW_YEAR + timedelta(day)))
     return file.getvalue()
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from sdams_spark.settings.base import Section
 
 Period = Literal["day", "week", "month", "quarter", "year"]
@@ -13,3 +15,6 @@ class InsightsSettings(Section):
     by: str | None = None
     date_column: str | None = None
     period: Period | None = None
+    max_groups: int = Field(default=1000, ge=1)
+    """In each domain. Smaller groups are counted together."""
+    max_topics: int = Field(default=500, ge=1)

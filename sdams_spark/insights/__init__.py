@@ -1,0 +1,1 @@
+"""What people like and dislike, where and since when: `sdams insights`."""

@@ -1,0 +1,88 @@
+"""Fetches from Spark what reviews say on the few subjects that the page features."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+from sdams_spark.insights.counting import side_of
+from sdams_spark.insights.counts import EVERYONE
+from sdams_spark.insights.views import Subject
+
+_QUOTES, _WORDS = 2, 3
+_QUOTE_CHARS = (30, 200)
+_SUBJECTS = pa.schema(
+    {"number": pa.int32()}
+    | dict.fromkeys(("domain", "within", "topic", "side"), pa.string())
+    | dict.fromkeys(("first", "last"), pa.date32())
+)
+
+
+class Quote(NamedTuple):
+    before: str
+    aspect: str
+    after: str
+
+    @classmethod
+    def of(cls, sentence: str, aspect: str) -> "Quote":
+        """A long sentence is cut around the aspect."""
+        before, aspect, after = sentence.strip().partition(aspect)
+        reach = max(_QUOTE_CHARS[1] // 2, _QUOTE_CHARS[1] - min(len(before), len(after)))
+        if len(before) > reach:
+            before = "\u2026" + before[-reach:].partition(" ")[2]
+        if len(after) > reach:
+            after = after[:reach].rpartition(" ")[0] + "\u2026"
+        return cls(before, aspect, after)
+
+
+@dataclass
+class Examples:
+    """What reviews say on one subject: their commonest words for it, and some sentences."""
+
+    words: list[str] = field(default_factory=list)
+    quotes: list[Quote] = field(default_factory=list)
+
+
+def fetch_examples(reviews: DataFrame, subjects: Iterable[Subject]) -> dict[Subject, Examples]:
+    """`reviews` has domain, group, period and mentions."""
+    wanted = list(dict.fromkeys(subjects))
+    examples: dict[Subject, Examples] = defaultdict(Examples)
+    if not wanted:
+        return examples
+    mentions = _about(reviews, wanted)
+
+    opinions = mentions.select("number", F.explode(F.split(F.lower("opinion"), ", ")).alias("word"))
+    repeated = opinions.groupBy("number", "word").count().where(F.col("count") > 1)
+    for row in _first(repeated, _WORDS, F.desc("count"), F.col("word")):
+        examples[wanted[row.number]].words.append(row.word)
+
+    clarity = F.max(F.col("confidence") * F.tanh(F.abs("score"))).alias("clarity")
+    sentences = mentions.groupBy("number", "sentence").agg(clarity, F.min("aspect").alias("aspect"))
+    is_readable = F.length("sentence").between(*_QUOTE_CHARS)
+    for row in _first(sentences, _QUOTES, is_readable.desc(), F.desc("clarity"), F.col("sentence")):
+        examples[wanted[row.number]].quotes.append(Quote.of(row.sentence, row.aspect))
+    return examples
+
+
+def _about(reviews: DataFrame, subjects: list[Subject]) -> DataFrame:
+    """Each mention, once for each subject that it falls under, with that subject's `number`."""
+    table = pa.table([range(len(subjects)), *zip(*subjects, strict=True)], schema=_SUBJECTS)
+    mention, period = F.col("mention"), F.col("period")
+    mentions = reviews.select("domain", "group", "period", F.explode("mentions").alias("mention"))
+    sided = mentions.select(
+        "domain", "group", "period", "mention.*", side_of(mention).alias("side")
+    )
+    wanted = F.broadcast(reviews.sparkSession.createDataFrame(table))
+    is_in_group = F.col("within").isin(EVERYONE, F.col("group"))
+    is_in_time = F.col("first").isNull() | period.between(F.col("first"), F.col("last"))
+    return sided.join(wanted, ["domain", "topic", "side"], "inner").where(is_in_group & is_in_time)
+
+
+def _first(rows: DataFrame, count: int, *order: Column) -> list:
+    place = F.row_number().over(Window.partitionBy("number").orderBy(*order))
+    top = rows.withColumn("place", place).where(F.col("place") <= count)
+    return sorted(top.collect(), key=lambda row: row.place)
