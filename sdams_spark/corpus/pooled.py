@@ -7,7 +7,6 @@ from pyspark.sql import DataFrame
 from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.store import pools
-from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import MEMBERS, Corpus
 from sdams_spark.store.pools import Pool
 
@@ -75,14 +74,3 @@ def rewrite(
         rows.repartition(files, "key").dropDuplicates(["key"]), new := pool.new_segment()
     )
     return new
-
-
-def merge_small_segments(warehouse: Warehouse, attempt: Attempt) -> None:
-    """Keep the pools' files few, however many appends there are."""
-    store = warehouse.store
-    pools.sweep(attempt)
-    for pool in (Pool(store), *pools.annotation_pools(store)):
-        if segments := pool.mergeable():
-            merged = rewrite(warehouse, pool, segments)
-            with attempt.turn():
-                pools.replace_segments(store, segments, [merged])

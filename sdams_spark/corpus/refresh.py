@@ -22,6 +22,7 @@ from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import MEMBERS, SET_ASIDE, Corpus, RefreshCounts
+from sdams_spark.store.pools import merge_small_segments
 
 
 class Refresh:
@@ -61,7 +62,7 @@ class Refresh:
             steps.append(partial(pooled.add_texts, warehouse, changes.where("sign = 1"), came))
         side_by_side(warehouse.spark, lambda step: step(), steps)
         corpus.notes.sort()
-        pooled.merge_small_segments(warehouse, self._attempt)
+        merge_small_segments(self._attempt, partial(pooled.rewrite, warehouse))
         add_comparisons(warehouse.store, corpus, base)
         return corpus
 

@@ -5,7 +5,7 @@ to publish, so a killed job's work is kept. Jobs that overlap may both add a key
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -53,6 +53,10 @@ class Pool:
         return worth_merging({each: self.store.table_bytes(each) for each in segments})
 
 
+Rewrite = Callable[[Pool, Sequence[str]], str]
+"""Writes a pool's segments as a new one, which it names but does not mark."""
+
+
 def worth_merging(sizes: Mapping[str, int]) -> list[str]:
     """The small parts, once there are several.
 
@@ -65,10 +69,10 @@ def worth_merging(sizes: Mapping[str, int]) -> list[str]:
     return parts if len(parts) >= _PARTS_TO_MERGE else []
 
 
-def annotation_pools(store: Store) -> list[Pool]:
+def all_pools(store: Store) -> list[Pool]:
     names = {entry.name for entry in store.storage.entries(_ANNOTATIONS)}
     names |= {f"{RELATIONS}-{each.rpartition('-')[2]}" for each in _segments(store, _PARSED)}
-    return [Pool(store, *name.rsplit("-", 1)) for name in sorted(names) if "-" in name]
+    return [Pool(store), *(Pool(store, *n.rsplit("-", 1)) for n in sorted(names) if "-" in n)]
 
 
 def mark(store: Store, segment: str) -> None:
@@ -86,18 +90,24 @@ def replace_segments(store: Store, old: Iterable[str], new: Iterable[str]) -> No
 def unmarked_segments(store: Store) -> list[str]:
     """What was replaced, and what killed jobs left. Only a job that is alone may delete it."""
     found = []
-    for folder in (_PARSED, TEXTS, *(pool.folder for pool in annotation_pools(store))):
+    for folder in (_PARSED, *(pool.folder for pool in all_pools(store))):
         names = _names(store, folder)
         found += [f"{folder}/{n}" for n in names if _is_segment(n) and n + _DONE not in names]
     return found
 
 
-def sweep(attempt: Attempt) -> None:
-    """Delete the unmarked segments, unless another job may be reading or writing them."""
-    with attempt.turn() as events:
-        leftovers = [] if attempt.others_running(events) else unmarked_segments(attempt.store)
+def merge_small_segments(attempt: Attempt, rewrite: Rewrite) -> None:
+    """Keep the pools' files few, however many appends there are."""
+    store = attempt.store
+    with attempt.turn() as events:  # Another job may be reading or writing an unmarked segment.
+        leftovers = [] if attempt.others_running(events) else unmarked_segments(store)
     for segment in leftovers:
-        attempt.store.storage.delete(segment)
+        store.storage.delete(segment)
+    for pool in all_pools(store):
+        if segments := pool.mergeable():
+            merged = rewrite(pool, segments)
+            with attempt.turn():
+                replace_segments(store, segments, [merged])
 
 
 def _segments(store: Store, folder: str) -> list[str]:

@@ -1,18 +1,15 @@
 """The order in which `clean` removes things, so that it may die, or run beside any other job."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sdams_spark.store import pools
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.events import FAILED, ID_PATTERN, REFUSED, EventLog
 from sdams_spark.store.manifest import Corpus, Manifest
-from sdams_spark.store.pools import Pool
+from sdams_spark.store.pools import Pool, Rewrite
 from sdams_spark.store.store import Store, corpus_path
-
-Rewrite = Callable[[Pool, Sequence[str]], str]
-"""Writes what the kept runs need of a pool's segments as one new segment, and names it."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +42,9 @@ def remove_old_runs(attempt: Attempt, keep: int) -> Retained:
 
 
 def erase(attempt: Attempt, retained: Retained, rewrite: Rewrite) -> bool:
-    """Leave in the pools only what the kept runs hold. False if another job came in between."""
+    """Leave in the pools only what `rewrite` keeps. False if another job came in between."""
     store = attempt.store
-    old = {pool: pool.segments() for pool in (Pool(store), *pools.annotation_pools(store))}
+    old = {pool: pool.segments() for pool in pools.all_pools(store)}
     old = {pool: segments for pool, segments in old.items() if segments}
     new = [rewrite(pool, old[pool]) for pool in _in_use(old, retained.kept)]
     with attempt.turn() as events:
