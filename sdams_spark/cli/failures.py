@@ -39,7 +39,9 @@ def as_sdams_error(error: Exception) -> SdamsError:
     for pattern, sentence in _KNOWN.items():
         if re.search(pattern, message):
             return SdamsError(sentence)
-    if file := re.search(r"while reading file (\S+/(?:parsed|corpora)/\S+?)\.?\s", message):
+    if file := re.search(
+        r"while reading file (\S+/(?:parsed|texts|annotations|corpora)/\S+?)\.?\s", message
+    ):
         return InputError(
             f"The store is damaged: '{unquote(file[1])}' cannot be read. Restore it from a "
             "backup, or build a new store."

@@ -137,8 +137,11 @@ def clean(job: Job) -> None:
     cleaned = clean(Warehouse(job.spark, store), keep)
     click.echo(f"Kept {len(cleaned.kept)} runs, and removed {len(cleaned.removed)}.")
     if cleaned.erased is None:
-        click.echo(
-            "Another job is running, so no review was erased. Clean again when it has ended."
-        )
+        click.echo("Another job is running, so erasure is not complete. Clean again after it.")
     else:
         click.echo(f"Erased the text of {cleaned.erased:,} reviews that no kept run holds.")
+    if cleaned.terms:
+        click.echo(
+            f"The live models lost {cleaned.terms:,} terms that only erased reviews had. "
+            f"They are now run {cleaned.kept[-1]}."
+        )

@@ -1,14 +1,19 @@
 """Removes old runs, and erases what is left of the reviews that no kept run holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
+from pyspark.sql import DataFrame
+
+from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus import pooled
+from sdams_spark.corpus.orphans import orphaned_terms
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.store import retention
-from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.manifest import MEMBERS
-from sdams_spark.store.pools import Pool
+from sdams_spark.store.attempt import Attempt, SupersededError
+from sdams_spark.store.manifest import FORMAT, MEMBERS, Manifest
 
 
 @dataclass(frozen=True)
@@ -16,25 +21,70 @@ class Cleaned:
     kept: list[str]
     removed: list[str]
     erased: int | None
-    """Reviews erased, or None if another job was running and the text was left for next time."""
+    """Reviews erased, or None if another job was running and erasure was left for next time."""
+    terms: int = 0
+    """How many terms the live models lost."""
 
 
 def clean(warehouse: Warehouse, keep: int) -> Cleaned:
     """Keep the last `keep` published runs and the live one, and whatever a running job needs."""
-    with Attempt(warehouse.store, "clean", None) as attempt:
+    store = warehouse.store
+    with Attempt(store, "clean", None) as attempt:
         retained = retention.remove_old_runs(attempt, keep)
-        erased = _erase(warehouse, attempt, retained) if retained.is_alone else None
-    return Cleaned([run.id for run in retained.kept], retained.removed, erased)
+        cleaned = Cleaned([run.id for run in retained.kept], retained.removed, erased=None)
+        if not retained.is_alone or (erased := _erase(warehouse, attempt, retained)) is None:
+            return cleaned
+        if (terms := _publish_without_orphans(warehouse, attempt, retained)) is None:
+            return cleaned
+    if terms:  # The run that had them is now one older.
+        with Attempt(store, "clean", None) as attempt:
+            retained = retention.remove_old_runs(attempt, keep)
+        if not retained.is_alone:
+            erased = None
+        kept = [run.id for run in retained.kept]
+        cleaned = replace(cleaned, kept=kept, removed=cleaned.removed + retained.removed)
+    return replace(cleaned, erased=erased, terms=terms)
 
 
 def _erase(warehouse: Warehouse, attempt: Attempt, retained: retention.Retained) -> int | None:
+    held = _keys_held(warehouse, retained.kept)
+    with spark_step("Rewriting the stored reviews"):
+        erased = pooled.stored_texts(warehouse).join(held, "key", "left_anti").select("key")
+        count = erased.distinct().count()
+        is_done = retention.erase(attempt, retained, partial(pooled.rewrite, warehouse, among=held))
+    return count if is_done else None
+
+
+def _publish_without_orphans(
+    warehouse: Warehouse, attempt: Attempt, retained: retention.Retained
+) -> int | None:
+    """Replace live models that hold terms of erased reviews. None if another job got in first."""
+    store, live = warehouse.store, attempt.take_base()
+    if live is None or live.global_model is None or live.corpus.last_removal is None:
+        return 0
+    if live not in retained.kept:
+        return None
+    models = {name: store.model(live, record) for name, record in live.models.items()}
+    shared = store.model(live, live.global_model)
+    older = {
+        m for m in (*models.values(), shared) if m.record.trained_in < live.corpus.last_removal
+    }
+    # All that `_erase` left is held.
+    orphans = orphaned_terms(older, pooled.stored_texts(warehouse))
+    if not (terms := sum(int(each.sum()) for each in orphans.values())):
+        return 0
+    cut = {model: model.without(each) for model, each in orphans.items() if each.any()}
+    manifest = live.model_copy(update={"id": attempt.id, "command": "clean", "base": live.id})
+    manifest.format, manifest.notes, manifest.checks = FORMAT, [], {}
+    store.add_models(
+        manifest, {n: cut.get(m, m) for n, m in models.items()}, cut.get(shared, shared)
+    )
+    with suppress(SupersededError):
+        return terms if attempt.publish(manifest) else None
+    return None
+
+
+def _keys_held(warehouse: Warehouse, runs: Sequence[Manifest]) -> DataFrame:
     # Runs that were made by appends have most of their layers in common.
-    layers = {id: n for run in retained.kept for id, n in run.corpus.layers[MEMBERS].items()}
-    held = warehouse.of_layers(MEMBERS, layers).select("key")
-    erased = pooled.stored_texts(warehouse).join(held, "key", "left_anti").select("key")
-    count = erased.distinct().count()
-
-    def rewrite(pool: Pool, segments: Sequence[str]) -> str:
-        return pooled.rewrite(warehouse, pool, segments, among=held)
-
-    return count if retention.erase(attempt, retained, rewrite) else None
+    layers = {id: size for run in runs for id, size in run.corpus.layers[MEMBERS].items()}
+    return warehouse.of_layers(MEMBERS, layers).select("key")

@@ -48,7 +48,7 @@ class Refresh:
         warehouse, settings = self._warehouse, self._settings
         changes = self._compare(base)
         census = members.take_census(changes, base, settings.append, settings.limits.max_domains)
-        corpus = self._described(census)
+        corpus = self._described(census, base)
         counting = Counting(warehouse, self._attempt, corpus, base, settings)
         counting.find_reviews(changes, census)
         steps: list[Callable[[], None]] = [
@@ -73,7 +73,7 @@ class Refresh:
         languages = [reading.source.language for reading in self._readings]
         return self._stage(members.compare(self.rows, languages, stored, append), "changes")
 
-    def _described(self, census: Census) -> Corpus:
+    def _described(self, census: Census, base: Corpus | None) -> Corpus:
         """The new corpus, with no tables yet."""
         for domain in census.domains.values():
             domain.tokens = counts.tokens_of(domain.language)
@@ -95,6 +95,8 @@ class Refresh:
             conflicting_labels=census.conflicting,
         )
         corpus = Corpus(id=self._attempt.id, domains=census.domains, refresh=refresh)
+        if base:
+            corpus.last_removal = corpus.id if refresh.removed else base.last_removal
         corpus.notes += _notes_on_missing_graphs(corpus, self._settings)
         return corpus
 

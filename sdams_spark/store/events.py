@@ -19,7 +19,7 @@ from sdams_spark.store.storage import Storage
 ID_PATTERN = r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}"
 STARTED, READY, PUBLISHED, KILLED = "started", "ready", "published", "killed"
 REFUSED, SUPERSEDED, FAILED = "refused", "superseded", "failed"
-ROLLBACK_TO, BUILT_ON = "rollback-to-", "built-on-"
+ROLLBACK_TO, BUILT_ON, READING = "rollback-to-", "built-on-", "reading-"
 RUNNING, ROLLBACK = "running", "rollback"
 SILENCE_SECONDS = 600
 """A job whose heartbeat has been silent for this long is taken for dead."""
@@ -90,6 +90,10 @@ class EventLog:
         """The run on which a job builds, or built."""
         return self._named_by(id, BUILT_ON) or self.lease(id).base
 
+    def needed_by(self, id: str) -> set[str | None]:
+        """The runs that a running job reads."""
+        return {self.base_of(id), *self._all_named_by(id, READING)}
+
     def new_id(self) -> str:
         """Sorts after every id so far, even if another machine's clock runs ahead."""
         moment = datetime.fromtimestamp(time.time(), UTC).replace(tzinfo=None)
@@ -141,8 +145,10 @@ class EventLog:
         return id if self.has(id, PUBLISHED) else self._named_by(id, ROLLBACK_TO)
 
     def _named_by(self, id: str, prefix: str) -> str | None:
-        named = (event for event in self._events[id] if event.startswith(prefix))
-        return next((event.removeprefix(prefix) for event in named), None)
+        return next(iter(self._all_named_by(id, prefix)), None)
+
+    def _all_named_by(self, id: str, prefix: str) -> list[str]:
+        return [e.removeprefix(prefix) for e in self._events[id] if e.startswith(prefix)]
 
     def _detail(self, id: str, event: str) -> str:
         try:

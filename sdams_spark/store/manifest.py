@@ -72,6 +72,8 @@ class Corpus(BaseModel):
     """By table. Appends only raise values, so a row that is in several layers has its highest."""
     top_sizes: dict[str, int] = {}
     """The limit to which each of the top tables was cut."""
+    last_removal: str | None = None
+    """The newest refresh that removed a review. A model from before it may hold terms of one."""
     notes: list[str] = []
 
     @model_validator(mode="before")
@@ -82,6 +84,7 @@ class Corpus(BaseModel):
         parsed = {"annotations": {RELATIONS: stored["parser"]}}
         return stored | {
             "layers": {name: {stored["id"]: size} for name, size in stored["table_bytes"].items()},
+            "last_removal": stored["id"] if stored["refresh"]["removed"] else None,
             "domains": {name: domain | parsed for name, domain in stored["domains"].items()},
         }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sdams_spark.store import pools
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.events import FAILED, ID_PATTERN, REFUSED, EventLog
+from sdams_spark.store.events import FAILED, ID_PATTERN, READING, REFUSED, EventLog
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.pools import Pool, Rewrite
 from sdams_spark.store.store import Store, corpus_path
@@ -28,14 +28,16 @@ def remove_old_runs(attempt: Attempt, keep: int) -> Retained:
     run_folders, corpus_folders = _ids_in(store, "runs"), _ids_in(store, "corpora")
     with attempt.turn() as events:
         running = attempt.others_running(events)
-        needed = {*events.published[-keep:], events.current, *map(events.base_of, running)}
+        needed = {*events.published[-keep:], events.current}.union(*map(events.needed_by, running))
         kept = [store.read_manifest(run) for run in events.published if run in needed]
+        for run in [] if running else kept:  # To erase, so another `clean` must spare them.
+            events.record(attempt.id, READING + run.id)
         spared = {attempt.id, *running, *(run.id for run in kept)}
         # The events go first, so that no reader finds a published run without its files.
         _forget(events, spared, before=kept[0].id if kept else "")
 
-    for run in run_folders - spared:
-        store.storage.delete(f"runs/{run}")
+    for id in run_folders - spared:
+        store.storage.delete(f"runs/{id}")
     _remove_tables(store, corpus_folders - set(running), [run.corpus for run in kept])
     removed = [run for run in events.published if run not in spared]
     return Retained(kept, removed, set(events.ids), is_alone=not running)

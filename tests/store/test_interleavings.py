@@ -106,7 +106,7 @@ class World:
         )
         job._beat()
         assert members(store, manifest) <= load(store, pool.segments())
-        store.add_models(manifest, {}, base and store.model(base, base.global_model) or MODEL)
+        store.add_models(manifest, {}, store.model(base, base.global_model) if base else MODEL)
         self.intents[job.id] = (reviews, append)
         return manifest
 
@@ -204,7 +204,6 @@ def test_whatever_the_order_the_live_run_is_whole_and_no_append_is_lost():
         except Exception as error:
             error.add_note(f"simulate({seed})")
             raise
-    print(tally)
     for case in ("built again", "superseded", "rolled back", "killed"):
         assert tally[case] > 100
     assert tally["erased"] > len(SEEDS) + 50

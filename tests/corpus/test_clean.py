@@ -1,0 +1,58 @@
+import shutil
+
+import pyarrow.parquet as pq
+import pytest
+
+from sdams_spark import api
+from sdams_spark.common.errors import InputError
+from sdams_spark.store.attempt import Attempt
+from tests.helpers import open_store, sample_rows, write_jsonl
+
+NAME = "zorbanek"
+ROWS = sample_rows("books", 60) + sample_rows("kitchen", 60, labeled=False)
+PLANTED = [
+    {"domain": "books", "rating": 1, "text": f"Nurse {NAME} was rude and {NAME}. {end}"}
+    for end in ("Awful.", "Terrible plot.", "Useless.")
+]
+
+
+def files_holding(word, store):
+    def content(file):
+        is_table = file.suffix == ".parquet"
+        return file.read_bytes() + str(is_table and pq.read_table(file).to_pylist()).encode()
+
+    files = (file for file in store.rglob("*") if file.is_file())
+    return [str(f.relative_to(store)) for f in files if word.encode() in content(f).lower()]
+
+
+def inputs(folder, rows):
+    return ["--labeled", write_jsonl(folder / "rows.jsonl", rows), "--domain-column", "domain"]
+
+
+@pytest.fixture(scope="module")
+def planted(sdams, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planted")
+    store, homeless = folder / "store", {"domain": None, "rating": 1, "text": f"Ask {NAME}."}
+    sdams("run", "--store", store, *inputs(folder, [*ROWS, *PLANTED, homeless]))
+    found = " ".join(files_holding(NAME, store))
+    for place in ("texts/", "annotations/", "/words/", "/top_words/", "/set_aside/", "/models/"):
+        assert place in found
+    return store
+
+
+@pytest.mark.parametrize("command", ["refresh", "run"])
+def test_no_file_holds_a_word_of_an_erased_review(sdams, planted, tmp_path, command):
+    store = shutil.copytree(planted, tmp_path / "store")
+    sdams(command, "--store", store, *inputs(tmp_path, ROWS))
+    with pytest.raises(InputError), Attempt(open_store(store), "run", None):
+        raise InputError(f"A quote is never closed, perhaps at 'Nurse {NAME}'.")
+    texts = [row["text"] for row in ROWS]
+    before = api.load(store).score("books", texts)
+
+    told = sdams("clean", "--store", store, "--keep", 1).out
+    assert "Erased the text of 3 reviews" in told
+    assert ("live models lost" in told) == (command == "refresh")
+    assert files_holding(NAME, store) == files_holding("nurse", store) == []
+    after = api.load(store).score("books", texts)
+    assert [each.score for each in after] == pytest.approx([each.score for each in before])
+    assert len(open_store(store).events().published) == 1
