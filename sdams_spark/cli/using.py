@@ -88,11 +88,13 @@ def export(job: Job, what: str) -> None:
     Example:
       sdams export lexicon --store store --domain hotels --output hotels.csv
     """
-    from sdams_spark.store.export import as_csv, graph_table
+    from sdams_spark.store.export import csv_chunks, graph_tables
 
     domain, _ = domain_name(job.required("domain")), job.required("output")
     if what == "lexicon":
-        table = job.models.lexicon(domain).as_table()
+        tables = iter([job.models.lexicon(domain).as_table()])
     else:
-        table = graph_table(job.store, job.manifest.corpus, domain)
-    click.echo(f"Wrote {len(table):,} rows to {job.write_output(as_csv(table))}.")
+        tables = graph_tables(job.store, job.manifest.corpus, domain)
+    sizes: list[int] = []
+    output = job.write_output(csv_chunks(tables, sizes))
+    click.echo(f"Wrote {sum(sizes):,} rows to {output}.")

@@ -1,4 +1,4 @@
-"""Tables for people. No term can start with =, +, - or @, so a spreadsheet finds no formula."""
+"""A domain's graph as CSV, in bounded memory however large it is."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.store.manifest import PAIRS, Corpus
+from sdams_spark.store.spreadsheets import as_csv
 from sdams_spark.store.store import Store
 
 _ROWS_AT_ONCE = 50_000
@@ -48,19 +48,8 @@ def _sorted_on_disk(parts: Iterable[pa.Table]) -> Iterator[pa.Table]:
             yield pa.table(list(map(list, zip(*found, strict=True))), schema=_GRAPH)
 
 
-def graph_table(store: Store, corpus: Corpus, domain: str) -> pa.Table:
-    return pa.concat_tables(graph_tables(store, corpus, domain))
-
-
-def csv_chunks(tables: Iterable[pa.Table]) -> Iterator[bytes]:
-    """One CSV file, a table at a time."""
+def csv_chunks(tables: Iterable[pa.Table], sizes: list[int]) -> Iterator[bytes]:
+    """One CSV file, a table at a time. `sizes` gets each table's number of rows."""
     for number, table in enumerate(tables):
-        sink = pa.BufferOutputStream()
-        if not number:
-            sink.write(f"{','.join(table.column_names)}\n".encode())
-        csv.write_csv(table, sink, csv.WriteOptions(include_header=False))
-        yield sink.getvalue().to_pybytes()
-
-
-def as_csv(table: pa.Table) -> bytes:
-    return b"".join(csv_chunks([table]))
+        sizes.append(len(table))
+        yield as_csv(table, header=not number)
