@@ -69,8 +69,8 @@ def _closest(corpus: Corpus, name: str) -> str:
 
 
 def _model(record: ModelRecord | None) -> dict[str, str]:
-    expected = record.expected_accuracy if record else None
+    ends = dict.fromkeys(f"{end:.0%}" for end in (record and record.expected_accuracy) or ())
     return {
         "model": record.method if record else "none yet",
-        "accuracy to expect": "{:.0%} to {:.0%}".format(*expected) if expected else "",
+        "accuracy to expect": " to ".join(ends),
     }

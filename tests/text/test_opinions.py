@@ -41,7 +41,30 @@ def test_a_thing_has_its_dictionary_form_and_its_sentence():
     assert fields == [(0, "", "foot", ""), (1, "hotel", "room", "predicate")]
 
 
-PIECES = ["the", "room", "rooms", "-", "wi-fi", "was", "not", "n't", "good", "and", "but", ",", ".", "(", "no", "very", "fits", "well", "to", "é", "3", "\n"]
+PIECES = [
+    "the",
+    "room",
+    "rooms",
+    "-",
+    "wi-fi",
+    "was",
+    "not",
+    "n't",
+    "good",
+    "and",
+    "but",
+    ",",
+    ".",
+    "(",
+    "no",
+    "very",
+    "fits",
+    "well",
+    "to",
+    "é",
+    "3",
+    "\n",
+]
 
 
 @settings(max_examples=40)
