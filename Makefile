@@ -3,7 +3,8 @@ BIN := .venv/bin
 ENVS ?= $(CURDIR)/.envs
 PARALLEL := --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-all test-lowest test-second-opinion lint benchmarks setup
+.PHONY: demo test test-all test-lowest test-second-opinion lint benchmarks \
+	benchmark-second-opinion setup
 
 demo: setup
 	$(BIN)/sdams demo
@@ -33,6 +34,10 @@ lint: setup
 # DATA is the folder that docs/data.md describes. ONLY picks benchmarks by name.
 benchmarks: setup
 	$(BIN)/python -m benchmarks --data "$(DATA)" $(ONLY)
+
+benchmark-second-opinion: setup
+	scripts/torch.sh "$(ENVS)/torch"
+	"$(ENVS)/torch/bin/python" -m benchmarks --data "$(DATA)" second-opinion
 
 setup:
 	@scripts/setup.sh

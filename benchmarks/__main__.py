@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import parsing, scale, scoring, solver
+from benchmarks import nights, parsing, scale, scoring, second_opinion, solver
 from benchmarks.measuring import Bench
 
 BENCHMARKS = {
@@ -15,18 +15,20 @@ BENCHMARKS = {
     "solver": solver.against_cvxpy,
     "score": scoring.against_mllib,
     "scale": scale.a_million_reviews,
+    "nights": nights.ordinary_and_bad,
 }
+NEEDING_PYTORCH = {"second-opinion": second_opinion.against_each_alone}
 
 
 @click.command()
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
 @click.option("--work", type=click.Path(path_type=Path), default="artifacts/benchmarks")
-@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.argument("names", nargs=-1, type=click.Choice([*BENCHMARKS, *NEEDING_PYTORCH]))
 def main(data: Path, work: Path, names: tuple[str, ...]) -> None:
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(data.resolve(), work.resolve())
     for name in names or BENCHMARKS:
-        figures = json.dumps({name: BENCHMARKS[name](bench)}, indent=2)
+        figures = json.dumps({name: (BENCHMARKS | NEEDING_PYTORCH)[name](bench)}, indent=2)
         (work / f"{name}.json").write_text(figures)
         click.echo(figures)
 
