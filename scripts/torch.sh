@@ -11,7 +11,9 @@ ask() { .venv/bin/python -c "import numpy, site, sysconfig; print($1)"; }
 python=$(ask "sysconfig.get_python_version()")
 # PyPI's PyTorch brings several GB of GPU libraries.
 conda_install "$prefix" "python=$python" "numpy=$(ask "numpy.__version__[:3]")" pip pytorch-cpu
-ask "site.getsitepackages()[0]" >"$prefix/lib/python$python/site-packages/venv.pth"
+# conda's numpy loads conda's C++ library, which PyTorch needs, before a wheel can load the system's.
+echo "import numpy, site; site.addsitedir($(ask "repr(site.getsitepackages()[0])"))" \
+    >"$prefix/lib/python$python/site-packages/venv.pth"
 [[ ! -d .venv/lib/jvm ]] || ln -sfn "$PWD/.venv/lib/jvm" "$prefix/lib/jvm"
 "$prefix/bin/python" -m pip install --quiet transformers
 touch "$prefix/ready"

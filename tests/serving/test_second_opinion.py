@@ -5,14 +5,17 @@ from importlib.util import find_spec
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sdams_spark import api
 from sdams_spark.common.errors import InputError
 from sdams_spark.serving import second_opinion
 from sdams_spark.serving.second_opinion import doubtful_rows, positive_parts, with_second_opinion
 from sdams_spark.settings.second_opinion import SecondOpinionSettings
+from tests.helpers import ROOT, write_jsonl
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "splendid", "dire"]
 
@@ -109,3 +112,18 @@ class TestWithATransformer:
         with pytest.raises(InputError, match="no code of its own"):
             second_opinion.check_classifier(str(tmp_path))
         assert not (tmp_path / "ran").exists()
+
+    def test_score_asks_it_on_the_executors(self, sdams, tmp_path):
+        store = ROOT / "tests/store/format-1"
+        domain = api.load(store).domains[0]
+        texts = ["splendid", "dire", "dire, " + "wonderful excellent great lovely " * 3, ""]
+        reviews = write_jsonl(tmp_path / "new.jsonl", [{"text": text} for text in texts])
+        sdams(
+            *("score", "--store", store, f"--input={domain}={reviews}"),
+            *("--output", tmp_path / "out", "--second-opinion", tiny_model(tmp_path / "model")),
+            "--set=score.second_opinion_share=0.5",
+        )
+        scored = pq.read_table(tmp_path / "out").to_pydict()
+        assert scored["sentiment_second_opinion"] == [True, True, False, False]
+        assert scored["sentiment_label"] == ["positive", "negative", "positive", None]
+        assert scored["sentiment_score"][2] == api.load(store).score(domain, texts)[2].score
