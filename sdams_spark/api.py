@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
+
+    from sdams_spark.corpus.warehouse import Warehouse
+    from sdams_spark.insights.result import Insights
+    from sdams_spark.reviews.rows import Reading
 
     Data: TypeAlias = DataFrame | pd.DataFrame | pd.Series | Iterable[Any]
     Frames: TypeAlias = Mapping[str, Data] | Data
@@ -96,6 +101,48 @@ class Models:
             frame, lambda rows: score_frame(rows, self._models, domain, options)
         )
 
+    def aspects(
+        self,
+        frame: "Data",
+        domain: str | None = None,
+        *,
+        domain_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
+        use_title: bool = True,
+    ) -> Any:
+        """A row for each thing that a review judges, with the columns that `sdams aspects` adds."""
+        from sdams_spark.aspects.mentions import find_aspects
+        from sdams_spark.spark.local_data import with_added_columns
+
+        how = self._how_to_read(domain, domain_column, text_column, use_title)
+        return with_added_columns(
+            frame, lambda rows: find_aspects(*self._analysed(rows, *how), self._settings)
+        )
+
+    def insights(
+        self,
+        frame: "Data",
+        domain: str | None = None,
+        *,
+        by: str | None = None,
+        date_column: str | None = None,
+        period: str | None = None,
+        domain_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
+        use_title: bool = True,
+    ) -> "Insights":
+        """What `sdams insights` finds: `summary`, `aspects`, `html` and `save(folder)`."""
+        from sdams_spark.insights.job import find_insights
+        from sdams_spark.spark.local_data import as_spark, session_for
+
+        given = {"by": by, "date_column": date_column, "period": period}
+        keys = self._settings.insights.model_dump() | {k: v for k, v in given.items() if v}
+        chosen = load_settings(None, {"insights": keys}).insights
+        how = self._how_to_read(domain, domain_column, text_column, use_title)
+        rows = as_spark(frame, session_for([frame]), wanted=(chosen.by, chosen.date_column))
+        settings = self._settings.model_copy(update={"insights": chosen})
+        return find_insights(*self._analysed(rows, *how), settings)
+
     def _how_to_read(
         self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool
     ) -> tuple[str | None, ReadOptions]:
@@ -106,6 +153,18 @@ class Models:
         return domain, ReadOptions(
             domain_column=domain_column, text_column=text_column, use_title=use_title
         )
+
+    def _analysed(
+        self, rows: "DataFrame", domain: str | None, options: ReadOptions
+    ) -> tuple[list["Reading"], RunModels, "Warehouse"]:
+        from sdams_spark.corpus.warehouse import Warehouse
+        from sdams_spark.reviews.rows import open_frames
+        from sdams_spark.scoring.score import models_for
+
+        readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
+        storage = open_storage(self._store or _scratch().name, lambda: rows.sparkSession)
+        tables = Warehouse(rows.sparkSession, Store(storage, create=not self._store))
+        return readings, models_for(self._models, [each.source for each in readings]), tables
 
 
 def load(
@@ -170,3 +229,9 @@ def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "D
     if frames is None or isinstance(frames, Mapping):
         return frames or {}
     return {None if options.domain_column else _ONLY_DOMAIN: frames}
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory:
+    """A store for models that have none. It lasts, so that a text is parsed once."""
+    return tempfile.TemporaryDirectory()

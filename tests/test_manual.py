@@ -1,8 +1,6 @@
 """The manual's commands and examples run, and its lists are complete."""
 
 import re
-import shlex
-import shutil
 
 import pytest
 from pydantic import BaseModel
@@ -10,12 +8,9 @@ from pydantic import BaseModel
 from sdams_spark.cli import sample
 from sdams_spark.settings.job import Settings
 from tests.helpers import ROOT
+from tests.manual import blocks, readme_commands
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypatch):
@@ -23,10 +18,7 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
     demo = sdams("demo").out
     assert "synthetic" in demo and re.search(r"films +positive.*\n +kitchen +negative", demo)
 
-    shutil.copy("demo-store/sample/books.csv", "books.csv")
-    (tmp_path / "hotels.csv").write_text(sample.as_csv("kitchen"))
-    lines = "".join(blocks("README.md", "sh")).replace("\\\n", "").splitlines()
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sdams ")]
+    commands = readme_commands(tmp_path)
     assert len(commands) >= 4
     for command in commands:
         sdams(*command)

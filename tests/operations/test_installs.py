@@ -1,7 +1,6 @@
 """The package as users install it, away from the checkout."""
 
 import os
-import re
 import shutil
 import sys
 import tomllib
@@ -10,14 +9,10 @@ import pytest
 
 from sdams_spark import api
 from tests.helpers import ROOT
+from tests.manual import blocks, readme_commands
 from tests.operations.processes import succeed
 
 ELSEWHERE = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHONPATH"))}
-
-
-def first_block(page, language, containing):
-    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    return next(block for block in blocks if containing in block)
 
 
 def test_the_light_install_claims_the_same_versions():
@@ -41,7 +36,7 @@ def test_the_light_install_is_small_and_scores_alike_without_java(trained, tmp_p
     }
 
     shutil.copytree(trained, tmp_path / "demo-store")
-    example = first_block("docs/python.md", "python", "load(") + "print(hot.score)"
+    example = blocks("docs/python.md", "python")[0] + "print(hot.score)"
     printed = succeed(python, "-c", example, cwd=tmp_path, env={"PATH": ""}).stdout
     (expected,) = api.load(trained).score("kitchen", ["It gets hot."])
     assert float(printed.split()[-1]) == pytest.approx(expected.score)
@@ -49,7 +44,7 @@ def test_the_light_install_is_small_and_scores_alike_without_java(trained, tmp_p
 
 @pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_the_demo_runs_when_installed(tmp_path, route):
+def test_the_readmes_commands_run_when_installed(tmp_path, route):
     succeed(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "venv")
     python, package = tmp_path / "venv/bin/python", f"git+{ROOT.as_uri()}"
     if route == "wheel":
@@ -59,6 +54,7 @@ def test_the_demo_runs_when_installed(tmp_path, route):
     away = {"cwd": tmp_path, "env": ELSEWHERE}
     where = succeed(python, "-c", "import sdams_spark; print(sdams_spark.__file__)", **away)
     assert str(tmp_path) in where.stdout
-    demo = succeed(tmp_path / "venv/bin/sdams", "demo", **away)
-    assert "synthetic" in demo.stdout and "warn" not in demo.stderr.lower()
-    assert next(tmp_path.glob("demo-store/runs/*/report.html")).stat().st_size
+    for command in readme_commands(tmp_path):
+        done = succeed(tmp_path / "venv/bin/sdams", *command, **away)
+        assert "warn" not in done.stderr.lower(), command
+    assert next(tmp_path.glob("*/runs/*/report.html")).stat().st_size
