@@ -136,7 +136,9 @@ def test_a_standalone_cluster_that_loses_a_worker(trained, tmp_path):
                 env=environment,
             )
         )
-        wait_for(lambda: list(store.glob("parsed/*/_temporary/0/_temporary")), job, seconds=900)
+        wait_for(
+            lambda: list(store.glob("annotations/*/*/_temporary/0/_temporary")), job, seconds=900
+        )
         pythons = [
             child for child in workers[0].children(recursive=True) if "python" in child.name()
         ]
