@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from benchmarks import nights, parsing, scale, scoring, second_opinion, solver
+from benchmarks import edges, nights, parsing, scale, scoring, second_opinion, solver
 from benchmarks.measuring import Bench
 
 BENCHMARKS = {
     "parse": parsing.against_stock_spacy,
     "recall": parsing.against_the_full_parse,
+    "edges": edges.against_labels,
     "train": parsing.training_against_the_refresh,
     "solver": solver.against_cvxpy,
     "score": scoring.against_mllib,

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
 from sdams_spark.store.manifest import RELATIONS
 from sdams_spark.text import grammar, opinion_schema
 from sdams_spark.text.model_files import locate_model, model_fingerprint
@@ -60,7 +60,8 @@ class Relations:
     @cached_property
     def version(self) -> str:
         """Relations are phrases, which a model's own spec turns into terms, so no spec counts."""
-        return version_of(*_parser(self._settings), grammar.RULES_VERSION, self._settings.full)
+        rules = grammar.RULES_VERSIONS[self._settings.rules or DEFAULT_RULES]
+        return version_of(*_parser(self._settings), rules, self._settings.full)
 
     @property
     def in_refresh(self) -> bool:

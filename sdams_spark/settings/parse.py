@@ -1,6 +1,11 @@
 """Settings of the parse: the `[parse]` table."""
 
+from typing import Literal
+
 from sdams_spark.settings.base import Section
+
+Rules = Literal["precise", "paper"]
+DEFAULT_RULES: Rules = "precise"
 
 
 class ParseSettings(Section):
@@ -10,3 +15,5 @@ class ParseSettings(Section):
     """An English spaCy pipeline, by name or path."""
     full: bool = False
     """Parse every sentence, not only those that are likely to hold a relation."""
+    rules: Rules | None = None
+    """Unless it is given, a store keeps the rules that parsed it, and a new one gets `precise`."""

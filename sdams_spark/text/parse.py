@@ -1,17 +1,21 @@
 """From a batch of reviews to what the parser finds in each: relations, or tagged words."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from spacy.tokens import Doc
 
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
 from sdams_spark.text.features import GROUP_MARK
+from sdams_spark.text.grammar import RULES
 from sdams_spark.text.pipeline import load_pipeline, on_one_thread
-from sdams_spark.text.rules import find_relations
+from sdams_spark.text.rules import Relation, find_relations
 from sdams_spark.text.screening import likely_passages
 from sdams_spark.text.sentences import split_sentences
-from sdams_spark.text.tag_screening import worth_parsing
+from sdams_spark.text.tag_screening import mend_lists, worth_parsing
 from sdams_spark.text.tokens import MARKS, tokenise
 
 _RELATION = pa.struct([("term_a", pa.string()), ("term_b", pa.string()), ("coherent", pa.bool_())])
@@ -21,26 +25,34 @@ _TAG_GROUPS = {"JJ": "J", "RB": "J", "VB": "V", "NN": "N"}
 @on_one_thread
 def extract_relations(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
     """For each plain text, a list of (term_a, term_b, coherent) with term_a < term_b."""
-    pipeline = load_pipeline(settings.model)
-    sentences, rows = split_sentences(texts)
-    if pipeline.word_classes and not settings.full:
-        sentences, origins = likely_passages(sentences, pipeline.word_classes)
-        rows = rows[origins]
-    docs = pipeline.annotate(sentences.to_pylist(), list if settings.full else worth_parsing)
-    found = [
-        (row, relation)
-        for row, doc in zip(rows, docs, strict=True)
-        if doc.has_annotation("DEP")
-        for relation in find_relations(doc)
-    ]
-
+    found = list(relations_by_row(texts, settings))
     terms = _as_terms({phrase for _, relation in found for phrase in relation[:2]})
     owners, relations = [], []
-    for row, (a, b, coherent) in found:
+    for row, (a, b, coherent, _) in found:
         if a in terms and b in terms and terms[a] != terms[b]:
             owners.append(row)
             relations.append((*sorted((terms[a], terms[b])), coherent))
     return _grouped(pa.array(relations, _RELATION), np.array(owners), len(texts))
+
+
+def relations_by_row(texts: pa.Array, settings: ParseSettings) -> Iterator[tuple[int, Relation]]:
+    pipeline, rules = load_pipeline(settings.model), RULES[settings.rules or DEFAULT_RULES]
+    is_mended = settings.rules != "paper"
+    sentences, rows = split_sentences(texts)
+    if is_mended:  # The tagger takes "n't" with a curly apostrophe for a number.
+        sentences = pc.replace_substring(sentences, "\u2019", "'")
+    if pipeline.word_classes and not settings.full:
+        sentences, origins = likely_passages(sentences, pipeline.word_classes, rules)
+        rows = rows[origins]
+
+    def to_parse(docs: list[Doc]) -> list[Doc]:
+        if is_mended:
+            mend_lists(docs)
+        return docs if settings.full else worth_parsing(docs, rules)
+
+    for row, doc in zip(rows, pipeline.annotate(sentences.to_pylist(), to_parse), strict=True):
+        if doc.has_annotation("DEP"):
+            yield from ((row, relation) for relation in find_relations(doc, rules))
 
 
 @on_one_thread

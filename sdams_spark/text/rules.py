@@ -4,18 +4,35 @@ Adjectives that are coordinated, or that describe the same thing, form a group. 
 each contrast and each negation flips the polarity, and every pair of members is a relation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Token
 
 from sdams_spark.text.adjectives import ADJECTIVE_TAGS, Adjective, find_adjectives
-from sdams_spark.text.grammar import ADDITIONS, CONTRASTS, LINKING_VERBS, NEGATORS, REACH
+from sdams_spark.text.grammar import (
+    ADDITIONS,
+    CONTRASTS,
+    LINKING_VERBS,
+    NEGATORS,
+    REACH,
+    Rule,
+    word_set,
+)
 
 _MAX_GROUP = 8
 _DESCRIBING = {"amod", "acomp", "attr", "oprd", "conj", "nmod", "compound"}
 _JOINING_CLAUSES = {"conj", "ccomp", "advcl"}
+_SEPARATORS = ADDITIONS | CONTRASTS | {","}
+_GLUE = _SEPARATORS | LINKING_VERBS | NEGATORS | {"it", "they", "do", "does", "did", "also"}
+_OPPOSITES = {
+    frozenset(pair.split("/"))
+    for pair in word_set(
+        "good/bad best/worst better/worse positive/negative right/wrong easy/hard big/small "
+        "large/small long/short high/low hot/cold wet/dry new/old young/old fast/slow"
+    )
+}
 
 
 class Relation(NamedTuple):
@@ -24,26 +41,31 @@ class Relation(NamedTuple):
     term_a: str
     term_b: str
     coherent: bool
+    rule: Rule
 
 
 class _Member(NamedTuple):
     adjective: Adjective
     against: bool
     """Whether what is said with it, negation included, opposes the group's first statement."""
+    link: tuple[int, Rule] | None = None
+    """Where the member starts by which it joined the group, and the rule."""
 
 
-def find_relations(doc: Doc) -> Iterator[Relation]:
+def find_relations(doc: Doc, rules: Set[Rule]) -> Iterator[Relation]:
     """Every relation in the sentence, between words and between their bigrams."""
-    for group in _groups(doc, find_adjectives(doc)):
+    for group in _groups(doc, find_adjectives(doc), rules):
         for left, right in combinations(group, 2):
             if left.adjective.word != right.adjective.word:
+                start, rule = right.link or (None, Rule.CHAIN)
+                rule = rule if start == left.adjective.start else Rule.CHAIN
                 for (a, a_against), (b, b_against) in product(_terms(left), _terms(right)):
-                    yield Relation(a, b, a_against == b_against)
+                    yield Relation(a, b, a_against == b_against, rule)
 
 
 def _terms(member: _Member) -> Iterator[tuple[str, bool]]:
     """The bare word and its bigram, each with the side that it takes."""
-    adjective, against = member
+    adjective, against, _ = member
     bare_against = against != adjective.negated
     yield adjective.word, bare_against
     if adjective.modifier:
@@ -51,14 +73,15 @@ def _terms(member: _Member) -> Iterator[tuple[str, bool]]:
         yield f"{adjective.modifier} {adjective.word}", bare_against != flips
 
 
-def _groups(doc: Doc, adjectives: list[Adjective]) -> list[list[_Member]]:
+def _groups(doc: Doc, adjectives: list[Adjective], rules: Set[Rule]) -> list[list[_Member]]:
     groups: list[list[_Member]] = []
     placed: list[tuple[_Member, list[_Member]]] = []
     for adjective in adjectives:
         for earlier, group in reversed(placed[-REACH:]):
-            contrast = _link(doc, earlier.adjective, adjective)
-            if contrast is not None and len(group) < _MAX_GROUP:
-                member = _Member(adjective, earlier.against != contrast)
+            rule = _link(doc, earlier.adjective, adjective, Rule.BARE_LIST in rules)
+            if rule and rule in rules and len(group) < _MAX_GROUP:
+                against = earlier.against != (rule == Rule.CONTRAST)
+                member = _Member(adjective, against, (earlier.adjective.start, rule))
                 break
         else:
             member, group = _Member(adjective, False), []
@@ -70,27 +93,52 @@ def _groups(doc: Doc, adjectives: list[Adjective]) -> list[list[_Member]]:
     return groups
 
 
-def _link(doc: Doc, a: Adjective, b: Adjective) -> bool | None:
-    """True if `b` is set against `a`, False if it is added to it, None if they are unrelated."""
+def _link(doc: Doc, a: Adjective, b: Adjective, allow_bare: bool) -> Rule | None:
+    """The rule by which `b` is added to `a` or set against it, if there is one."""
     if b.start - a.end >= REACH:
         return None
     between = [token.lower_ for token in doc[a.end : b.start]]
     lead = doc[b.lead].lower_ if b.lead >= a.end else None
-    is_contrast = not CONTRASTS.isdisjoint(between)
-    is_joined = is_contrast or not ADDITIONS.isdisjoint(between)
-    is_listed = lead in (None, ",", "or") or lead in CONTRASTS or lead in ADDITIONS
-
-    if is_listed or between[:3] == ["as", "well", "as"]:
-        related = _describe_same(a.root, b.root) or (is_joined and _in_parallel(a.root, b.root))
-    elif lead in LINKING_VERBS and is_joined:
-        related = _in_parallel(a.root, b.root)
-    else:
-        related = lead in LINKING_VERBS and _describe_subject(a, b)
-    if not related or (lead == "or" and not _after_negation(doc, a)):
+    rule = _construction(a, b, between, lead)
+    if rule is None and allow_bare and _is_bare_list(doc, a, b, between):
+        rule = Rule.BARE_LIST
+    if rule is None or (lead == "or" and not _after_negation(doc, a)):
         return None  # "good or bad" offers a choice, and says nothing of polarity.
 
     is_correction = a.negated and ("rather" in between or "instead" in between)
-    return is_contrast and not is_correction and not _after_not_only(doc, a)
+    if not CONTRASTS.isdisjoint(between) and not is_correction and not _after_not_only(doc, a):
+        return Rule.CONTRAST
+    return Rule.CLASSES if _names_classes(doc, a, b, between) else rule
+
+
+def _construction(a: Adjective, b: Adjective, between: list[str], lead: str | None) -> Rule | None:
+    is_joined = not CONTRASTS.isdisjoint(between) or not ADDITIONS.isdisjoint(between)
+    is_listed = lead in (None, "or") or lead in _SEPARATORS or between[:3] == ["as", "well", "as"]
+    if is_listed and _describe_same(a.root, b.root):
+        return Rule.LIST if lead or between[:2] == ["as", "well"] else Rule.STACK
+    if is_joined and (is_listed or lead in LINKING_VERBS):
+        return Rule.CLAUSES if _in_parallel(a.root, b.root) else None
+    if not is_listed and lead in LINKING_VERBS and _describe_subject(a, b):
+        return Rule.SUBJECT
+    return None
+
+
+def _is_bare_list(doc: Doc, a: Adjective, b: Adjective, between: list[str]) -> bool:
+    """As in "light, small and cheap" or "small and isn't sturdy", with no noun to follow."""
+    glue = between[: b.lead + 1 - a.end]
+    is_joined = glue == [","] or not (ADDITIONS | CONTRASTS).isdisjoint(glue)
+    is_before_noun = b.end < len(doc) and doc[b.end].tag_.startswith("NN")
+    return is_joined and _GLUE.issuperset(glue) and not is_before_noun
+
+
+def _names_classes(doc: Doc, a: Adjective, b: Adjective, between: list[str]) -> bool:
+    """In "the good and the bad" and "both big and small", opposites are joined by "and"."""
+    if {a.word, b.word} in _OPPOSITES and not a.negated and not b.negated:
+        return True
+    before = doc[a.start - 1].lower_ if a.start else ""
+    if before == "the":
+        return between in (["and", "the"], [",", "the"], [",", "and", "the"])
+    return before in ("both", "between") and between == ["and"]
 
 
 def _first_conjunct(token: Token) -> Token:
@@ -149,7 +197,7 @@ def _after_negation(doc: Doc, a: Adjective) -> bool:
 def _spread_negation(doc: Doc, group: list[_Member]) -> None:
     """In "not fast, light or quiet", all three are negated."""
     pending: list[Adjective] | None = None
-    for adjective, _ in group:
+    for adjective, *_ in group:
         lead = doc[adjective.lead].lower_
         if pending is not None and lead in (",", "or", "nor"):
             pending.append(adjective)

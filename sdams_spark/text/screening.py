@@ -20,6 +20,7 @@ from sdams_spark.text.grammar import (
     NEGATORS,
     OBJECT_STARTS,
     REACH,
+    Rule,
 )
 from sdams_spark.text.tokens import BREAK, Tokens, tokenise
 from sdams_spark.text.word_classes import WordClasses
@@ -37,13 +38,16 @@ _BEFORE_AN_OBJECT = 0.1
 Positions = NDArray[np.int64]
 
 
-def likely_passages(sentences: pa.Array, classes: WordClasses) -> tuple[pa.Array, Positions]:
+def likely_passages(
+    sentences: pa.Array, classes: WordClasses, rules: Set[Rule]
+) -> tuple[pa.Array, Positions]:
     """The passages to parse, and the sentence that each came from."""
     split = pc.ascii_split_whitespace(sentences)
     pieces, bounds = split.values, split.offsets.to_numpy()
     by_piece = tokenise(pc.if_else(pc.equal(pieces, "&"), "and", pieces))
     tokens = Tokens(by_piece.words, by_piece.ids, by_piece.offsets[bounds])
-    first, second = _owners(by_piece.offsets, np.hstack(list(_likely_pairs(tokens, classes))))
+    pairs = np.hstack(list(_likely_pairs(tokens, classes, rules)))
+    first, second = _owners(by_piece.offsets, pairs)
 
     owners = _owners(bounds, first)
     starts = np.maximum(first - _BEFORE, bounds[owners])
@@ -54,7 +58,9 @@ def likely_passages(sentences: pa.Array, classes: WordClasses) -> tuple[pa.Array
     return pc.binary_join(runs[1::2], pa.scalar(" ", pieces.type)), _owners(bounds, starts)
 
 
-def _likely_pairs(tokens: Tokens, classes: WordClasses) -> Iterator[tuple[Positions, Positions]]:
+def _likely_pairs(
+    tokens: Tokens, classes: WordClasses, rules: Set[Rule]
+) -> Iterator[tuple[Positions, Positions]]:
     """For each distance, the positions of the tokens that are likely to be related adjectives."""
     adjective, adverb = classes.chances(tokens.words).T
     is_before_object = np.roll(_among(tokens, OBJECT_STARTS), -1)
@@ -77,8 +83,9 @@ def _likely_pairs(tokens: Tokens, classes: WordClasses) -> Iterator[tuple[Positi
             (distance > room, 0.0),
             (adjacent & joined & is_manner[at] & is_manner[second], _MANNER),
             (adjacent & listed, _SEPARATOR),
-            (adjacent, _NOTHING if distance == 1 else _ADVERB),
-            ((joined & (listed | linked)) | (linked & (distance <= 4)), _CLAUSE),
+            (adjacent, (_NOTHING if distance == 1 else _ADVERB) * (Rule.STACK in rules)),
+            (joined & (listed | linked), _CLAUSE),
+            (linked & (distance <= 4), _CLAUSE * (Rule.SUBJECT in rules)),
         )
         closeness = np.select(*zip(*cases, strict=True))
         is_likely = closeness * adjective[at] * adjective[second] >= _MIN_CHANCE

@@ -21,12 +21,13 @@ from sdams_spark.reviews.rows import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
+from sdams_spark.settings.parse import DEFAULT_RULES
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.store import report_path
-from sdams_spark.text.grammar import RULES_VERSION
+from sdams_spark.text.grammar import RULES_VERSIONS
 from sdams_spark.text.model_files import model_fingerprint
 from sdams_spark.text.specs import current_spec
 from sdams_spark.workflow import gates
@@ -35,7 +36,7 @@ from sdams_spark.workflow.training import needs_tags, train_models
 Command = Literal["run", "refresh", "train"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Update:
     """One job, inside its attempt."""
 
@@ -47,6 +48,7 @@ class Update:
     def publish(self, readings: Iterable[Reading] = ()) -> Manifest:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
         base = self._take_base()
+        self.settings = _with_stored_rules(self.settings, base)
         refresh, check = self._read_inputs(readings)
         while True:
             candidate = self._propose(refresh, base)
@@ -143,6 +145,13 @@ class Update:
             "spark": self.warehouse.spark.version,
             **{package: version(package) for package in packages},
             **({"model": f"{model} {model_fingerprint(model)}"} if model else {}),
-            "rules": str(RULES_VERSION),
+            "rules": str(RULES_VERSIONS[self.settings.parse.rules or DEFAULT_RULES]),
             "tokeniser": str(current_spec().version),
         }
+
+
+def _with_stored_rules(settings: Settings, base: Manifest | None) -> Settings:
+    """Other rules would mean a new parse of every review, so only the user changes them."""
+    names = {str(number): name for name, number in RULES_VERSIONS.items()}
+    rules = settings.parse.rules or (names.get(base.versions["rules"]) if base else None)
+    return settings.model_copy(update={"parse": settings.parse.model_copy(update={"rules": rules})})

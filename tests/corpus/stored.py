@@ -27,11 +27,12 @@ def stored_counts(path):
 
 def assert_equals_a_plain_python_count(path, rows, with_graph=None, max_words=None, max_edges=None):
     ratings, relations, words = {}, Counter(), Counter()
+    parse = ParseSettings(**open_store(path).manifest().settings["parse"])
     for row in rows:
         ratings.setdefault((row["domain"], row["text"]), set()).add(row["rating"])
     for domain, text in ratings:
         if with_graph is None or domain in with_graph:
-            for found in extract_relations(pa.array([text]), ParseSettings()).to_pylist()[0]:
+            for found in extract_relations(pa.array([text]), parse).to_pylist()[0]:
                 relations[domain, *found.values()] += 1
         for word, count in zip(*current_spec().count_words(pa.array([text])), strict=True):
             words[domain, word.as_py()] += int(count)

@@ -75,16 +75,17 @@ def test_random_changes_always_equal_a_fresh_count(refresh, tmp_path, steps):
         assert_equals_a_plain_python_count(tmp_path / "store", corpus)
 
 
-def test_only_a_new_parser_parses_a_review_again(refresh, tmp_path, monkeypatch):
-    refresh(ROWS)
+def test_only_other_rules_that_are_asked_for_parse_a_review_again(refresh, tmp_path):
+    refresh(ROWS, "--set", "parse.rules=paper")
     again = refresh(ROWS[:10], "--append")
     assert (again.refresh.parsed, again.refresh.added, again.domains["books"].drift.terms) == (
         0,
         0,
         0,
     )
-    monkeypatch.setattr("sdams_spark.text.grammar.RULES_VERSION", -1)
-    assert refresh(ROWS[:10], "--append").refresh.parsed == len(ROWS)
+    assert refresh(ROWS[:10], "--append", "--set", "parse.rules=precise").refresh.parsed == len(
+        ROWS
+    )
     assert_equals_a_plain_python_count(tmp_path / "store", ROWS)
 
 

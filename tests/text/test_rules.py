@@ -6,6 +6,7 @@ import spacy
 from sdams_spark.cli import sample
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.text.grammar import RULES
 from sdams_spark.text.model_files import locate_model, model_fingerprint
 from sdams_spark.text.parse import extract_relations, tag_words
 from sdams_spark.text.pipeline import load_pipeline
@@ -53,7 +54,30 @@ def relations(*texts, **settings):
     ],
 )
 def test_relations(text, expected, full):
-    assert relations(text, full=full) == [set(filter(None, expected.split(", ")))]
+    for rules in RULES:
+        assert relations(text, full=full, rules=rules) == [set(filter(None, expected.split(", ")))]
+
+
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize(
+    ("text", "by_the_paper", "precise"),
+    [
+        ("It has a big red button.", "big+red", ""),
+        ("The cheap lid is flimsy.", "cheap+flimsy", ""),
+        ("I read reviews, good and bad.", "bad+good", ""),
+        ("It suits both narrow and wide feet.", "narrow+wide", ""),
+        (
+            "The kettle is compact, light and cheap.",
+            "",
+            "cheap+compact, cheap+light, compact+light",
+        ),
+        ("The kettle is small and isn’t sturdy.", "", "not sturdy+small, small|sturdy"),
+        ("Great sound and flexible.", "", "flexible+great"),
+    ],
+)
+def test_where_the_two_sets_of_rules_differ(text, by_the_paper, precise, full):
+    for rules, expected in (("paper", by_the_paper), (None, precise)):
+        assert relations(text, full=full, rules=rules) == [set(filter(None, expected.split(", ")))]
 
 
 def test_the_filter_passes_words_that_no_model_has_seen():
@@ -63,7 +87,7 @@ def test_the_filter_passes_words_that_no_model_has_seen():
 
 def test_tags_spare_the_parser_what_holds_no_pair():
     texts = ["They clean the light.", "It is small and light.", "It is small.", "Light it."]
-    docs = load_pipeline(MODEL).annotate(texts, worth_parsing)
+    docs = load_pipeline(MODEL).annotate(texts, lambda docs: worth_parsing(docs, RULES["precise"]))
     assert [doc.has_annotation("DEP") for doc in docs] == [False, True, False, False]
 
 
