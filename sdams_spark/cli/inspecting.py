@@ -1,5 +1,9 @@
 """The `inspect` command."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
 from sdams_spark.cli import options
@@ -8,7 +12,10 @@ from sdams_spark.cli.options import JSON, command
 from sdams_spark.cli.reading import READING
 from sdams_spark.settings.inputs import Input
 
-_SHOWN_ROWS = 5
+if TYPE_CHECKING:
+    from sdams_spark.reviews.rows import Reading
+
+_SHOWN_ROWS, _ROWS_LOOKED_AT = 5, 200
 
 
 @command(options.argument("path"), JSON, *READING)
@@ -19,34 +26,34 @@ def inspect(job: Job, path: str, json: bool) -> None:
     Example:
       sdams inspect reviews.csv --label-column recommended
     """
-    from json import dumps
+    from sdams_spark.reviews.rows import with_inputs
 
-    from pyspark.sql.functions import monotonically_increasing_id
+    source = Input(path=path, domain=Path(path).stem or "any", **job.settings.read.model_dump())
+    with_inputs(job.spark, [source], None, partial(_show, as_json=json))
+
+
+def _show(readings: list["Reading"], as_json: bool) -> None:
+    from json import dumps
 
     from sdams_spark.cli.terminal import echo, echo_table
     from sdams_spark.reviews.audit import audited_rows
-    from sdams_spark.reviews.rows import open_inputs
-    from sdams_spark.reviews.summary import describe_columns, warnings_about
+    from sdams_spark.reviews.first_rows import first_row_warnings
+    from sdams_spark.reviews.summary import describe_columns, describe_rows, warnings_about
 
-    source = Input(path=path, domain="any", **job.settings.read.model_dump())
-    readings = open_inputs(job.spark, [source], labeled=None)
     counts, rows = audited_rows(readings)
-    if json:
+    if as_json:
         click.echo(dumps([each.model_dump(exclude={"domain"}) for each in counts], indent=2))
         return
+    language = readings[0].source.language or "en"
     for reading, each in zip(readings, counts, strict=True):
         echo(f"Format:  {each.format}")
         echo(f"Columns: {', '.join(map(repr, reading.table.names))}")
         echo(f"Taken:   {describe_columns(each.columns)}")
-        echo(
-            f"Rows:    {each.rows:,} ({each.positive:,} positive, {each.negative:,} negative, "
-            f"{each.rows - each.positive - each.negative:,} unlabeled), duplicates included"
-        )
-        for warning in warnings_about(each):
+        echo(f"Rows:    {describe_rows(each)}, duplicates included")
+        for warning in warnings_about(each) + first_row_warnings(reading, lambda _: language):
             echo(f"         {warning}")
         echo()
-    # Without the sort, Spark would cut a Python worker short, which then prints a trace.
-    shown = rows.where("reason is null").orderBy(monotonically_increasing_id()).take(_SHOWN_ROWS)
-    echo_table(
-        ([r.label_value, r.label_class, r.text[:90]] for r in shown), ["value", "class", "text"]
-    )
+    start = rows["text"].substr(1, 90)
+    first = rows.select("reason", "label_value", "label_class", start).take(_ROWS_LOOKED_AT)
+    shown = [cells for reason, *cells in first if reason is None][:_SHOWN_ROWS]
+    echo_table(shown, ["value", "class", "text"])

@@ -13,6 +13,16 @@ READING = [
     ),
     flag("--encoding", "read.encoding", "By default, UTF-8.", metavar="NAME"),
     flag("--language", "read.language", f"{', '.join(LANGUAGES)}. By default, en.", metavar="CODE"),
+    flag("--sheet", "read.sheet", "The worksheet with the reviews.", metavar="NAME"),
+    flag("--records", "read.records", "The JSON key with the reviews.", metavar="KEY"),
+    flag("--header-row", "read.header_row", "The header's row, from 1.", type=int, metavar="N"),
+    flag(
+        "--text-column",
+        "read.text_column",
+        "A column with the text. Repeats.",
+        multiple=True,
+        metavar="NAME",
+    ),
     *(
         flag(
             f"--{role}-column",
@@ -20,7 +30,7 @@ READING = [
             f"The column with the {role}.",
             metavar="NAME",
         )
-        for role in ("text", "title", "rating", "label")
+        for role in ("title", "rating", "label")
     ),
     flag("--domain-column", "read.domain_column", "Inputs are then paths alone.", metavar="NAME"),
     switch("--no-title", "read.use_title", "Use the body alone.", value=False),
@@ -31,13 +41,14 @@ READING = [
         type=(float, float),
         metavar="LOW HIGH",
     ),
+    switch("--net-promoter", "read.net_promoter", "9 and 10 are positive, 0 to 6 negative."),
     flag("--positive", "read.positive", "A label value. Repeats.", multiple=True, metavar="VALUE"),
     flag("--negative", "read.negative", "A label value. Repeats.", multiple=True, metavar="VALUE"),
     flag("--quoting", "read.quoting", "How CSV escapes quotes.", type=one_of(Quoting)),
     flag(
         "--column-names",
         "read.column_names",
-        "For a CSV or TSV file with no header.",
+        "For a table with no header.",
         metavar="A,B,...",
         type=lambda names: tuple(names.split(",")) if isinstance(names, str) else names,
     ),

@@ -8,18 +8,13 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.hints import encoding_cure, set_aside_cure
 from sdams_spark.reviews.labels import NEGATIVE, POSITIVE, STRAY, are_few, classify_values
-from sdams_spark.reviews.rows import NO_TEXT, Reading, all_rows
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE
-from sdams_spark.settings.inputs import Input
+from sdams_spark.reviews.rows import FLAGS, Reading, all_rows
+from sdams_spark.reviews.table import MALFORMED, NO_TEXT, TOO_LARGE
 from sdams_spark.store.input_counts import InputCounts
 
 _MAX_LABEL_VALUES = 20_000
-_CURES = {
-    MALFORMED: "Check that the header is the first line, and check --format and --quoting.",
-    TOO_LARGE: f"A record may have up to {MAX_RECORD_BYTES:,} bytes.",
-    NO_TEXT: "Check --text-column.",
-}
 
 
 def audited_rows(
@@ -36,7 +31,7 @@ def audited_rows(
 
 
 def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:
-    flags = [F.count_if(flag).alias(flag) for flag in ("is_cut", "is_undecodable", "is_foreign")]
+    flags = [F.count_if(flag).alias(flag) for flag in FLAGS]
     grouped = rows.groupBy("reading", "label_value", "reason")
     tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)
     if len(tallies) > _MAX_LABEL_VALUES:
@@ -52,27 +47,32 @@ def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCoun
         counts.append(summary)
         label_class = F.when(F.col("reading") == number, _class_of(classes)).otherwise(label_class)
     for path in dict.fromkeys(summary.path for summary in counts):
-        if not any(summary.rows for summary in counts if summary.path == path):
+        own = [summary for summary in counts if summary.path == path]
+        if not (total := sum(summary.rows for summary in own)):
             raise InputError(f"'{path}' has a header or a schema, but no rows.")
+        if sum(summary.set_aside.get(NO_TEXT, 0) for summary in own) == total:
+            raise InputError(
+                f"'{path}' has no text in {own[0].columns['text']!r}, in any of its {total:,} "
+                "rows. Check --text-column."
+            )
 
     label = F.when(F.col("label_class") == POSITIVE, 1).when(F.col("label_class") == NEGATIVE, 0)
     return counts, rows.withColumn("label_class", label_class).withColumn("label", label)
 
 
-def refuse_misread(source: Input, rows: int, set_aside: Counter[str], undecodable: int) -> None:
+def refuse_misread(reading: Reading, rows: int, bad: Counter[str], undecodable: int) -> None:
     """Raise if more rows are damaged than the input's settings allow."""
+    source, format = reading.source, reading.table.format
     if not are_few(undecodable, rows, source.max_undecodable_share):
         raise InputError(
             f"{undecodable:,} of the {rows:,} rows of '{source.path}' hold bytes that are not "
-            f"{source.encoding}. Name its encoding, as in --encoding windows-1252. If the text was "
-            "damaged before it was saved, raise max_undecodable_share."
+            f"{source.encoding}. {encoding_cure(format, source.encoding)}"
         )
-    if not are_few(set_aside.total(), rows, source.max_bad_share):
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in set_aside.most_common())
-        cure = _CURES.get(set_aside.most_common(1)[0][0], "Check --domain-column.")
+    if not are_few(bad.total(), rows, source.max_bad_share):
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in bad.most_common())
         raise InputError(
-            f"{set_aside.total():,} of the {rows:,} rows of '{source.path}' cannot be used: "
-            f"{reasons}. {cure} To go on without them, raise --max-bad-share."
+            f"{bad.total():,} of the {rows:,} rows of '{source.path}' cannot be used: {reasons}. "
+            + set_aside_cure(format, bad.most_common(1)[0][0], bad.total() / rows)
         )
 
 
@@ -89,17 +89,23 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
     def total(field: str) -> int:
         return sum(tally[field] for tally in tallies)
 
-    refuse_misread(source, total("rows"), set_aside, total("is_undecodable"))
-    classes = classify_values(values, reading.columns.is_rating, source, source.path)
+    if total("is_doubtful"):
+        reading.table.settle_doubt()
+    # A rating with no text is ordinary, as in app stores.
+    bad = set_aside - Counter({NO_TEXT: total("is_rating_alone")})
+    refuse_misread(reading, total("rows"), bad, total("is_undecodable"))
+    columns = reading.columns.describe(reading.table.names)
+    name = columns.get("rating", columns.get("label", ""))
+    classes = classify_values(values, reading.columns.is_rating, source, source.path, name)
 
     def in_class(name: str) -> int:
-        return sum(count for value, count in values.items() if classes[value] == name)
+        return sum(t.rows for t in tallies if not t.reason and classes.get(t.label_value) == name)
 
     summary = InputCounts(
         path=source.path,
         domain=source.domain,
         format=reading.table.format,
-        columns=reading.columns.describe(reading.table.names),
+        columns=columns,
         rows=total("rows"),
         positive=in_class(POSITIVE),
         negative=in_class(NEGATIVE),

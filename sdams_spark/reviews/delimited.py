@@ -1,19 +1,26 @@
 """CSV and TSV."""
 
 import csv
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import IO
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files import file_of_row, literal, read_lines
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, Table, is_not_blank
-from sdams_spark.settings.inputs import Quoting, ReadOptions
+from sdams_spark.reviews.columns import names_a_text_column
+from sdams_spark.reviews.failures import BAD_QUOTE
+from sdams_spark.reviews.files import File, extension_of, file_of_row, paths_of
+from sdams_spark.reviews.grids import Top, find_top, grid_table, spread_cells
+from sdams_spark.reviews.headers import Cells, find_separator, lines_of, split_records
+from sdams_spark.reviews.lines import read_lines
+from sdams_spark.reviews.packed import as_text, scan
+from sdams_spark.reviews.table import MAX_RECORD_BYTES, Table, fields_of
+from sdams_spark.settings.inputs import Input, Quoting, ReadOptions
 
-_SEPARATORS = ",;\t|"
 _QUOTE_OPTIONS = {
     "double": {"quote": '"', "escape": '"'},
     "backslash": {"quote": '"', "escape": "\\"},
@@ -27,31 +34,60 @@ class Dialect:
 
     separator: str
     quoting: Quoting
-    names: tuple[str, ...]
     line_end: str
+    names: tuple[str, ...]
+    has_top: bool
 
 
-def find_dialect(head: Sequence[str], format: str, options: ReadOptions) -> Dialect:
-    """The separator is the one that splits the first line into the most fields."""
-    line_end = "\r" if "\r" in head[0].rstrip() else "\n"
-    head = [line for line in re.split("[\r\n]", "\n".join(head)) if line.strip()]
-    separators = "\t" + _SEPARATORS if format == "tsv" else _SEPARATORS
-    separator = max(separators, key=lambda each: len(_fields(head[0], each)))
-    header = _fields(head[0], separator)
-    is_unquoted = separator == "\t" and ("review_body" in header or _has_stray_quotes(head))
-    quoting = options.quoting or ("none" if is_unquoted else "double")
-    return Dialect(separator, quoting, options.column_names or header, line_end)
-
-
-def read_delimited(
-    spark: SparkSession, files: Sequence[str], dialect: Dialect, options: ReadOptions
-) -> Table:
+def read_delimited(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
     """Every value is a string. A record with too few or too many fields is malformed."""
-    fields = [f"c{index}" for index in range(len(dialect.names))]
+    groups: dict[Dialect, dict[File, Top]] = defaultdict(dict)
+    for file in files:
+        dialect, top = find_dialect(file, source)
+        groups[dialect][file] = top
+    return [_table(spark, dialect, tops) for dialect, tops in groups.items()]
+
+
+def find_dialect(file: File, options: ReadOptions) -> tuple[Dialect, Top]:
+    prefer_tab = (options.format or extension_of(file.name)) != "csv"
+    has_text = partial(names_a_text_column, options=options)
+    separator = find_separator(file.head, has_text, prefer_tab, len(options.column_names))
+    first = file.lines[0]
+    is_unquoted = separator == "\t" and ("\treview_body" in first or _has_stray_quotes(file.lines))
+    quoting = options.quoting or ("none" if is_unquoted else "double")
+    top = find_top(list(split_records(lines_of(file.head), separator, quoting)), options, file.name)
+    line_end = "\r" if "\r" in file.head.strip().partition("\n")[0].rstrip() else "\n"
+    return Dialect(separator, quoting, line_end, top.names, bool(top.rows)), top
+
+
+def _table(spark: SparkSession, dialect: Dialect, tops: dict[File, Top]) -> Table:
+    files, names = list(tops), dialect.names
+    # Both readers drop a file's first row. In a single column, that word may also be a review.
+    above: list[Cells] = [names] if len(names) > 1 else []
+    for top in tops.values():
+        above += [row for row in top.rows if len(row) > 1 or "".join(row).strip()][
+            len(names) == 1 :
+        ]
+    format = "tsv" if dialect.separator == "\t" else "csv"
+    if files[0].member:
+        cells = scan(spark, files, partial(_member_records, dialect), "array<string>")
+        rows = spread_cells(cells, names, F.size("value") != len(names))
+        return grid_table(format, rows, names, above)
+    table = grid_table(format, _records(spark, files, dialect), names, above)
+    if dialect.quoting != "double":
+        return table
+    doubted = table.rows.withColumn("is_doubtful", _may_be_unclosed(dialect))
+    return replace(
+        table, rows=doubted, settle_doubt=partial(_refuse_unclosed, doubted, files, names)
+    )
+
+
+def _records(spark: SparkSession, files: Sequence[File], dialect: Dialect) -> DataFrame:
+    *fields, last = fields_of(dialect.names)
     rows = spark.read.options(
         sep=dialect.separator,
-        header=not options.column_names,
-        encoding=options.encoding,
+        header=dialect.has_top,
+        encoding=files[0].encoding,
         multiLine=True,
         # Left to detect CRLF, Spark would join all the later lines that end in LF alone.
         lineSep=dialect.line_end,
@@ -60,50 +96,58 @@ def read_delimited(
         # The default would join records without a word.
         unescapedQuoteHandling="RAISE_ERROR",
         **_QUOTE_OPTIONS[dialect.quoting],
-    ).csv([literal(file) for file in files], ", ".join(f"{f} string" for f in [*fields, "corrupt"]))
-    rows = rows.withColumn(fields[-1], F.nullif(F.rtrim(fields[-1], F.lit("\r")), F.lit("")))
-    record = F.concat_ws(dialect.separator, *fields)
-    # Files that were joined repeat the header. In a single column, that word may be a review.
-    is_header = (record == dialect.separator.join(filter(None, dialect.names))) & (len(fields) > 1)
-    is_row = is_not_blank(F.concat_ws("", *fields)) & ~is_header
-    table = Table.of(
-        "tsv" if dialect.separator == "\t" else "csv",
-        rows.where(is_row),
-        [(name, F.col(field)) for name, field in zip(dialect.names, fields, strict=True)],
-        file_of_row(),
-        F.when(F.col("corrupt").isNotNull(), MALFORMED),
-        record,
+    ).csv(paths_of(files), ", ".join(f"{field} string" for field in [*fields, last, "corrupt"]))
+    is_malformed = F.col("corrupt").isNotNull()
+    # The carriage return of a CRLF stays in the last value of its line.
+    trimmed = {field: F.nullif(F.rtrim(field, F.lit("\r")), F.lit("")) for field in [*fields, last]}
+    return rows.select(
+        *(F.when(is_malformed, trimmed[f]).otherwise(F.col(f)).alias(f) for f in fields),
+        trimmed[last].alias(last),
+        file_of_row().alias("file"),
+        is_malformed.alias("is_malformed"),
     )
-    if dialect.quoting == "double":
-        _refuse_unclosed_quote(table, read_lines(spark, files, options.encoding))
-    return table
 
 
-def _fields(line: str, separator: str) -> tuple[str, ...]:
-    return tuple(next(csv.reader([line], delimiter=separator)))
+def _member_records(dialect: Dialect, file: File, data: IO[bytes]) -> Iterator[list[str]]:
+    records = split_records(as_text(file, data), dialect.separator, dialect.quoting, strict=True)
+    try:
+        rows = (row for row in records if len(row) > 1 or "".join(row).strip())
+        if dialect.has_top:
+            next(rows, None)
+        yield from rows
+    except csv.Error as error:
+        raise InputError(f"'{file.name}' {BAD_QUOTE}") from error
 
 
-def _has_stray_quotes(head: Sequence[str]) -> bool:
+def _has_stray_quotes(lines: Sequence[str]) -> bool:
     """Whether each line is a whole record as it stands, though its quotes do not pair up."""
-    if len({line.count("\t") for line in head}) > 1:
+    if len({line.count("\t") for line in lines}) > 1:
         return False
     try:
-        return len(list(csv.reader(head, delimiter="\t", strict=True))) < len(head)
+        return len(list(split_records(lines, "\t", strict=True))) < len(lines)
     except csv.Error:
         return True
 
 
-def _refuse_unclosed_quote(table: Table, lines: DataFrame) -> None:
+def _last_value(names: Sequence[str]) -> Column:
+    return F.coalesce(*reversed(fields_of(names)))
+
+
+def _may_be_unclosed(dialect: Dialect) -> Column:
     """Spark takes all that follows a file's last, unclosed quote as one value, with no error."""
+    value = _last_value(dialect.names)
+    runs_on = value.contains(dialect.line_end) & value.rlike(r"[\r\n]\s*\S") & ~value.contains('"')
+    return runs_on & (value.contains(dialect.separator) | F.lit(len(dialect.names) == 1))
+
+
+def _refuse_unclosed(rows: DataFrame, files: Sequence[File], names: Sequence[str]) -> None:
+    lines = read_lines(rows.sparkSession, files, repair=False)
     quotes = F.octet_length("value") - F.octet_length(F.replace("value", F.lit('"')))
     odd = lines.groupBy("file").agg(F.sum(quotes).alias("quotes")).where(F.col("quotes") % 2 == 1)
     if not (odd_files := [row.file for row in odd.collect()]):
         return
-    last_value = F.coalesce(*(f"c{index}" for index in reversed(range(len(table.names)))))
-    runs_on = (
-        F.col("file").isin(odd_files) & last_value.rlike(r"[\r\n]\s*\S") & ~last_value.contains('"')
-    )
-    for file, start in table.rows.where(runs_on).select("file", last_value.substr(1, 40)).take(1):
+    doubted = rows.where(F.col("file").isin(odd_files) & F.col("is_doubtful"))
+    for file, start in doubted.select("file", _last_value(names).substr(1, 40)).tail(1):
         raise InputError(
             f"'{file}' has a quote that is never closed, perhaps at {start!r}. "
             "Close it, or use --quoting none if quotes are plain text in this file."

@@ -11,15 +11,16 @@ from pyspark.errors import PySparkException
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import MAX_RECORD_BYTES
 
+BAD_QUOTE = (
+    "has a quote inside a quoted field that is not doubled, or one that is never closed. "
+    'Use --quoting backslash if it writes \\", or --quoting none if quotes are plain text.'
+)
 _CAUSES = {
     "Unexpected end of input stream|in gzip format|not a gzip file|incorrect (header|data) check|"
     "invalid (distance|block|stored|code|literal)": (
         "is not a whole gzip file. Download or compress it again."
     ),
-    "Unescaped quote character": (
-        "has a quote inside a quoted field that is not doubled, or one that is never closed. "
-        'Use --quoting backslash if it writes \\", or --quoting none if quotes are plain text.'
-    ),
+    "Unescaped quote character": BAD_QUOTE,
     "exceeds the maximum number of characters": (
         f"has a value of over {MAX_RECORD_BYTES:,} characters, or a quote that is never closed."
     ),
@@ -35,6 +36,12 @@ _CAUSES = {
 }
 
 
+class WrongGuess(Exception):
+    """A record does not fit the columns that a file's first lines suggested."""
+
+    MESSAGE = "sdams guessed the columns wrongly"
+
+
 @contextmanager
 def explained_read_failures(path: str) -> Iterator[None]:
     """Spark reads lazily, so wrap the action. `path` is named if Spark does not name a file."""
@@ -42,7 +49,9 @@ def explained_read_failures(path: str) -> Iterator[None]:
         yield
     except (PySparkException, Py4JJavaError) as error:
         message = str(error)
-        if own := re.search(r"sdams: (.*?\.)(?: SQLSTATE|$)", message, re.MULTILINE):
+        if f"] {WrongGuess.MESSAGE}" in message:
+            raise WrongGuess from error
+        if own := re.search(r"sdams_spark\.common\.errors\.InputError: (.*)", message):
             raise InputError(own[1]) from error
         file = re.search(r"while reading file (\S+?)\.?\s", message)
         for pattern, cause in _CAUSES.items():

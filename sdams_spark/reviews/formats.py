@@ -2,115 +2,139 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews import json_records, line_formats
+from sdams_spark.reviews.archives import members_of, split_at_archive
 from sdams_spark.reviews.columns import names_a_text_column
-from sdams_spark.reviews.delimited import Dialect, find_dialect, read_delimited
-from sdams_spark.reviews.files import file_of_row, list_files, literal, read_heads, spark_path
+from sdams_spark.reviews.delimited import find_dialect, read_delimited
+from sdams_spark.reviews.files import HEAD_LINES, File, extension_of, list_files, read_starts
+from sdams_spark.reviews.json_records import read_json
+from sdams_spark.reviews.line_formats import read_blitzer, read_fasttext, read_text
+from sdams_spark.reviews.parquet import read_parquet
+from sdams_spark.reviews.sheets import read_workbooks
 from sdams_spark.reviews.table import Table
+from sdams_spark.reviews.table_formats import delta_root
+from sdams_spark.reviews.workbooks import is_packed, starts_as_workbook
 from sdams_spark.settings.inputs import Input
 
-_BY_EXTENSION = {
-    "csv": "csv",
-    "tsv": "tsv",
-    "tab": "tsv",
-    "json": "json",
-    "jsonl": "json",
-    "ndjson": "json",
-    "parquet": "parquet",
-    "pq": "parquet",
-    "review": "blitzer",
+
+@dataclass(frozen=True)
+class Reader:
+    """`read` gets files of one encoding, and gives a table for each set of columns among them."""
+
+    read: Callable[[SparkSession, Sequence[File], Input], list[Table]]
+    extensions: tuple[str, ...] = ()
+    starts: tuple[str, ...] = ()
+    """How such a file begins, for one whose name does not tell."""
+    is_text: bool = True
+
+
+READERS = {
+    "csv": Reader(read_delimited, ("csv",)),
+    "tsv": Reader(read_delimited, ("tsv", "tab")),
+    "json": Reader(read_json, ("json",)),
+    "jsonl": Reader(read_json, ("jsonl", "ndjson"), ('{"',)),
+    "excel": Reader(read_workbooks, ("xlsx", "xlsm", "xlsb", "xls", "ods"), is_text=False),
+    "parquet": Reader(read_parquet, ("parquet", "pq"), ("PAR1",), is_text=False),
+    "blitzer": Reader(read_blitzer, ("review",), ("<review>",)),
+    "fasttext": Reader(read_fasttext, starts=("__label__",)),
+    "text": Reader(read_text),
 }
-_BY_START = {"PAR1": "parquet", "<review>": "blitzer", "__label__": "fasttext", '{"': "json"}
-_ARCHIVES = {"zip", "tar", "tgz", "7z", "rar", "xz", "xlsx", "xls", "ods"}
-_READERS = {
-    "json": json_records.read_json_arrays,
-    "jsonl": json_records.read_json_lines,
-    "blitzer": line_formats.read_blitzer,
-    "fasttext": line_formats.read_fasttext,
-    "text": line_formats.read_text,
-}
+_BY_EXTENSION = {each: name for name, reader in READERS.items() for each in reader.extensions}
+_COLUMNAR = (*READERS["parquet"].extensions, "orc", "avro")
+_OTHER_ARCHIVES = ("tar", "tgz", "7z", "rar", "xz")
 
 
 def read_tables(spark: SparkSession, source: Input) -> list[Table]:
     """One table for each format, and for each header, among the input's files."""
     if source.format == "table":
         return [Table.of_frame("table", spark.read.table(source.path), F.lit(source.path))]
-    groups: dict[str | Dialect, list[str]] = defaultdict(list)
-    for file, kind in _kinds(spark, source):
-        groups[kind].append(file)
+    path, member = split_at_archive(source.path)
+    sizes = list_files(spark, path)
+    columnar = [u for u in sizes if source.format == "parquet" or extension_of(u) in _COLUMNAR]
+    if root := delta_root(spark, path, columnar):
+        from sdams_spark.reviews.delta import read_delta
+
+        return [read_delta(spark, root)]
+    groups = defaultdict(list)
+    for file in _files(spark, sizes, member, source):
+        if format := _format_of(file, source):
+            groups[format, file.encoding, file.member is None].append(file)
     if not groups:
         raise InputError(f"'{source.path}' is empty: it has only blank lines.")
-    return [_read(spark, files, kind, source) for kind, files in groups.items()]
+    tables = (READERS[format].read(spark, files, source) for (format, *_), files in groups.items())
+    return [table for each in tables for table in each]
 
 
-def _read(spark: SparkSession, files: Sequence[str], kind: str | Dialect, source: Input) -> Table:
-    if isinstance(kind, Dialect):
-        return read_delimited(spark, files, kind, source)
-    if kind != "parquet":
-        return _READERS[kind](spark, files, source.encoding)
-    reader = spark.read.option("mergeSchema", True)
-    base = spark_path(source.path).rstrip("/")
-    if not re.search(r"[*?\[{]", base) and re.search("=.*/", files[0].partition(base[-60:])[2]):
-        reader = reader.option("basePath", base)  # Folders such as domain=books become columns.
-    return Table.of_frame("parquet", reader.parquet(*map(literal, files)), file_of_row())
+def _files(
+    spark: SparkSession, sizes: dict[str, int], member: str | None, source: Input
+) -> list[File]:
+    """The files and archive members, each with its first bytes unless its name says enough."""
+    sizes = {uri: size for uri, size in sizes.items() if "/~$" not in uri}  # Excel's lock files.
+    named = {uri for uri in sizes if _named_format(uri, source) == "parquet"}
+    files = [File(uri, size) for uri, size in sizes.items() if uri in named]
+    unclear = {uri: size for uri, size in sizes.items() if uri not in named}
+    archives: list[File] = []
+    for file in read_starts(spark, unclear, source.encoding):
+        is_archive = is_packed(file.start) and not _is_workbook(file)
+        (archives if is_archive or extension_of(file.uri) == "zip" else files).append(file)
+    if archives:
+        files += members_of(spark, archives, member, {*_BY_EXTENSION, "txt"})
+    return files
 
 
-def _kinds(spark: SparkSession, source: Input) -> Iterator[tuple[str, str | Dialect]]:
-    """Each file that is not blank, with its format, or with its dialect if it is delimited."""
-    unclear = {}
-    for file, size in list_files(spark, source.path).items():
-        if _extension(file) in _ARCHIVES:
-            raise _archive(file)
-        if (source.format or _BY_EXTENSION.get(_extension(file))) == "parquet":
-            yield file, "parquet"
-        else:
-            unclear[file] = size
-    for file, head in read_heads(spark, unclear, source.encoding):
-        if head:
-            yield file, _kind_of(file, head, source)
+def _named_format(name: str, source: Input) -> str | None:
+    return source.format or _BY_EXTENSION.get(extension_of(name))
 
 
-def _extension(file: str) -> str:
-    name = re.sub(r"\.(gz|bz2)$", "", file.rpartition("/")[2])
-    return name.rpartition(".")[2].lower() if "." in name else ""
+def _is_workbook(file: File) -> bool:
+    is_named = extension_of(file.name) in READERS["excel"].extensions
+    return is_packed(file.start) and (is_named or starts_as_workbook(file.start))
 
 
-def _archive(file: str) -> InputError:
-    return InputError(
-        f"'{file}' is an archive or a spreadsheet. Unpack it, or save it as CSV. "
-        "Gzip files are read as they are, if their names end in .gz."
-    )
+def _format_of(file: File, source: Input) -> str | None:
+    """None for a file that is blank."""
+    if _is_workbook(file):
+        return "excel"
+    if extension_of(file.name) in _OTHER_ARCHIVES or file.start.startswith((b"\x1f\x8b", b"PK\3")):
+        raise InputError(
+            f"'{file.name}' is an archive that cannot be read. Unpack it. Zip archives are read, "
+            "and so are gzip files whose names end in .gz, but not one inside another."
+        )
+    format = _named_format(file.name, source)
+    if format and not READERS[format].is_text:
+        return format
+    if not file.lines:
+        if file.head.count("\n") < HEAD_LINES - 1:
+            return None
+        raise InputError(f"'{file.name}' starts with {HEAD_LINES} blank lines. Remove them.")
+    format = format or _format_by_content(file, source)
+    if READERS[format].is_text and file.lines[0].count("\0") > len(file.lines[0]) / 4:
+        order = "be" if file.start.startswith(b"\0") else "le"
+        raise InputError(
+            f"'{file.name}' is not {file.encoding} text. Try --encoding utf-16-{order}."
+        )
+    return format
 
 
-def _kind_of(file: str, head: Sequence[str], source: Input) -> str | Dialect:
-    if head[0].startswith(("PK\x03\x04", "\x1f")):
-        raise _archive(file)
-    extension = _extension(file)
-    format = source.format or _BY_EXTENSION.get(extension)
-    format = format or _format_by_content(file, extension, head, source)
-    if format != "parquet" and head[0].count("\0") > len(head[0]) / 4:
-        raise InputError(f"'{file}' is not {source.encoding} text. Try --encoding utf-16.")
-    if format in ("json", "jsonl"):
-        return "json" if head[0].lstrip().startswith("[") else "jsonl"
-    return find_dialect(head, format, source) if format in ("csv", "tsv") else format
-
-
-def _format_by_content(file: str, extension: str, head: Sequence[str], source: Input) -> str:
-    for start, format in _BY_START.items():
-        if head[0].lstrip().startswith(start):
-            return format
-    header = find_dialect(head, "tsv", source).names
+def _format_by_content(file: File, source: Input) -> str:
+    for name, reader in READERS.items():
+        if file.lines[0].lstrip().startswith(reader.starts):
+            return name
+    if re.match(r'\s*(\[\s*)?\{\s*"', file.head):
+        return "json"
+    header = find_dialect(file, source)[0].names
     if source.column_names or (len(header) > 1 and names_a_text_column(header, source)):
         return "tsv"
-    if extension in ("txt", "text", "") and not all("\t" in line for line in head):
+    is_plain = extension_of(file.name) in ("txt", "text", "")
+    if is_plain and not all("\t" in line for line in file.lines):
         return "text"
     raise InputError(
-        f"The format of '{file}' is not clear from its name and first lines. Name it with "
+        f"The format of '{file.name}' is not clear from its name and first lines. Name it with "
         "--format, or leave the file out. For a table with no header, add --column-names."
     )

@@ -52,13 +52,20 @@ def lines_of(text: str) -> io.StringIO:
     return io.StringIO(text, newline="")
 
 
-def find_separator(text: str, is_wanted: NamesTest, prefer_tab: bool = False) -> str:
-    """The one that a `sep=` line declares, or else the one that best makes a table of the text."""
+def find_separator(
+    text: str, is_wanted: NamesTest, prefer_tab: bool = False, width: int = 0
+) -> str:
+    """The one that a `sep=` line declares, or else the one that best makes a table of the text.
+
+    `width` is the number of columns, for a text that has no header.
+    """
     if declared := _DECLARED_SEPARATOR.match(text):
         return declared[1]
 
     def fit(separator: str) -> tuple[bool, bool, int]:
         rows = list(islice(split_records(lines_of(text), separator), 2 * MAX_TITLE_ROWS))
+        if width:
+            return True, True, sum(len(row) == width for row in rows)
         at = find_header(rows, is_wanted)
         header, below = rows[at], [row for row in rows[at + 1 :] if filled(row)]
         is_even = sum(len(row) == len(header) for row in below) >= 0.8 * len(below)

@@ -1,63 +1,122 @@
-"""JSON Lines and JSON arrays."""
+"""JSON: a record a line, an array of them, or records under a key."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import accumulate
+from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files import read_lines, read_whole
+from sdams_spark.reviews.failures import WrongGuess
+from sdams_spark.reviews.files import HEAD_LINE_BYTES, File
+from sdams_spark.reviews.json_documents import key_of_records, records_in
+from sdams_spark.reviews.lines import read_lines, read_whole, refuse_large
+from sdams_spark.reviews.packed import in_batches
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
+from sdams_spark.settings.inputs import Input
 
-MAX_ARRAY_BYTES = 200_000_000
 MAX_DEPTH = 32
 MAX_KEYS = 5000
 _CORRUPT = "\ufffecorrupt"
+_FLAT_TYPES = {
+    frozenset({str}): T.StringType(),
+    frozenset({bool}): T.BooleanType(),
+    frozenset({int}): T.LongType(),
+    frozenset({float}): T.DoubleType(),
+    frozenset({int, float}): T.DoubleType(),
+}
 
 
-def read_json_lines(spark: SparkSession, files: Sequence[str], encoding: str) -> Table:
-    return _parse("jsonl", read_lines(spark, files, encoding, repair=False), files[0])
+def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
+    by_line = [file for file in files if _has_a_record_a_line(file, source)]
+    tables = [_read_lines(spark, by_line)] if by_line else []
+    if whole := [file for file in files if file not in by_line]:
+        texts = read_whole(spark, whole)
+        records = texts.mapInArrow(partial(_split_documents, source), "value string, file string")
+        tables.append(_inferred("json", records, whole[0].name))
+    return tables
 
 
-def read_json_arrays(spark: SparkSession, files: Sequence[str], encoding: str) -> Table:
-    """An array cannot be split among tasks, hence its limit."""
-    value, file = F.col("value"), F.col("file")
-
-    def refusal(cause: str) -> F.Column:
-        return F.raise_error(F.concat(F.lit("sdams: '"), file, F.lit(f"' {cause}")))
-
-    elements = F.when(
-        F.octet_length(value) > MAX_ARRAY_BYTES,
-        refusal(f"is a JSON array of over {MAX_ARRAY_BYTES:,} bytes. Save it as JSON Lines."),
-    ).otherwise(
-        F.coalesce(
-            F.from_json(value, "array<string>"),
-            refusal("is not a valid JSON array. Check that it is whole."),
-        )
-    )
-    records = read_whole(spark, files, encoding).select(F.explode(elements).alias("value"), file)
-    return _parse("json", records, files[0])
+def _has_a_record_a_line(file: File, source: Input) -> bool:
+    first, *others = file.lines
+    if source.records is not None or first.lstrip().startswith("["):
+        return False
+    if objects := list(_first_objects(file)):
+        return key_of_records(objects, source, file.name) is None
+    if any(line.lstrip().startswith('"') for line in others) or first.rstrip().endswith(("{", "[")):
+        return False
+    # Records too long to look at come in numbers. One such line alone is a document.
+    return bool(others) or len(file.start) < HEAD_LINE_BYTES
 
 
-def _parse(format: str, records: DataFrame, file: str) -> Table:
+def _first_objects(file: File) -> Iterator[dict[str, Any]]:
+    for line in file.lines:
+        if line.rstrip().endswith(("{", "[")):  # What follows is part of a larger document.
+            return
+        with suppress(ValueError, RecursionError):
+            if isinstance(found := json.loads(line), dict):
+                yield found
+
+
+def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for text, file in zip(*batch.columns, strict=True):
+            refuse_large(name := file.as_py(), len(text.as_buffer()))
+            yield from in_batches(map(json.dumps, records_in(text.as_py(), source, name)), name)
+
+
+def _read_lines(spark: SparkSession, files: Sequence[File]) -> Table:
+    records = read_lines(spark, files, repair=False)
+    inferred = partial(_inferred, "jsonl", records, files[0].name)
+    if (guess := _guess_schema(files)) is None:
+        return inferred()
+    return replace(_parse("jsonl", records, guess, is_guess=True), inferred=inferred)
+
+
+def _guess_schema(files: Sequence[File]) -> T.StructType | None:
+    """For flat records alone: a key that comes up later inside an object could not be noticed."""
+    kinds: dict[str, set[type]] = defaultdict(set)
+    for key, value in (item for f in files for each in _first_objects(f) for item in each.items()):
+        kinds[key] |= set() if value is None else {type(value)}
+    types = {key: _FLAT_TYPES.get(frozenset(kinds[key])) for key in sorted(kinds)}
+    fields = [T.StructField(key, kind) for key, kind in types.items() if kind]
+    return T.StructType(fields) if 0 < len(fields) == len(types) <= MAX_KEYS else None
+
+
+def _inferred(format: str, records: DataFrame, file: str) -> Table:
+    return _parse(format, records, _infer_schema(records.select(_value().alias("value")), file))
+
+
+def _value() -> Column:
+    return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
+
+
+def _parse(format: str, records: DataFrame, schema: T.StructType, is_guess: bool = False) -> Table:
     # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
-    is_too_large = F.octet_length("value") > MAX_RECORD_BYTES
-    value = F.when(~is_too_large, F.col("value"))
-    schema = _infer_schema(records.select(value.alias("value")), file)
     record = F.from_json(
-        value,
+        _value(),
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
-    parsed = records.select(
-        record.alias("record"), "file", "value", is_too_large.alias("is_too_large")
-    )
-    record = F.col("record")
+    keys = F.json_object_keys(_value()) if is_guess else F.lit(None).cast("array<string>")
+    parsed = records.select(record.alias("record"), keys.alias("keys"), "file", "value")
+    record, keys = F.col("record"), F.col("keys")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
-    problem = F.when(F.col("is_too_large"), TOO_LARGE).when(is_corrupt, MALFORMED)
+    has_new_key = F.exists(keys, lambda key: ~key.isin(schema.names))
+    problem = (
+        F.when(_value().isNull(), TOO_LARGE)
+        .when(keys.isNotNull() & (is_corrupt | has_new_key), F.raise_error(WrongGuess.MESSAGE))
+        .when(is_corrupt, MALFORMED)
+    )
     columns = [(name, record[name]) for name in schema.names]
     return Table.of(format, parsed, columns, F.col("file"), problem, F.col("value"))
 

@@ -1,26 +1,31 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
+from operator import or_
+from typing import TypeVar
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
 from sdams_spark.reviews.columns import Columns, choose_columns, position_of
-from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.failures import WrongGuess, explained_read_failures
 from sdams_spark.reviews.formats import read_tables
-from sdams_spark.reviews.table import Table, is_not_blank
+from sdams_spark.reviews.hints import text_hint
+from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT, Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
 
-NO_TEXT = "no text"
-NO_DOMAIN = "no domain"
+Result = TypeVar("Result")
+FLAGS = ("is_cut", "is_undecodable", "is_foreign", "is_doubtful", "is_rating_alone")
 _MAX_LABEL_CHARS = 60
 _ENGLISH = (
     r"(?i)\b(the|and|is|it|to|of|this|that|for|not|with|you|my|but|are|have|very|they|its|too|"
@@ -42,13 +47,15 @@ class Reading:
             raise InputError(
                 f"--language is one of {', '.join(LANGUAGES)}, not {source.language!r}."
             )
-        columns = choose_columns(table.names, source, source.path, labeled)
-        for index in (columns.text, columns.title):
+        hint = partial(text_hint, table)
+        columns = choose_columns(table.names, source, source.path, labeled, hint)
+        for index in (*columns.texts, columns.title):
             kind = T.StringType() if index is None else table.rows.schema[index].dataType
             if not isinstance(kind, T.AtomicType | T.NullType):
                 raise InputError(
                     f"The column {table.names[index or 0]!r} of '{source.path}' holds "
-                    f"{kind.typeName()} values, not text. Choose with --text-column or --no-title."
+                    f"{kind.typeName()} values, not text. "
+                    + (hint() if index in columns.texts else "Leave it out with --no-title.")
                 )
         return cls(source, table, columns)
 
@@ -57,13 +64,18 @@ class Reading:
         return F.col(f"c{position_of(name, self.table.names, self.source.path, flag)}")
 
     @property
+    def text_parts(self) -> list[Column]:
+        """The title, if there is one, and each text column."""
+        indexes = dict.fromkeys((self.columns.title, *self.columns.texts))
+        return [F.col(f"c{index}").cast("string") for index in indexes if index is not None]
+
+    @property
     def text(self) -> Column:
-        """The title and the body as they were written, each cut just past the limit."""
-        text = _bounded(self.columns.text)
-        if self.columns.title is not None:
-            parts = (_bounded(self.columns.title), text)
+        """The title and the texts as sentences, as they were written, cut just past the limit."""
+        text, *_ = parts = list(map(_bounded, self.text_parts))
+        if len(parts) > 1:
             text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
-        if self.table.format in ("parquet", "table"):  # Every other reader has decoded its text.
+        if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
             text = F.make_valid_utf8(text)
         return F.when(F.col("problem").isNull(), text)
 
@@ -86,15 +98,47 @@ class Reading:
             return F.lit(None).cast("string")
         return F.substring(_value(self.columns.label), 1, _MAX_LABEL_CHARS)
 
+    @property
+    def is_rated(self) -> Column:
+        given = (
+            F.coalesce(F.trim(_value(index)), F.lit("")) != "" for index in self.columns.verdicts
+        )
+        return reduce(or_, given, F.lit(False))
+
 
 def open_inputs(
     spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
 ) -> list[Reading]:
     """Look at the inputs' formats and columns."""
+    return _open(spark, inputs, labeled, may_guess=False)
+
+
+def with_inputs(
+    spark: SparkSession,
+    inputs: Sequence[Input],
+    labeled: bool | None,
+    job: Callable[[list[Reading]], Result],
+) -> Result:
+    """Run a job that can start again, without a pass to find the keys of JSON Lines beforehand."""
+    try:
+        return job(_open(spark, inputs, labeled, may_guess=True))
+    except WrongGuess:
+        log.info("Later records have other keys or types than the first. Reading them all first.")
+        return job(open_inputs(spark, inputs, labeled))
+
+
+def _open(
+    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None, may_guess: bool
+) -> list[Reading]:
+    def reading_of(source: Input, table: Table) -> Reading:
+        if may_guess and table.inferred:
+            with suppress(InputError):  # The column that it lacks may come later.
+                return Reading.of(source, table, labeled)
+        return Reading.of(source, table.inferred() if table.inferred else table, labeled)
 
     def readings_of(source: Input) -> list[Reading]:
         with explained_read_failures(source.path):
-            return [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
+            return [reading_of(source, table) for table in read_tables(spark, source)]
 
     return list(chain(*side_by_side(spark, readings_of, inputs)))
 
@@ -115,7 +159,7 @@ def open_frames(
 
 
 def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
-    """reading, file, domain, label_value, text, key, reason, excerpt, and the three flags below.
+    """reading, file, domain, label_value, text, key, reason, excerpt, and the `FLAGS`.
 
     `text` is plain, and `key` identifies it. `reason` is null unless the row is set aside.
     `carried` has a column for each reading, which is handed through under that name.
@@ -129,6 +173,8 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
                 reading.domain.alias("domain"),
                 reading.label_value.alias("label_value"),
                 reading.text.alias("text"),
+                reading.is_rated.alias("is_rated"),
+                "is_doubtful",
                 "problem",
                 "excerpt",
                 *([carried[number].alias("carried")] if carried else []),
@@ -153,6 +199,8 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         "excerpt",
         *(["carried"] if carried else []),
         "is_cut",
+        "is_doubtful",
+        (F.col("is_rated") & (text == "") & F.col("problem").isNull()).alias("is_rating_alone"),
         is_undecodable(text).alias("is_undecodable"),
         (may_be_english & (F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),
     )
@@ -167,8 +215,7 @@ def _value(index: int) -> Column:
     return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
 
 
-def _bounded(index: int) -> Column:
-    value = F.col(f"c{index}").cast("string")
+def _bounded(value: Column) -> Column:
     is_long = F.octet_length(value) > MAX_REVIEW_CHARS
     return F.when(is_long, F.substring(value, 1, MAX_REVIEW_CHARS + 1)).otherwise(value)
 

@@ -1,6 +1,5 @@
 """Small tables that people keep by hand, as CSV files or workbooks. Needs no Spark."""
 
-import codecs
 import csv
 import re
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews import headers
+from sdams_spark.reviews.encodings import decode
 from sdams_spark.reviews.headers import Cells, NamesTest, filled, plain_name
 from sdams_spark.reviews.workbooks import Workbook, is_workbook
 from sdams_spark.store.spreadsheets import GUARD
@@ -48,17 +48,6 @@ def read_small_table(
             found = dict(zip(names, (re.sub(GUARD, r"\1", c).strip() for c in cells), strict=False))
             table.append((line, {name: found.get(plain, "") for plain, name in wanted.items()}))
     return table
-
-
-def decode(content: bytes, encoding: str, errors: str = "strict") -> str:
-    return content.decode(marked_encoding(content) or encoding, errors).removeprefix("\ufeff")
-
-
-def marked_encoding(start: bytes) -> str | None:
-    """The encoding that a byte-order mark declares."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "UTF-16"
-    return "UTF-8" if start.startswith(codecs.BOM_UTF8) else None
 
 
 def _rows_of(path: str, encoding: str, is_header: NamesTest) -> _Numbered:

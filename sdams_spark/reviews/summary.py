@@ -9,6 +9,15 @@ def describe_columns(columns: dict[str, str]) -> str:
     return ", ".join(f"{role} from {name!r}" for role, name in columns.items())
 
 
+def describe_rows(counts: InputCounts) -> str:
+    """The number of rows, and the parts that add up to it."""
+    parts = {"positive": counts.positive, "negative": counts.negative}
+    aside = sum(counts.set_aside.values())
+    parts |= {"unlabeled": counts.rows - sum(parts.values()) - aside}
+    parts |= {"set aside": aside} if aside else {}
+    return f"{counts.rows:,} ({', '.join(f'{count:,} {name}' for name, count in parts.items())})"
+
+
 def warnings_about(counts: InputCounts) -> list[str]:
     """A sentence for each kind of row that was not read as it stood."""
     remarks = {f"set aside: {reason}": count for reason, count in counts.set_aside.items()} | {

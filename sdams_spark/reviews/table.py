@@ -1,6 +1,6 @@
 """What every format's reader returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame
@@ -10,6 +10,8 @@ MAX_RECORD_BYTES = 10_000_000
 EXCERPT_CHARS = 200
 MALFORMED = "malformed"
 TOO_LARGE = "too large"
+NO_TEXT = "no text"
+NO_DOMAIN = "no domain"
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,17 @@ class Table:
 
     Users' column names may be empty, repeated or full of dots, so `rows` calls them c0, c1 and so
     on. It also has `file`, and two columns that are null unless the record could not be read:
-    `problem`, and `excerpt`, by which to find it.
+    `problem`, and `excerpt`, by which to find it. The last, `is_doubtful`, marks a row that may
+    have been misread.
     """
 
     format: str
     names: Sequence[str]
     rows: DataFrame
+    settle_doubt: Callable[[], None] = lambda: None
+    """To call if any row is doubtful. It reads the files again, and raises if they were misread."""
+    inferred: Callable[[], "Table"] | None = None
+    """Set if the columns are a guess from the first lines. It finds them by reading every line."""
 
     @classmethod
     def of(
@@ -43,6 +50,7 @@ class Table:
             file.alias("file"),
             problem.alias("problem"),
             F.when(problem.isNotNull(), excerpt).alias("excerpt"),
+            F.lit(False).alias("is_doubtful"),
         )
         return cls(format, [name for name, _ in columns], rows)
 
@@ -50,6 +58,11 @@ class Table:
     def of_frame(cls, format: str, frame: DataFrame, file: Column) -> "Table":
         """A table that Spark has already read and typed."""
         return cls.of(format, frame, [(name, column_named(name)) for name in frame.columns], file)
+
+
+def fields_of(names: Sequence[str]) -> list[str]:
+    """What a table's `rows` call these columns."""
+    return [f"c{index}" for index in range(len(names))]
 
 
 def column_named(name: str) -> Column:

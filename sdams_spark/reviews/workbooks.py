@@ -10,7 +10,6 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from sdams_spark.common.errors import InputError
 
-EXTENSIONS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 MAX_UNPACKED_BYTES = 500_000_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -19,6 +18,18 @@ _PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 def is_packed(start: bytes) -> bool:
     """Whether a file starts as a zip archive or a workbook does."""
     return start.startswith((b"PK\x03\x04", b"PK\x05\x06", _OLD_EXCEL))
+
+
+def starts_as_workbook(start: bytes) -> bool:
+    """By the name of the first part, for a file whose own name does not tell."""
+    parts = (
+        b"[Content_Types].xml",
+        b"_rels/",
+        b"xl/",
+        b"docProps/",
+        b"mimetypeapplication/vnd.oasis",
+    )
+    return start.startswith(_OLD_EXCEL) or start[30:].startswith(parts)
 
 
 def is_workbook(content: bytes) -> bool:
@@ -41,11 +52,11 @@ class Workbook:
 
     def __init__(self, content: bytes, where: str) -> None:
         self._where = where
-        if not content.startswith(_OLD_EXCEL):
-            refuse_oversized(zipfile.ZipFile(io.BytesIO(content)), MAX_UNPACKED_BYTES, where)
         try:
+            if not content.startswith(_OLD_EXCEL):
+                refuse_oversized(zipfile.ZipFile(io.BytesIO(content)), MAX_UNPACKED_BYTES, where)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        except CalamineError as error:
+        except (CalamineError, zipfile.BadZipFile) as error:
             raise self._unreadable(error) from error
         self.sheets = {
             sheet.name: sheet.visible == SheetVisibleEnum.Visible

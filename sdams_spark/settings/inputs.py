@@ -2,13 +2,15 @@
 
 import codecs
 import re
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from sdams_spark.settings.base import Section
 
-Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "blitzer", "fasttext", "text", "table"]
+Format = Literal[
+    "csv", "tsv", "json", "jsonl", "excel", "parquet", "blitzer", "fasttext", "text", "table"
+]
 DateOrder = Literal["day-first", "month-first"]
 Quoting = Literal["double", "backslash", "none"]
 
@@ -37,14 +39,19 @@ class ReadOptions(Section):
     date_order: DateOrder | None = None
     quoting: Quoting | None = None
     column_names: tuple[str, ...] = ()
-    """For a CSV or TSV file that has no header."""
-    text_column: str | None = None
+    """For a table that has no header."""
+    header_row: int | None = Field(default=None, ge=1, le=100)
+    sheet: str | None = None
+    records: str | None = None
+    """The dotted key under which a JSON document has its reviews."""
+    text_column: tuple[str, ...] = ()
     title_column: str | None = None
     use_title: bool = True
     rating_column: str | None = None
     label_column: str | None = None
     domain_column: str | None = None
     rating_scale: tuple[float, float] = (1, 5)
+    net_promoter: bool = False
     positive: tuple[str, ...] = ()
     negative: tuple[str, ...] = ()
     max_bad_share: float = Field(default=0.1, ge=0, le=1)
@@ -59,6 +66,11 @@ class ReadOptions(Section):
             known = ", ".join(dict.fromkeys(_JAVA_CHARSETS.values()))
             raise ValueError(f"'{name}' is not one of {known}") from None
 
+    @field_validator("text_column", mode="before")
+    @classmethod
+    def _as_several(cls, names: Any) -> Any:
+        return () if names is None else (names,) if isinstance(names, str | int) else names
+
     @field_validator("language")
     @classmethod
     def _as_language_code(cls, code: str | None) -> str | None:
@@ -71,6 +83,8 @@ class ReadOptions(Section):
             raise ValueError("give --rating-column or --label-column, not both")
         if bool(self.positive) != bool(self.negative) or set(self.positive) & set(self.negative):
             raise ValueError("give both --positive and --negative, with different values")
+        if self.net_promoter and (self.positive or self.rating_scale not in ((1, 5), (0, 10))):
+            raise ValueError("--net-promoter has its own scale: leave out the other")
         if self.rating_scale[0] >= self.rating_scale[1]:
             raise ValueError("--rating-scale is the lowest rating, then the highest")
         return self

@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.reviews.summary import describe_rows
 from sdams_spark.settings.inputs import Input
-from tests.reviews.reading import audited, read, saved
+from tests.reviews.reading import audited, read, saved, workbook, zipped
 
 CLEAN = [('Très "good", really', 1), ("Bad; very bad", 0)]
 CSV = 'text,label\n"Très ""good"", really",1\nBad; very bad,0\n'
@@ -19,7 +21,45 @@ BLITZER = "".join(
     f"<review>\n<rating>\n{1 + 4 * y}.0\n</rating>\n<review_text>\n{t}\n</review_text>\n</review>\n"
     for t, y in CLEAN
 )
+RECORDS = [
+    {"review": text, "voted_up": bool(label), "replies": [{"text": "Thanks"}]}
+    for text, label in CLEAN
+]
+SHEET = [["Comment", "Liked"], *CLEAN]
 QUIRKS = {
+    "marked.csv": (CSV.encode("utf-16"), {}),
+    "titled.csv": (
+        "\ufeffOur reviews\r\nExported: today,by us,in full\r\n,\r\n" + CSV,
+        {"header_row": 4},
+    ),
+    "declared.csv": (
+        "sep=|\nReport|\n\n" + CSV.replace(",1", "|1").replace(",0", "|0").replace(",l", "|l"),
+        {},
+    ),
+    "survey.csv": (
+        CSV.replace("text,label\n", 'Q2,Q1\n"Why,\nplease?",How likely?\n"{""ImportId"":""a""}",\n')
+        .replace(",1", ",9")
+        .replace(",0", ",6"),
+        {"text_column": "q2", "rating_column": "Q1", "net_promoter": True},
+    ),
+    "book.xlsx": (
+        workbook(Notes=[["Read me"]], Data=[[None, "Report"], [], *([None, *r] for r in SHEET)]),
+        {},
+    ),
+    "book.csv": (workbook(Old=[["text"], ["x"]], New=SHEET), {"sheet": "new"}),
+    "kaggle.zip": (
+        zipped({"a/b.csv": "Title\n" + CSV, "README.txt": "Hi", "__MACOSX/._b.csv": "\0"}),
+        {},
+    ),
+    "lines.zip": (zipped({"a.jsonl": JSONL.encode("utf-16")}), {}),
+    "book.zip": (zipped({"a.xlsx": workbook(Data=SHEET)}), {}),
+    "api.json": (json.dumps({"ok": 1, "tags": [{"id": 1}], "reviews": RECORDS}), {}),
+    "indented.json": (json.dumps({"data": {"items": RECORDS}}, indent=1), {}),
+    "pages.jsonl": (
+        "\n".join(json.dumps({"reviews": page}) for page in (RECORDS[:1], RECORDS[1:], [])),
+        {},
+    ),
+    "chosen.json": (json.dumps({"old": [{"text": "x"}], "new": RECORDS}), {"records": "new"}),
     "a & b [1].csv": ("\ufeff" + CSV.replace("\n", "\r\n"), {}),
     "mixed ends.csv": ('\r\ntext,label\r\n"Très ""good"", really",1\nBad; very bad,0\r\n', {}),
     "joined.csv": (CSV.replace("\nBad", "\n" + CSV.partition("\n")[0] + "\nBad"), {}),
@@ -71,6 +111,30 @@ def test_a_folder_or_glob_may_mix_column_orders_and_formats(spark, tmp_path):
     saved(tmp_path, "_SUCCESS", "")
     assert sorted(read(spark, tmp_path)[0]) == [("four", 0), ("one", 1), ("three", 1), ("two", 0)]
     assert sorted(read(spark, tmp_path / "[ab]*.csv")[0]) == [("one", 1), ("two", 0)]
+
+
+def test_a_path_may_reach_into_an_archive(spark, tmp_path):
+    path = saved(tmp_path, "a.zip", zipped({"train.csv": CSV, "ids.csv": "id\n1"}))
+    assert read(spark, path / "tr*.csv")[0] == CLEAN
+
+
+def test_the_unpacked_size_is_limited(spark, tmp_path):
+    content = bytearray(zipped({"xl/workbook.xml": "<workbook/>"}))
+    size_in_directory = content.rindex(b"PK\1\2") + 24
+    content[size_in_directory : size_in_directory + 4] = (2_000_000_001).to_bytes(4, "little")
+    with pytest.raises(InputError, match="the limit is 500,000,000"):
+        audited(spark, saved(tmp_path, "a.xlsx", bytes(content)))
+    with pytest.raises(InputError, match="the limit is 2,000,000,000"):
+        audited(spark, saved(tmp_path, "a.zip", bytes(content).replace(b"xl/", b"my/")))
+
+
+def test_text_columns_are_joined_and_ratings_alone_are_counted(spark, tmp_path):
+    path = saved(tmp_path, "a.csv", "Good,Bad,stars\nQuiet,Small,4\n ,Dirty,1\n" + ",,5\n" * 6)
+    found, (counts,) = read(spark, path, text_column=["good", "bad"])
+    assert found == [("Quiet. Small", 1), ("Dirty", 0)]
+    assert describe_rows(counts) == "8 (1 positive, 1 negative, 0 unlabeled, 6 set aside)"
+    (counts,), _ = audited(spark, path, labeled=False, text_column="bad")
+    assert counts.set_aside == {"no text": 6}
 
 
 def test_partition_folders_of_parquet_become_columns(spark, tmp_path):
@@ -132,6 +196,8 @@ WRITERS = {
     ),
     "a.ft": lambda texts: "\n".join(f"__label__1 {text}" for text in texts),
     "a.txt": lambda texts: "\n".join(texts),
+    "a.zip": lambda texts: zipped({"a.csv": delimited(texts)}),
+    "a.xlsx": lambda texts: workbook(Data=[["text"], *([text] for text in texts)]),
     "a.parquet": None,
 }
 
@@ -170,6 +236,24 @@ PUBLISHED = {
     "fine-food.csv": (1000, 789, 136, {}),
     "IMDB Dataset.csv": (50, 25, 25, {}),
     "skytrax-lounge.csv": (2264, 816, 1448, {"label_column": "recommended"}),
+    "skytrax-seat.csv": (1258, 458, 800, {"label_column": "recommended"}),
+    "booking_515k.csv": (
+        8,
+        4,
+        3,
+        {"text_column": ["Positive_Review", "Negative_Review"], "rating_scale": (1, 10)},
+    ),
+    "qualtrics_nps.csv": (
+        8,
+        4,
+        3,
+        {"text_column": "Q2", "rating_column": "Q1", "net_promoter": True},
+    ),
+    "steam_api.json": (7, 4, 3, {}),
+    "play_console_stars_only.csv": (10, 2, 2, {}),
+    "kaggle_archive.zip": (8, 4, 3, {}),
+    "title_rows.csv": (6, 3, 2, {}),
+    "sep_line.csv": (6, 3, 2, {}),
     "sst2-validation.parquet": (872, 444, 428, {}),
     "books-not-utf8.csv": (5000, 0, 0, {"encoding": "windows-1252"}),
 }
@@ -178,5 +262,5 @@ PUBLISHED = {
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_published_files(spark, real_data, name):
     *expected, options = PUBLISHED[name]
-    (counts,), _ = audited(spark, real_data / "formats" / name, **options)
+    (counts,), _ = audited(spark, next(real_data.glob(f"*/{name}")), **options)
     assert [counts.rows, counts.positive, counts.negative] == expected

@@ -1,6 +1,4 @@
 import gzip
-import io
-import zipfile
 
 import pytest
 
@@ -8,16 +6,9 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.columns import choose_columns
 from sdams_spark.reviews.labels import classify_values
 from sdams_spark.settings.inputs import ReadOptions
-from tests.reviews.reading import audited, saved
+from tests.reviews.reading import audited, saved, workbook, zipped
 
 ROWS = "".join(f"review {number},1\n" for number in range(3000))
-
-
-def zipped():
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("a.csv", "text\nfine")
-    return file.getvalue()
 
 
 REFUSED = {
@@ -25,17 +16,24 @@ REFUSED = {
     "blank.jsonl": ("\n \n", "is empty"),
     "header.csv": ("text,label\n", "no rows"),
     "cut.csv.gz": (gzip.compress(f"text,label\n{ROWS}".encode())[:-900], "not a whole gzip"),
-    "book.xlsx": (zipped(), "spreadsheet"),
-    "renamed.csv": (zipped(), "spreadsheet"),
+    "book.xlsx": (zipped({"a.csv": "text"}), "cannot be read as a workbook"),
+    "two.xlsx": (workbook(A=[["text"], ["a"]], B=[["Review"], ["b"]]), "'A', 'B'.*--sheet 'A'"),
+    "cut.zip": (zipped({"a.csv": f"text,label\n{ROWS}"})[:-900], "damaged"),
+    "two.zip": (zipped({"a.csv": "text\na", "b.csv": "id\n1"}), "'a.csv', 'b.csv'.*two.zip/a.csv"),
+    "quote.zip": (zipped({"a.csv": f'label,text\n1,"never closed\n{ROWS}'}), "never closed"),
+    "a.tar": ("ustar", "Unpack"),
+    "lists.json": ('{"new": [{"text": "a"}], "old": [{"text": "b"}]}', "'new', 'old'.*--records"),
+    "stars.csv": ("text,stars\n,5\n,4\n", "no text in 'text'"),
+    "blanks.csv": ("id,text\n1,fine\n" + "2,\n" * 3, "3 no text.*--max-bad-share 0.76"),
+    "survey.csv": ("id,Q1\n1,It was a fine stay\n", "--text-column 'Q1'"),
     "cut.parquet": (b"PAR1 and no more", "not a whole Parquet"),
-    "titled.csv": ("Export of reviews\ntext,label\nfine,1\n", "header must be the first line"),
     "latin.csv": ("text\n" + "café\n" * 9, "--encoding"),
-    "wide.csv": ("text,label\nfine,1\n".encode("utf-16"), "--encoding utf-16"),
+    "wide.csv": ("text,label\nfine,1\n".encode("utf-16-le"), "--encoding utf-16-le"),
     "open quote.csv": (f'label,text\n1,"never closed\n{ROWS}', "never closed"),
     "commas.csv": ("text,label\n" + "fine, really,1\n" * 9, "9 malformed"),
     "cut.json": ('[{"text": "a"}, {"text": ', "not a valid JSON array"),
     "deep.jsonl": ('{"text": "a", "b": ' + "[" * 100_000 + "]" * 100_000 + "}", "levels deep"),
-    "ten.csv": ("text,rating\na,1\nb,5\nc,9\nd,10\n", "--rating-scale"),
+    "ten.csv": ("text,rating\na,1\nb,5\nc,9\nd,10\n", "--rating-scale 1 10, or --net-promoter"),
 }
 
 
@@ -94,7 +92,7 @@ def test_unclear_columns_are_listed_with_the_flag(header, message):
 
 
 def classes(values, is_rating=False, **options):
-    found = classify_values(dict.fromkeys(values, 100), is_rating, ReadOptions(**options), "f")
+    found = classify_values(dict.fromkeys(values, 100), is_rating, ReadOptions(**options), "f", "c")
     return "".join({"positive": "+", "negative": "-", "neutral": "0"}[found[v]] for v in values)
 
 
@@ -115,7 +113,29 @@ def test_ratings():
     assert classes(["2", "1"], positive=["2"], negative=["1"]) == "+-"
 
 
-@pytest.mark.parametrize("values", ["1|2", "-1|0|1", "1|2|3|4|5", "good|bad"])
-def test_other_schemes_are_never_guessed_at(values):
-    with pytest.raises(InputError, match="--positive"):
-        classes(values.split("|"))
+def test_net_promoter_scores():
+    values = ["10 - Extremely likely", "9", "8", "7.0", "6", "0 (not at all)"]
+    assert classes(values, True, net_promoter=True) == "++00--"
+    assert classes(["Promoter", "Passive", "Detractor"]) == "+0-"
+
+
+@pytest.mark.parametrize(
+    ("values", "is_rating", "hint", "options"),
+    [
+        ("1|2", False, "--positive '2' --negative '1'", {"positive": ["2"], "negative": ["1"]}),
+        (
+            "good|bad",
+            False,
+            "--positive 'good' --negative 'bad'",
+            {"positive": ["good"], "negative": ["bad"]},
+        ),
+        ("-1|0|1", False, "--rating-column 'c' --rating-scale -1 1", {"rating_scale": (-1, 1)}),
+        ("1|2|3|4|5", False, "--rating-column 'c' --rating-scale 1 5", {"rating_scale": (1, 5)}),
+        ("95|80|20", True, "in --rating-scale 1 100.", {"rating_scale": (1, 100)}),
+        ("10|6|0", True, "--net-promoter", {"net_promoter": True}),
+    ],
+)
+def test_other_schemes_are_refused_with_flags_that_work(values, is_rating, hint, options):
+    with pytest.raises(InputError, match=hint):
+        classes(values.split("|"), is_rating)
+    assert {"+", "-"} <= set(classes(values.split("|"), "positive" not in options, **options))
