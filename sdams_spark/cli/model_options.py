@@ -35,7 +35,7 @@ APPLYING = [
 OUTPUT_FORMAT = flag(
     "--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)
 )
-OVERWRITE = switch("--overwrite", "score.overwrite", "Replace the results in the output folder.")
+OVERWRITE = switch("--overwrite", "score.overwrite", "Replace earlier results.")
 WRITING = [
     OUTPUT_FORMAT,
     OVERWRITE,

@@ -1,5 +1,7 @@
 """The `score` command."""
 
+from collections import Counter
+
 import click
 
 from sdams_spark.cli import options
@@ -13,7 +15,7 @@ from sdams_spark.cli.reading import READING
     STORE,
     RUN,
     options.inputs("input", "Reviews to score."),
-    options.output("A folder for the one table of results.", "DIR"),
+    options.output("A folder for the results, or one file: .csv or .xlsx.", "PATH"),
     *WRITING,
     *APPLYING,
     *READING,
@@ -24,13 +26,30 @@ def score(job: Job) -> None:
     \b
     Example:
       sdams score --store store --input hotels=new.jsonl --output scored --top-terms 3
+      sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
     """
-    from sdams_spark.reviews.rows import open_inputs
+    from sdams_spark.reviews.first_rows import warn_of_first_rows
+    from sdams_spark.reviews.rows import Reading, with_inputs
+    from sdams_spark.scoring.one_file import OneFile, is_one_file
     from sdams_spark.scoring.output import Output
     from sdams_spark.scoring.score import models_for, score_inputs
 
-    inputs, location = job.required("input"), job.required("output")
+    inputs, location, settings = job.required("input"), job.required("output"), job.settings.score
     models = models_for(job.models, inputs)
-    output = Output(job.storage(location), job.settings.score)
-    rows = score_inputs(open_inputs(job.spark, inputs, labeled=False), models, output)
-    click.echo(f"Wrote {rows:,} rows to {output.name}, scored by run {models.run}.")
+    output = (
+        OneFile(location, job.storage, settings)
+        if is_one_file(location)
+        else Output(job.storage(location), settings)
+    )
+
+    def language_of(domain: str) -> str | None:
+        model = models.by_domain.get(domain, models.global_model)
+        return model.record.language if model else None
+
+    def run(readings: list[Reading]) -> Counter[str]:
+        warn_of_first_rows(readings, language_of)
+        return score_inputs(readings, models, output)
+
+    counts = with_inputs(job.spark, inputs, False, run)
+    click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
+    click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

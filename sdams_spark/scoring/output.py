@@ -14,12 +14,14 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.table import column_named
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.store.spreadsheets import FORMULA, NUMBER
 from sdams_spark.store.storage import Storage
 
-_SPARK_FILE = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_temporary|_(started|committed)_.*)")
+_RESULT = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_(started|committed)_.*)")
+_UNFINISHED = re.compile(r"_temporary|__magic.*")
+"""What a killed job leaves. The second is from the committer for S3."""
 _MARKER = re.compile(r"\.?_SUCCESS.*")
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-_NUMBER = r"\A[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?\z"
+_PLAIN = T.NumericType | T.BooleanType | T.DateType | T.TimestampType | T.TimestampNTZType
 _CSV: dict[str, str | bool] = {
     "header": True,
     "escape": '"',
@@ -37,14 +39,7 @@ class Output:
         self.name = storage.uri.removeprefix("file:")
 
     def refuse_input(self, reading: Reading) -> None:
-        source, folder = reading.source, _comparable(self._storage.uri)
-        files = [_comparable(unquote(file)) for file in reading.table.rows.inputFiles()]
-        is_inside = source.format != "table" and folder.is_relative_to(_comparable(source.path))
-        if is_inside or any(file.is_relative_to(folder) for file in files):
-            raise InputError(
-                f"The output '{self.name}' overlaps the input '{source.path}'. "
-                "Choose a folder apart."
-            )
+        refuse_overlap(self._storage.uri, reading)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -64,7 +59,7 @@ class Output:
     def write(self, frame: DataFrame) -> None:
         uri, format = self._storage.uri, self._settings.output_format
         if format == "csv":
-            frame.select(*map(_as_cell, frame.schema)).write.options(**_CSV).csv(uri, "append")
+            frame.select(*map(_as_safe_cell, frame.schema)).write.options(**_CSV).csv(uri, "append")
         elif format == "jsonl":
             frame.write.json(uri, "append", ignoreNullFields=False)
         else:
@@ -75,7 +70,9 @@ class Output:
             names = self._names()
         except OSError as error:
             raise InputError(f"'{self.name}' cannot be the output folder: {error}") from error
-        if others := sorted(name for name in names if not _SPARK_FILE.fullmatch(name)):
+        unfinished = set(filter(_UNFINISHED.fullmatch, names))
+        names -= unfinished
+        if others := sorted(name for name in names if not _RESULT.fullmatch(name)):
             raise InputError(
                 f"'{self.name}' already exists, and holds {others[0]!r}, which is no result of "
                 "scoring. Choose a new folder."
@@ -84,11 +81,23 @@ class Output:
             raise InputError(
                 f"'{self.name}' already holds results. Add --overwrite to replace them."
             )
-        self._storage.delete("_temporary")  # A killed job's files would be committed with ours.
+        for name in unfinished:  # They would be committed with ours.
+            self._storage.delete(name)
         return names
 
     def _names(self) -> set[str]:
         return {entry.name for entry in self._storage.entries("")}
+
+
+def refuse_overlap(uri: str, reading: Reading) -> None:
+    source, output = reading.source, _comparable(uri)
+    files = [_comparable(unquote(file)) for file in reading.table.rows.inputFiles()]
+    is_inside = source.format != "table" and output.is_relative_to(_comparable(source.path))
+    if is_inside or any(file.is_relative_to(output) for file in files):
+        raise InputError(
+            f"The output '{uri.removeprefix('file:')}' overlaps the input '{source.path}'. "
+            "Choose a place apart."
+        )
 
 
 def _comparable(location: str) -> Path:
@@ -98,15 +107,20 @@ def _comparable(location: str) -> Path:
     return Path(location)
 
 
-def _as_cell(field: T.StructField) -> Column:
-    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+def as_cell(field: T.StructField) -> Column:
+    """A number, a truth value, a time or a text. Nested values are JSON."""
     value = column_named(field.name)
     if isinstance(field.dataType, T.ArrayType | T.MapType | T.StructType | T.VariantType):
-        value = F.to_json(value)
-    elif isinstance(field.dataType, T.BinaryType):
-        value = F.hex(value)
-    elif isinstance(field.dataType, T.StringType | T.NullType):
-        value = value.cast("string")
-        is_formula = value.rlike(_FORMULA) & ~value.rlike(_NUMBER)
+        return F.to_json(value)
+    if isinstance(field.dataType, T.BinaryType):
+        return F.hex(value)
+    return value if isinstance(field.dataType, _PLAIN) else F.make_valid_utf8(value.cast("string"))
+
+
+def _as_safe_cell(field: T.StructField) -> Column:
+    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    value = as_cell(field)
+    if isinstance(field.dataType, T.StringType):
+        is_formula = value.rlike(FORMULA) & ~value.rlike(NUMBER)
         value = F.when(is_formula, F.concat(F.lit("'"), value)).otherwise(value)
-    return value.alias(f"'{field.name}" if re.search(_FORMULA, field.name) else field.name)
+    return value.alias(f"'{field.name}" if re.search(FORMULA, field.name) else field.name)

@@ -4,43 +4,118 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from itertools import count
+from operator import or_
 
 from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.common.progress import log
+from sdams_spark.common.progress import log, spark_step
 from sdams_spark.reviews.audit import refuse_misread
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.rows import Reading, is_cut, is_undecodable
 from sdams_spark.reviews.summary import log_reading
-from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table
+from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table, column_named, fields_of
 from sdams_spark.scoring.columns import refuse_scored, with_sentiment
+from sdams_spark.scoring.one_file import PLACE, OneFile, refuse_too_many
 from sdams_spark.scoring.output import Output
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.serving.verdicts import NEGATIVE, NEUTRAL, POSITIVE
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.store.input_counts import InputCounts
 
-# U+FFFE is no character, so no column of a user has these names.
-_TEXT, _DOMAIN, _PROBLEM = "\ufffetext", "\ufffedomain", "\ufffeproblem"
+UNKNOWN, UNSCORED = "with no known word", "with no text"
+_CLASSES = (POSITIVE, NEGATIVE, NEUTRAL, UNKNOWN, UNSCORED)
 
 
-def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output) -> int:
-    """Write the table, and return its number of rows. A failure leaves the output as it was."""
+def score_inputs(
+    readings: Sequence[Reading], models: RunModels, output: Output | OneFile
+) -> Counter[str]:
+    """Write the table, and count its rows by their label, or by why they have none.
+
+    A failure leaves the output as it was.
+    """
+    paths = ", ".join(dict.fromkeys(reading.source.path for reading in readings))
     for reading in readings:
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
         output.refuse_input(reading)
-    observations = [Observation() for _ in readings]
-    parts = map(_observed, readings, output_names(readings), observations)
-    rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
+    sources = list(dict.fromkeys(reading.source for reading in readings))
+    parts = [
+        _Part(reading, names, models, sources.index(reading.source), isinstance(output, OneFile))
+        for reading, names in zip(readings, output_names(readings), strict=True)
+    ]
+    rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (p.rows for p in parts))
+    users_first = sorted(rows.columns, key=lambda name: name in parts[0].added)
 
-    paths = ", ".join(dict.fromkeys(reading.source.path for reading in readings))
     with output.writing(), explained_read_failures(paths):
-        output.write(_scored(rows, models))
-        if not (total := sum(map(_account_for, readings, observations))):
+        if isinstance(output, OneFile):
+            refuse_too_many(readings)
+        with spark_step("Scoring"):
+            output.write(rows.select(*map(column_named, users_first)))
+        if not (counts := sum((part.account() for part in parts), Counter())):
             raise InputError(f"'{paths}' has a header or a schema, but no rows.")
-    return total
+    return counts
+
+
+class _Part:
+    """One reading's rows with their sentiment. They are counted as they are written."""
+
+    def __init__(
+        self, reading: Reading, names: Sequence[str], models: RunModels, input: int, ordered: bool
+    ) -> None:
+        self._reading, self._observation = reading, Observation()
+        rows = reading.table.rows.drop("excerpt", "file")
+        if ordered:
+            place = (
+                F.lit(input).alias("input"),
+                "file",
+                F.monotonically_increasing_id().alias("row"),
+            )
+            rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
+        self._scored = with_sentiment(rows, reading.text, reading.domain, models)
+        self.added = self._scored.columns[len(rows.columns) :]
+        self.rows = self._scored.observe(self._observation, *self._tallies()).select(
+            *_named(names), *self.added, *([PLACE] if ordered else [])
+        )
+
+    def _tallies(self) -> list[Column]:
+        label, has_score = F.col("sentiment_label"), F.col("sentiment_score").isNotNull()
+        problem, texts = F.col("problem"), self._reading.text_parts
+        tests = {name: label == name for name in (POSITIVE, NEGATIVE, NEUTRAL)}
+        tests |= {UNKNOWN: label.isNull() & has_score, UNSCORED: ~has_score & problem.isNull()}
+        tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE)}
+        for name, test in {"undecodable": is_undecodable, "cut": is_cut}.items():
+            tests[name] = has_score & reduce(or_, map(test, texts))
+        tests["doubtful"] = F.col("is_doubtful")
+        return [F.count_if(test).alias(name) for name, test in tests.items()]
+
+    def account(self) -> Counter[str]:
+        """Its counts, once the rows are written. It raises if the input was misread."""
+        reading, source = self._reading, self._reading.source
+        # Over Connect 4.0 an observation may stay empty (SPARK-54279). That is not "no rows".
+        seen = Counter(
+            self._observation.get or self._scored.agg(*self._tallies()).collect()[0].asDict()
+        )
+        unread = +Counter({reason: seen[reason] for reason in (MALFORMED, TOO_LARGE)})
+        counts = +Counter({name: seen[name] for name in _CLASSES}) + unread
+        if seen["doubtful"]:
+            reading.table.settle_doubt()
+        refuse_misread(reading, counts.total(), unread, seen["undecodable"])
+        log_reading(
+            InputCounts(
+                path=source.path,
+                domain=source.domain,
+                format=reading.table.format,
+                columns=reading.columns.describe(reading.table.names),
+                rows=counts.total(),
+                undecodable=seen["undecodable"],
+                cut=seen["cut"],
+            )
+        )
+        for reason, rows in unread.items():
+            log.warning("%s: %s %s rows were written without a score", source.path, rows, reason)
+        return counts
 
 
 def score_frame(
@@ -55,8 +130,9 @@ def score_frame(
     source = Input(path="the DataFrame", domain=domain, **options.model_dump())
     reading = Reading.of(source, Table.of_frame("table", frame, F.lit(None)), labeled=False)
     refuse_scored(frame.columns, "The DataFrame")
-    rows = _with_text_and_domain(reading, frame.columns)
-    return _scored(rows, models_for(models, [source]))
+    rows = reading.table.rows.select(*fields_of(frame.columns), "problem")
+    scored = with_sentiment(rows, reading.text, reading.domain, models_for(models, [source]))
+    return scored.select(*_named(frame.columns), *scored.columns[len(rows.columns) :])
 
 
 def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
@@ -66,14 +142,8 @@ def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
     return models.only({source.domain or "" for source in inputs})
 
 
-def _with_text_and_domain(reading: Reading, names: Sequence[str], *more: Column) -> DataFrame:
-    columns = (F.col(f"c{index}").alias(name) for index, name in enumerate(names))
-    text, domain = reading.text.alias(_TEXT), reading.domain.alias(_DOMAIN)
-    return reading.table.rows.select(*columns, text, domain, *more)
-
-
-def _scored(rows: DataFrame, models: RunModels) -> DataFrame:
-    return with_sentiment(rows, F.col(_TEXT), F.col(_DOMAIN), models).drop(_TEXT, _DOMAIN)
+def _named(names: Sequence[str]) -> list[Column]:
+    return [F.col(field).alias(name) for field, name in zip(fields_of(names), names, strict=True)]
 
 
 def output_names(readings: Sequence[Reading]) -> list[list[str]]:
@@ -99,37 +169,3 @@ def output_names(readings: Sequence[Reading]) -> list[list[str]]:
             names.append(name)
         all_names.append(names)
     return all_names
-
-
-def _observed(reading: Reading, names: Sequence[str], observation: Observation) -> DataFrame:
-    text, problem = F.col(_TEXT), F.col("problem")
-    rows = _with_text_and_domain(reading, names, problem.alias(_PROBLEM)).observe(
-        observation,
-        F.count("*").alias("rows"),
-        *(F.count_if(F.col(_PROBLEM) == reason).alias(reason) for reason in (MALFORMED, TOO_LARGE)),
-        F.count_if(is_undecodable(text)).alias("undecodable"),
-        F.count_if(is_cut(text)).alias("cut"),
-    )
-    return rows.drop(_PROBLEM)
-
-
-def _account_for(reading: Reading, observation: Observation) -> int:
-    seen = Counter(observation.get)
-    unread = +Counter({reason: seen[reason] for reason in (MALFORMED, TOO_LARGE)})
-    refuse_misread(reading.source, seen["rows"], unread, seen["undecodable"])
-    log_reading(
-        InputCounts(
-            path=reading.source.path,
-            domain=reading.source.domain,
-            format=reading.table.format,
-            columns=reading.columns.describe(reading.table.names),
-            rows=seen["rows"],
-            undecodable=seen["undecodable"],
-            cut=seen["cut"],
-        )
-    )
-    for reason, rows in unread.items():
-        log.warning(
-            "%s: %s %s rows were written without a score", reading.source.path, rows, reason
-        )
-    return seen["rows"]

@@ -7,14 +7,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark.sql import Observation
 from sklearn import metrics
 
 from sdams_spark import api
 from sdams_spark.corpus.collect import collect_domains, sample_sizes
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.training import train_lexicons
+from sdams_spark.reviews.small_tables import read_small_table
+from sdams_spark.scoring import one_file
 from sdams_spark.settings.job import Settings
 from tests.helpers import open_store, sample_rows, write_jsonl
+from tests.reviews.reading import saved
 
 ADDED = [f"sentiment_{name}" for name in ("label", "score", "probability", "domain", "run")]
 
@@ -119,6 +123,50 @@ def test_output_is_replaced_only_when_asked_and_only_by_a_whole_result(score, tm
         in score(f"--input=books={good}", "--overwrite", output=tmp_path, code=2).err
     )
     assert good.exists()
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_one_file_has_the_rows_in_order_and_their_text_as_text(score, tmp_path, monkeypatch, name):
+    saved(tmp_path, "in/a.csv", "id,text\n007,=great\n008,\n")
+    saved(tmp_path, "in/b.jsonl", '{"id": "009", "text": "Awful café", "tags": [1]}')
+    saved(tmp_path, "in/c.csv", "id,text\n010,qqq" + " qqq" * 50 + "\n")
+    flags, output = [f"--input=books={tmp_path}/in"], tmp_path / name
+    printed = score(*flags, output=output).out
+    assert "4 rows" in printed and "1 with no known word" in printed and "1 with no text" in printed
+    rows = [row for _, row in read_small_table(str(output), ["id", "text", "tags", ADDED[0]])]
+    assert [(row["id"], row["text"][:10], row["tags"], row[ADDED[0]]) for row in rows] == [
+        ("007", "=great", "", "positive"),
+        ("008", "", "", ""),
+        ("009", "Awful café", "[1]", "negative"),
+        ("010", "qqq qqq qq", "", ""),
+    ]
+    before = output.read_bytes()
+    assert b'"=great' not in before
+    flags = [f"--input=books={tmp_path}/in/a.csv"]
+    assert "--overwrite" in score(*flags, output=output, code=2).err
+    monkeypatch.setattr(one_file, "MAX_ROWS", 1)
+    assert "Name a folder" in score(*flags, "--overwrite", output=output, code=2).err
+    assert output.read_bytes() == before
+
+
+@pytest.mark.parametrize("late", [{"note": "new"}, {"id": "x7"}])
+def test_keys_and_types_that_come_late_are_kept(score, tmp_path, late):
+    rows = [{"id": 1, "text": "Great"}] * 300 + [{"id": 2, "text": "Awful"} | late]
+    assert (
+        "300 positive, 1 negative"
+        in score(f"--input=books={write_jsonl(tmp_path / 'a.jsonl', rows)}").out
+    )
+    assert pq.read_table(tmp_path / "out").to_pylist()[-1].items() >= late.items()
+
+
+def test_a_killed_job_and_a_silent_observation_cost_nothing(score, tmp_path, monkeypatch):
+    saved(tmp_path, "out/__magic_job-1/part-0.pending", "{}")
+    saved(tmp_path, "out/_temporary/0/part-0-a.parquet", "half")
+    monkeypatch.setattr(Observation, "get", {})
+    path = saved(tmp_path, "in.csv", "text\nGreat\nAwful\n")
+    assert "1 positive, 1 negative" in score(f"--input=books={path}").out
+    assert pq.read_table(tmp_path / "out")["text"].to_pylist() == ["Great", "Awful"]
+    assert not any(each.is_dir() for each in (tmp_path / "out").iterdir())
 
 
 def test_a_misread_input_leaves_no_output(score, tmp_path):
