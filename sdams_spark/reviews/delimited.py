@@ -62,6 +62,7 @@ def find_dialect(file: File, options: ReadOptions) -> tuple[Dialect, Top]:
 
 def _table(spark: SparkSession, dialect: Dialect, tops: dict[File, Top]) -> Table:
     files, names = list(tops), dialect.names
+    tops[files[0]].log_skipped(files[0].name)
     # Both readers drop a file's first row. In a single column, that word may also be a review.
     above: list[Cells] = [names] if len(names) > 1 else []
     for top in tops.values():
@@ -97,14 +98,11 @@ def _records(spark: SparkSession, files: Sequence[File], dialect: Dialect) -> Da
         unescapedQuoteHandling="RAISE_ERROR",
         **_QUOTE_OPTIONS[dialect.quoting],
     ).csv(paths_of(files), ", ".join(f"{field} string" for field in [*fields, last, "corrupt"]))
-    is_malformed = F.col("corrupt").isNotNull()
-    # The carriage return of a CRLF stays in the last value of its line.
-    trimmed = {field: F.nullif(F.rtrim(field, F.lit("\r")), F.lit("")) for field in [*fields, last]}
     return rows.select(
-        *(F.when(is_malformed, trimmed[f]).otherwise(F.col(f)).alias(f) for f in fields),
-        trimmed[last].alias(last),
+        *fields,
+        F.nullif(F.rtrim(last, F.lit("\r")), F.lit("")).alias(last),
         file_of_row().alias("file"),
-        is_malformed.alias("is_malformed"),
+        F.col("corrupt").isNotNull().alias("is_malformed"),
     )
 
 

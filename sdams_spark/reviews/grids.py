@@ -1,18 +1,19 @@
 """What CSV files and worksheets share: rows of cells, with a header somewhere near the top."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.common.errors import InputError
+from sdams_spark.common.errors import InputError, listed
+from sdams_spark.common.progress import log
 from sdams_spark.reviews.columns import names_a_text_column
 from sdams_spark.reviews.headers import Cells, count_extra_headers, filled, find_header
 from sdams_spark.reviews.table import MALFORMED, Table, fields_of, is_not_blank
 from sdams_spark.settings.inputs import ReadOptions
+
+_LINE_END = ",\r"
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Top:
 
     names: tuple[str, ...]
     rows: tuple[Cells, ...]
+
+    def log_skipped(self, where: str) -> None:
+        others = (row for row in self.rows if filled(row) and tuple(row) != tuple(self.names))
+        if skipped := [", ".join(filter(None, row))[:40] for row in others]:
+            log.info("%s: skipped the rows around the header: %s", where, listed(skipped))
 
 
 def find_top(rows: Sequence[Cells], options: ReadOptions, where: str) -> Top:
@@ -52,11 +58,17 @@ def grid_table(
     """
     fields = fields_of(names)
     record = F.concat_ws(",", *fields)
-    is_row = reduce(or_, (F.coalesce(is_not_blank(F.col(f)), F.lit(False)) for f in fields))
+    # The first cell decides for nearly every row, without a copy of the record being made.
+    first = F.coalesce(*fields)
+    is_row = is_not_blank(first) | is_not_blank(F.concat_ws("", *fields))
     if tops := [kept for cells in above if (kept := list(filter(None, cells[: len(fields)])))]:
-        # The first cell rules out nearly every row, without a copy of the record being made.
-        is_top = F.coalesce(*fields).isin(list({cells[0] for cells in tops}))
-        is_row &= ~(is_top & record.isin(list({",".join(cells) for cells in tops})))
+        is_row &= ~(
+            _is_among(first, (top[0] for top in tops)) & _is_among(record, map(",".join, tops))
+        )
     columns = [(name, F.col(field)) for name, field in zip(names, fields, strict=True)]
     problem = F.when(F.col("is_malformed"), MALFORMED)
     return Table.of(format, rows.where(is_row), columns, F.col("file"), problem, record)
+
+
+def _is_among(value: Column, texts: Iterable[str]) -> Column:
+    return F.rtrim(value, F.lit(_LINE_END)).isin(list({text.rstrip(_LINE_END) for text in texts}))

@@ -18,6 +18,7 @@ _MAX_EXTRA_ROWS = 3
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?:[\r\n]|$)', re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*(?:[AP]M|%)?")
+_NO_VALUE = re.compile(r"(?i).{0,3}$|#|(no|not|none|null|missing|unknown|unrated|undated)\b")
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')
 
 
@@ -90,7 +91,7 @@ def find_header(rows: Sequence[Cells], is_wanted: NamesTest) -> int:
             is_header = width > widest or (
                 width == widest
                 and not is_wanted(rows[header])
-                and (place == 2 or not filled(rows[at - 1]))
+                and ((place == 2 and width == 1) or not filled(rows[at - 1]))
             )
         else:
             below = [_width(rows[each]) for each in used[place:]]
@@ -122,9 +123,12 @@ def _describes_columns(header: Cells, row: Cells, below: Sequence[Cells]) -> boo
     for at, cell in enumerate(row):
         values = [each[at] for each in below if len(each) == len(row) and each[at].strip()]
         numbers = sum(map(is_number_or_date, values))
-        if numbers >= max(2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2) and len(cell) > 3:
-            words[plain_name(cell)] = plain_name(header[at])
-    return len(words) > 1 or any(name and name in cell for cell, name in words.items())
+        if numbers >= max(2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2):
+            words[cell.strip()] = plain_name(header[at])
+    words = {cell: name for cell, name in words.items() if not _NO_VALUE.match(cell)}
+    return len(words) > 1 or any(
+        cell.endswith("?") or (name and name in plain_name(cell)) for cell, name in words.items()
+    )
 
 
 def _declares_separator(row: Cells) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 import pyarrow as pa
@@ -26,6 +26,9 @@ from sdams_spark.settings.inputs import Input
 
 MAX_DEPTH = 32
 MAX_KEYS = 5000
+_FIRST_RECORDS, _FIRST_FILES = 20, 50
+_NOT_A_NUMBER = r":\s*(NaN|-?Infinity)"
+"""No JSON, but Python writes it. Of Spark's parsers, only `from_json` takes it."""
 _CORRUPT = "\ufffecorrupt"
 _FLAT_TYPES = {
     frozenset({str}): T.StringType(),
@@ -37,9 +40,12 @@ _FLAT_TYPES = {
 
 
 def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
-    by_line = [file for file in files if _has_a_record_a_line(file, source)]
+    by_line: list[File] = []
+    whole: list[File] = []
+    for file in files:
+        (by_line if _has_a_record_a_line(file, source) else whole).append(file)
     tables = [_read_lines(spark, by_line)] if by_line else []
-    if whole := [file for file in files if file not in by_line]:
+    if whole:
         texts = read_whole(spark, whole)
         records = texts.mapInArrow(partial(_split_documents, source), "value string, file string")
         tables.append(_inferred("json", records, whole[0].name))
@@ -50,7 +56,7 @@ def _has_a_record_a_line(file: File, source: Input) -> bool:
     first, *others = file.lines
     if source.records is not None or first.lstrip().startswith("["):
         return False
-    if objects := list(_first_objects(file)):
+    if objects := list(islice(_first_objects(file), _FIRST_RECORDS)):
         return key_of_records(objects, source, file.name) is None
     if any(line.lstrip().startswith('"') for line in others) or first.rstrip().endswith(("{", "[")):
         return False
@@ -77,7 +83,7 @@ def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterat
 def _read_lines(spark: SparkSession, files: Sequence[File]) -> Table:
     records = read_lines(spark, files, repair=False)
     inferred = partial(_inferred, "jsonl", records, files[0].name)
-    if (guess := _guess_schema(files)) is None:
+    if (guess := _guess_schema(files[:_FIRST_FILES])) is None:
         return inferred()
     return replace(_parse("jsonl", records, guess, is_guess=True), inferred=inferred)
 
@@ -107,23 +113,27 @@ def _parse(format: str, records: DataFrame, schema: T.StructType, is_guess: bool
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
-    keys = F.json_object_keys(_value()) if is_guess else F.lit(None).cast("array<string>")
-    parsed = records.select(record.alias("record"), keys.alias("keys"), "file", "value")
-    record, keys = F.col("record"), F.col("keys")
+    parsed = records.select(record.alias("record"), "file", "value")
+    record = F.col("record")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
-    has_new_key = F.exists(keys, lambda key: ~key.isin(schema.names))
-    problem = (
-        F.when(_value().isNull(), TOO_LARGE)
-        .when(keys.isNotNull() & (is_corrupt | has_new_key), F.raise_error(WrongGuess.MESSAGE))
-        .when(is_corrupt, MALFORMED)
-    )
+    problem = F.when(_value().isNull(), TOO_LARGE)
+    if is_guess:
+        keys = F.json_object_keys("value")
+        does_not_fit = F.coalesce(
+            F.exists(keys, lambda key: is_corrupt | ~key.isin(schema.names)),
+            ~is_corrupt | F.col("value").rlike(_NOT_A_NUMBER),
+        )
+        problem = problem.when(does_not_fit, F.raise_error(WrongGuess.MESSAGE))
+    problem = problem.when(is_corrupt, MALFORMED)
     columns = [(name, record[name]) for name in schema.names]
     return Table.of(format, parsed, columns, F.col("file"), problem, F.col("value"))
 
 
 def _infer_schema(records: DataFrame, file: str) -> T.StructType:
     objects = records.where(F.ltrim("value").startswith("{"))
-    ((ddl,),) = objects.select(F.schema_of_variant_agg(F.try_parse_json("value"))).collect()
+    mended = F.regexp_replace("value", _NOT_A_NUMBER, ":0.5")
+    parsed = F.coalesce(F.try_parse_json("value"), F.try_parse_json(mended))
+    ((ddl,),) = objects.select(F.schema_of_variant_agg(parsed)).collect()
     if not ddl.startswith("OBJECT<"):
         raise InputError(
             f"'{file}' holds no JSON object that can be read. It should have one a line, or an "

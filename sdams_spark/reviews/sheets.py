@@ -42,7 +42,9 @@ def _table(
         sheet, top = tops[file.name]
         return islice(Workbook(content.read(), file.name).rows(sheet), len(top.rows), None)
 
-    names = tops[files[0].name][1].names
+    _, top = tops[files[0].name]
+    top.log_skipped(files[0].name)
+    names = top.names
     is_too_wide = F.array_join(F.slice("value", len(names) + 1, 2**14), "") != ""
     rows = spread_cells(scan(spark, files, cells, "array<string>"), names, is_too_wide)
     return grid_table("excel", rows, names, [names] if len(names) > 1 else [])

@@ -82,6 +82,7 @@ QUIRKS = {
     "lines.json": ("\ufeff" + JSONL.replace("\n", "\r\n\r\n"), {}),
     "latin.jsonl": (JSONL.encode("latin-1"), {"encoding": "latin-1"}),
     "wide.jsonl": (JSONL.encode("utf-16"), {"encoding": "utf-16"}),
+    "python.jsonl": (JSONL.replace("1}", '1, "n": 3}').replace("0}", '0, "n": NaN}'), {}),
     "cases.jsonl": (JSONL.replace("}", ', "style": {"Size": 1, "size": 2}}'), {}),
     "array.json": (json.dumps([{"Text": t, "Label": bool(y)} for t, y in CLEAN], indent=2), {}),
     "positive.review": (BLITZER, {}),
