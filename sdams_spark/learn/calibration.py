@@ -3,24 +3,48 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
-from scipy.special import expit, log_expit, logit
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, logit
 
 from sdams_spark.learn.losses import Vector
 from sdams_spark.learn.sources import class_weights
 
-# Of sdams-plus's scores, on the tuning domains.
-USUAL_SLOPE = 0.8
-_SLOPE_SPREAD = 0.15
-_CENTRE_SPREAD = 0.25
-_MOST_REVIEWS = 1000
-"""Scores are not quite bell curves, so more reviews than this do not outweigh the priors more."""
+# Chosen on the tuning domains.
+_USUAL_GAP, _SHRINKING = 3.0, 0.3
+_HALF_RANGE = 0.04
 
 
-class Mixture(NamedTuple):
+class Outlook(NamedTuple):
+    """What a domain's calibrated log-odds imply, without any label."""
+
     positive_share: float
-    centre: float
-    """The score halfway between the classes."""
+    recall: tuple[float, float]
+    """Of the positive and of the negative reviews."""
+
+    @property
+    def accuracy_range(self) -> tuple[float, float]:
+        middle = round(min(float(np.mean(self.recall)), 1 - _HALF_RANGE), 3)
+        return round(middle - _HALF_RANGE + 0.001, 3), round(middle + _HALF_RANGE, 3)
+
+
+def outlook(log_odds: Vector) -> Outlook:
+    """The likeliest share, by expectation maximisation (Saerens et al. 2002), and the recalls.
+
+    One imagined review of each class, half right, keeps all three off 0 and 1.
+    """
+    share = 0.5
+    for _ in range(100):
+        chances = expit(log_odds + logit(share))
+        share = (chances.sum() + 1) / (len(chances) + 2)
+    hits = (chances @ (log_odds > 0) + 0.5) / (chances.sum() + 1)
+    rejections = ((1 - chances) @ (log_odds <= 0) + 0.5) / ((1 - chances).sum() + 1)
+    return Outlook(float(share), (float(hits), float(rejections)))
+
+
+def usual_slope(scores: Vector) -> float:
+    """For sdams-plus. Much text makes weights large and little text small, by more than it should."""
+    sides = [np.abs(side).mean() for side in (scores[scores > 0], scores[scores < 0]) if len(side)]
+    return float((_USUAL_GAP / max(np.mean(sides or [0]), 0.5)) ** _SHRINKING)
 
 
 def fit_slope(scores: Vector, labels: Vector) -> float:
@@ -39,26 +63,3 @@ def fit_slope(scores: Vector, labels: Vector) -> float:
         return float(weights @ (np.logaddexp(0, -slope * margins) + doubt * slope * margins))
 
     return float(minimize_scalar(log_loss, bounds=(0.01, 50), method="bounded").x / spread)
-
-
-def fit_mixture(scores: Vector) -> Mixture:
-    """Read unlabeled scores as two bell curves of one width, one for each class.
-
-    Unlike a count of positive scores, the share is not pulled towards a half by errors, nor
-    tilted when a domain's wording shifts every score. Priors keep few or blurred scores near
-    what is usual, and one imagined review of each class keeps the share off 0 and 1.
-    """
-    weight = min(1.0, _MOST_REVIEWS / max(len(scores), 1))
-
-    def cost(parameters: Vector) -> float:
-        odds, centre, log_gap, log_width = parameters
-        log_p, log_q = log_expit(odds), log_expit(-odds)
-        z, gap = (scores - centre) / np.exp(log_width), np.exp(log_gap - log_width)
-        densities = np.logaddexp(log_p - (z - gap) ** 2 / 2, log_q - (z + gap) ** 2 / 2) - log_width
-        log_slope = np.log(2 / USUAL_SLOPE) + log_gap - 2 * log_width
-        priors = (centre / _CENTRE_SPREAD) ** 2 + (log_slope / _SLOPE_SPREAD) ** 2
-        return float(priors / 2 - log_p - log_q - weight * densities.sum())
-
-    start = [logit(((scores > 0).sum() + 1) / (len(scores) + 2)), 0, 1, 1]
-    odds, centre, *_ = minimize(cost, start, bounds=[(-9, 9), (-9, 9), (-3, 5), (-3, 5)]).x
-    return Mixture(float(expit(odds)), float(centre))

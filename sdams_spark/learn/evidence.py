@@ -1,8 +1,7 @@
 """What a domain's unlabeled text and its graph say about each term's polarity."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +16,11 @@ from sdams_spark.text.features import Documents
 
 _compiled = cached_compiler(__name__)
 # Chosen on the tuning domains.
-_SHARPNESS = 4.0
-_PSEUDO_REVIEWS = 5.0
+_SHARPNESS = 2.5
+_NEIGHBOURS = 4
+"""Terms on either side that have no vote: "waste" would only be confirmed by "of money"."""
+_PSEUDO_REVIEWS = 8.0
 _NOISE = 0.25
-_HALF_TRUSTED = 600
-_HALF_FAMILIAR = 30
 _PSEUDO_EDGES = 2.0
 
 
@@ -74,12 +73,16 @@ def _votes(
     bias: float,
 ) -> NDArray[np.float32]:
     votes = np.empty((2, len(columns)), np.float32)
+    sums = np.zeros(np.diff(indptr).max() + 1 if len(factors) else 1)
     for row in range(len(factors)):
-        total = 0.0
-        for at in range(indptr[row], indptr[row + 1]):
-            total += weights[columns[at]] * emphases[at]
-        for at in range(indptr[row], indptr[row + 1]):
-            rest = (total - weights[columns[at]] * emphases[at]) * factors[row] + bias
+        start, count = indptr[row], indptr[row + 1] - indptr[row]
+        for place in range(count):
+            at = start + place
+            sums[place + 1] = sums[place] + weights[columns[at]] * emphases[at]
+        for place in range(count):
+            at = start + place
+            near = sums[min(place + _NEIGHBOURS + 1, count)] - sums[max(place - _NEIGHBOURS, 0)]
+            rest = (sums[count] - near) * factors[row] + bias
             chance, size = 1 / (1 + np.exp(min(-rest, 50.0))), brevity[row] * emphases[at]
             votes[0, at], votes[1, at] = chance * size, (1 - chance) * size
     return votes
@@ -112,21 +115,11 @@ class TextEvidence:
         positive, negative, uses = self._tally
         # Against the text's own class mix, a term that leans neither way gets zero at any mix.
         self._share = (positive.sum() + 1) / (positive.sum() + negative.sum() + 2)
-        # Little text, or little of one class, tells less than the labels of other domains do.
-        scores = sample.scores(weights)
-        rarer = min((scores > 0).sum(), (scores <= 0).sum()) * uses.sum() / max(sample.terms.nnz, 1)
-        self.trust = float(np.sqrt(rarer / (rarer + _HALF_TRUSTED)))
-        self.polarity = self._log_ratio(positive, negative)
+        self.uses, self.polarity = uses, self._log_ratio(positive, negative)
 
-    @cached_property
-    def familiarity(self) -> Vector:
-        """For each term, from 0 to 1: how far `polarity` can stand in for other evidence."""
-        uses = self._tally.uses
-        return np.sqrt(self.trust) * uses / (uses + _HALF_FAMILIAR)
-
-    def self_influence(self, rows: int, scale: Vector) -> Vector:
-        """For the first reviews: what their own votes add to their score by `scale * polarity`."""
-        documents = self._sample[:rows]
+    def self_influence(self, scale: Vector) -> Vector:
+        """For each sampled review: what its own votes add to its score by `scale * polarity`."""
+        documents = self._sample
         terms, (positive, negative) = documents.terms, self._voter.votes(documents)
         columns = terms.indices
         without = self._log_ratio(
@@ -143,20 +136,16 @@ class TextEvidence:
         ratio = np.log(positive / negative) - logit(self._share)
         ratio[np.abs(ratio) < 1e-12] = 0  # Rounding must not give an unseen term a weight.
         # Faint leanings follow topic more than sentiment, and hundreds of them add up in a review.
-        return self.trust * ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
+        return ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
 
 
-def graph_evidence(graphs: Sequence[tuple[Graph, float]], polarity: Vector) -> Vector:
-    """Each term's signed, count-weighted mean of its neighbours' polarity, over weighted graphs.
+def graph_evidence(graph: Graph, polarity: Vector) -> Vector:
+    """Each term's signed, count-weighted mean of its neighbours' polarity.
 
     Most edges lead to words of praise, so the mean is taken relative to that of all edges.
     """
-    shape = (len(polarity), len(polarity))
-    signed = seen = sparse.csr_array(shape)
-    for graph, weight in graphs:
-        ends = (graph.first, graph.second)
-        signed = signed + weight * sparse.csr_array((graph.coherent - graph.opposite, ends), shape)
-        seen = seen + weight * sparse.csr_array((graph.counts, ends), shape)
-    signed, seen = signed + signed.T, seen + seen.T
-    typical = (signed @ polarity).sum() / max(abs(signed).sum(), 1)
-    return signed @ (polarity - typical) / (seen.sum(axis=1) + _PSEUDO_EDGES)
+    here, there = np.r_[graph.first, graph.second], np.r_[graph.second, graph.first]
+    signed, seen = np.tile(graph.coherent - graph.opposite, 2), np.tile(graph.counts, 2)
+    typical = signed @ polarity[there] / max(np.abs(signed).sum(), 1)
+    pull = np.bincount(here, signed * (polarity[there] - typical), len(polarity))
+    return pull / (np.bincount(here, seen, len(polarity)) + _PSEUDO_EDGES)

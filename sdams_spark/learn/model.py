@@ -28,8 +28,6 @@ class LinearModel:
     length_power: float = 0.5
     slope: float = 1.0
     """The log-odds per unit of score, when both classes are equally likely beforehand."""
-    shortness: float = 0.0
-    """A text of this many tokens has half the slope, since a few words are weak evidence."""
 
     @cached_property
     def weights(self) -> NDArray[np.float64]:
@@ -39,10 +37,6 @@ class LinearModel:
     def scores(self, documents: "Documents") -> NDArray[np.float64]:
         """(texts,): above zero is positive."""
         return self.intercept + documents.scores(self.weights, self.length_power)
-
-    def log_odds(self, scores: NDArray, lengths: NDArray) -> NDArray[np.float64]:
-        """Of the positive class, for texts of these scores and numbers of tokens."""
-        return self.slope * scores * (lengths / (lengths + self.shortness))
 
     def without(self, dropped: NDArray[np.bool_] | bool) -> "LinearModel":
         """With a weight of exactly nothing for these terms."""
@@ -70,9 +64,9 @@ class DomainFit:
     source_shares: dict[str, float] = field(default_factory=dict)
     """How much each source domain counted; the shares add up to 1."""
     moved: float | None = None
-    """The share of the domain's reviews on which the model disagrees with source-only."""
+    """The share of the domain's reviews on which the model disagrees with its unadapted form."""
     expected_accuracy: tuple[float, float] | None = None
-    """The lowest and highest balanced accuracy over held-out source domains or folds."""
+    """The range in which its balanced accuracy is likely to lie."""
     held_out_accuracy: float | None = None
     """The balanced accuracy on this domain's labels when they were held out."""
     positive_share: float | None = None

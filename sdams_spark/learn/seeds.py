@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sdams_spark.learn.losses import Vector
 from sdams_spark.text.features import Vocabulary
@@ -21,6 +20,8 @@ _SYMBOLS = {
 }
 # "Not good" is as bad as "good" is good, but "not bad" is faint praise.
 _NEGATED_PRAISE, _NEGATED_BLAME = 1.0, 0.6
+# Unhappy reviews hold praise more often than happy ones hold blame.
+_PRAISE, _BLAME = 0.78, 1.22
 
 
 @cache
@@ -45,10 +46,10 @@ class Prior:
         negated = np.flatnonzero(terms.kinds == Kind.negated)
         plain = terms.columns(terms[negated].as_kind(Kind.plain))
         self._negated, self._plain = negated[plain >= 0], plain[plain >= 0]
-        self.is_word: NDArray[np.bool_] = terms.is_word
         listed = np.zeros(len(terms))
         listed[terms.columns(Terms.of(seeds))] = list(seeds.values())
-        self.seeds = listed + self.negations(listed)
+        listed += self.negations(listed)
+        self.seeds = listed * np.where(listed > 0, _PRAISE, _BLAME)
 
     def negations(self, weights: Vector) -> Vector:
         """(terms,): for each negated term, what its plain form's weight implies; 0 for the rest."""

@@ -47,18 +47,24 @@ def has_both_classes(labels: Vector) -> bool:
 
 
 def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
+    """As `usable_sources`, for a method that cannot do without any."""
+    sources, notes = usable_sources(domains)
+    if not sources and notes:
+        raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
+    if not sources:
+        raise InputError("No review has a label. Give at least one domain with --labeled.")
+    return sources, notes
+
+
+def usable_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
     """The domains with labels of both classes, evened out, and notes on the labels left unused."""
     labeled = [domain for domain in domains if len(domain.labels)]
-    if not labeled:
-        raise InputError("No review has a label. Give at least one domain with --labeled.")
     notes = [
         f"The labels of '{domain.name}' are all "
         f"{'positive' if domain.labels[0] > 0 else 'negative'}, so it cannot be a source."
         for domain in labeled
         if not has_both_classes(domain.labels)
     ]
-    if len(notes) == len(labeled):
-        raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
     sources = []
     for domain in (domain for domain in labeled if has_both_classes(domain.labels)):
         sources.append(evened(domain))

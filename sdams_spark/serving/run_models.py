@@ -76,17 +76,14 @@ class RunModels:
         lexicon, texts = self.lexicon(domain), plain_text(texts)
         is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
         mask = np.asarray(is_blank)
-        scores, lengths, known = lexicon.read(texts)
-        per_score = lexicon.model.log_odds(np.ones(len(scores)), lengths)
-        log_odds, has_evidence, columns = per_score * scores, known > 0, {}
+        (scores, _, known), slope = lexicon.read(texts), lexicon.model.slope
+        log_odds, has_evidence, columns = slope * scores, known > 0, {}
         if self.settings.second_opinion:
             ours = np.where(mask, np.nan, log_odds)
             together, was_read = with_second_opinion(ours, texts, self.settings)
             log_odds = np.where(was_read, together, log_odds)
-            scores, has_evidence = (
-                np.where(was_read, log_odds / per_score, scores),
-                has_evidence | was_read,
-            )
+            scores = np.where(was_read, log_odds / slope, scores)
+            has_evidence |= was_read
             columns["second_opinion"] = pa.array(was_read)
         columns |= verdicts(log_odds, has_evidence, mask, self.settings.neutral)
         columns["score"] = pa.array(scores, mask=mask)

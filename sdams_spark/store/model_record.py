@@ -27,7 +27,6 @@ class ModelRecord(BaseModel):
     intercept: float
     length_power: float
     slope: float
-    shortness: float = 0.0
     source_shares: dict[str, float] = {}
     moved: float | None = None
     expected_accuracy: tuple[float, float] | None = None

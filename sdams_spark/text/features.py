@@ -21,7 +21,7 @@ NEGATIONS = ("not", "no", "never", "nothing", "without", "hardly", "neither", "n
 @dataclass(frozen=True)
 class Documents:
     terms: sparse.csr_array
-    """(texts, terms), float32, unsorted: a term's emphasis, which is 1 in a plain sentence."""
+    """(texts, terms), float32, in order of appearance: a term's emphasis, which is 1 as a rule."""
     lengths: NDArray[np.float64]
     """(texts,): the number of tokens, known to the vocabulary or not, and at least 1."""
 

@@ -35,6 +35,7 @@ _TOKENS = {
     COMMA: r"[,;:()\u2013\u2014\u3001]+|--+|(?<!\S)-(?!\S)",
 }
 _TOKEN, _NAMES = re.compile("|".join(f"({each})" for each in _TOKENS.values())), ["", *_TOKENS]
+_PLAIN = re.compile(rf"(?!xd\b)([a-z]{{1,{_MAX_WORD_CHARS}}})([.,!?]?)")
 _STRETCH = re.compile(r"([a-z\u00e0-\u00ff])\1\1")
 
 
@@ -48,15 +49,10 @@ class Splitter:
 
     def __call__(self, piece: str) -> list[str]:
         piece = piece.lower() if piece.isascii() else normalised(piece)
-        if (
-            piece.isalpha()
-            and piece.isascii()
-            and piece != "xd"
-            and not self._needs_rules.search(piece)
-        ):
-            return [piece] if len(piece) <= _MAX_WORD_CHARS else []
+        if (plain := _PLAIN.fullmatch(piece)) and not self._needs_rules.search(piece):
+            return [each for each in plain.groups() if each]  # As below, but far sooner.
         piece = _ADDRESS.sub(" ", piece.replace("`", "'"))
-        for pattern, replacement in self._rewrites:
+        for pattern, replacement in self._rewrites if self._needs_rules.search(piece) else ():
             piece = pattern.sub(replacement, piece)
         return list(chain.from_iterable(map(self._tokens, _TOKEN.finditer(piece))))
 
