@@ -11,7 +11,7 @@ from pyarrow.json import read_json
 
 from benchmarks.measuring import DOMAINS, Bench, measure
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.text.features import batches
+from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 
 _RECALL_SAMPLE = 16_000

@@ -67,8 +67,8 @@ def describe_candidates(
 
     def leaning(phrases: pa.Array) -> NDArray[np.float64]:
         """From -1 to 1, and 0 where the model knows nothing."""
-        scores, lengths, known = lexicon.read(phrases)
-        return np.tanh(lexicon.model.log_odds(scores, lengths) / 4) * (known > 0)
+        scores, _, known = lexicon.read(phrases)
+        return np.tanh(lexicon.model.slope * scores / 4) * (known > 0)
 
     features = pd.DataFrame(list(map(topics.standing, frame["head"])), columns=STANDING)
     features["words"] = leaning(table["opinion"].combine_chunks())

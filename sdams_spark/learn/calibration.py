@@ -42,7 +42,7 @@ def outlook(log_odds: Vector) -> Outlook:
 
 
 def usual_slope(scores: Vector) -> float:
-    """For sdams-plus. Much text makes weights large and little text small, by more than it should."""
+    """For sdams-plus, whose weights grow with the amount of text faster than its accuracy does."""
     sides = [np.abs(side).mean() for side in (scores[scores > 0], scores[scores < 0]) if len(side)]
     return float((_USUAL_GAP / max(np.mean(sides or [0]), 0.5)) ** _SHRINKING)
 

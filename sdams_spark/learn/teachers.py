@@ -58,7 +58,7 @@ class Teachers:
         return model.without(self._is_name)
 
     def memorised(self, source: Domain) -> Vector:
-        """For each labeled review: its score by `learnt`, less that by weights that never saw it."""
+        """Each labeled review's score by `learnt`, less that by weights that never saw it."""
         rows = np.flatnonzero(even_rows(source.labels))
         memorised = np.zeros(len(source.labels))
         for fold, weights in enumerate(self._by_fold):

@@ -10,12 +10,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sdams_spark.text.batching import batches  # noqa: F401
 from sdams_spark.text.scanner import Scanner
-from sdams_spark.text.specs import GROUP_MARK, FeatureSpec, tagged_terms  # noqa: F401
+from sdams_spark.text.specs import FeatureSpec, tagged_terms
 from sdams_spark.text.terms import Terms
-
-NEGATIONS = ("not", "no", "never", "nothing", "without", "hardly", "neither", "nor")
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
-from sdams_spark.text.features import GROUP_MARK
 from sdams_spark.text.grammar import RULES
 from sdams_spark.text.pipeline import load_pipeline, on_one_thread
 from sdams_spark.text.rules import Relation, find_relations
 from sdams_spark.text.screening import likely_passages
 from sdams_spark.text.sentences import split_sentences
+from sdams_spark.text.specs import GROUP_MARK
 from sdams_spark.text.tag_screening import mend_lists, worth_parsing
 from sdams_spark.text.tokens import MARKS, tokenise
 

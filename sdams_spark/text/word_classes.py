@@ -12,8 +12,8 @@ from scipy.special import expit, logit, softmax
 from spacy.language import Language
 
 from sdams_spark.text.adjectives import ADJECTIVE_TAGS
+from sdams_spark.text.batching import batches
 from sdams_spark.text.encoder import Encoder, Vectors
-from sdams_spark.text.features import batches
 from sdams_spark.text.grammar import (
     ADDITIONS,
     CONTRASTS,
