@@ -5,17 +5,20 @@ from pathlib import Path
 
 import click
 
-from benchmarks import edges, nights, parsing, scale, scoring, second_opinion, solver
+from benchmarks import edges, nights, parsing, refreshing, scale, scoring, second_opinion, solver
 from benchmarks.measuring import Bench
 
 BENCHMARKS = {
-    "parse": parsing.against_stock_spacy,
+    "parse": refreshing.against_stock_spacy,
+    "blas": refreshing.stock_spacy_with_our_blas,
+    "demo": refreshing.demo_against_the_release,
     "recall": parsing.against_the_full_parse,
     "edges": edges.against_labels,
     "train": parsing.training_against_the_refresh,
     "solver": solver.against_cvxpy,
     "score": scoring.against_mllib,
     "scale": scale.a_million_reviews,
+    "appends": scale.thirty_more_appends,
     "nights": nights.ordinary_and_bad,
 }
 NEEDING_PYTORCH = {"second-opinion": second_opinion.against_each_alone}

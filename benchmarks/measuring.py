@@ -23,10 +23,10 @@ class Measured:
     """The peak of the process alone, which for a job is the driver's Python."""
 
 
-def measure(module: str, *arguments: object) -> Measured:
-    """Run `python -m module`, with its output on standard error."""
+def measure(module: str, *arguments: object, checkout: Path | None = None) -> Measured:
+    """Run `python -m module`, here or in another checkout, with its output on standard error."""
     command, start = [sys.executable, "-m", module, *map(str, arguments)], time.perf_counter()
-    process, total, own = psutil.Popen(command, stdout=sys.stderr), 0, 0
+    process, total, own = psutil.Popen(command, stdout=sys.stderr, cwd=checkout), 0, 0
     while process.poll() is None:
         with suppress(psutil.Error):
             sizes = [

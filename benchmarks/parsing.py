@@ -1,4 +1,4 @@
-"""The tuned parse: its speed against stock spaCy, and what it finds against the full parse."""
+"""The tuned parse: what it finds against the full parse."""
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -9,23 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow.json import read_json
 
-from benchmarks.measuring import DOMAINS, Bench, measure
+from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 
 _RECALL_SAMPLE = 16_000
-
-
-def against_stock_spacy(bench: Bench) -> dict[str, Any]:
-    figures: dict[str, Any] = {"refresh": vars(bench.first_refresh)}
-    for blas in ("stock", "numpy"):
-        seconds = measure("benchmarks.stock_spacy", blas, *map(bench.pool, DOMAINS)).seconds
-        figures[f"{blas} BLAS"] = {
-            "seconds": seconds,
-            "ratio": seconds / bench.first_refresh.seconds,
-        }
-    return figures
 
 
 def training_against_the_refresh(bench: Bench) -> dict[str, Any]:

@@ -1,40 +1,47 @@
-"""`run` at a tenth of the paper's size and at all of it, then refreshes with 1% new reviews."""
+"""A first refresh of the paper's million reviews, training on it, and appends of 1%."""
 
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.measuring import DOMAINS, Bench, measure
 from benchmarks.recombined import corpus
-from sdams_spark.store.events import EventLog
-from sdams_spark.store.storage import open_storage
-from sdams_spark.store.store import Store
+
+_STORE, _LATER_NIGHTS = "million", range(2, 32)
 
 
 def a_million_reviews(bench: Bench) -> dict[str, Any]:
-    def job(command: str, store: Path, *arguments: object) -> dict[str, Any]:
-        measured = measure("sdams_spark", command, "--store", store, *arguments)
-        manifest = Store(open_storage(str(store), None)).manifest()
-        return vars(measured) | {"parsed": manifest.corpus.refresh.parsed}
-
-    def inputs(folder: Path) -> list[str]:
-        return [f"--unlabeled={domain}={folder / domain}" for domain in DOMAINS]
-
-    whole, day, next_day = (inputs(corpus(bench, *each)) for each in ((1, 0), (0.01, 1), (0.01, 2)))
-    store, labeled = bench.fresh("million"), [*bench.sources, "--target", "kitchen"]
-    figures = {
-        "run, a tenth": job("run", bench.fresh("tenth"), *labeled, *inputs(corpus(bench, 0.1))),
-        "run, all": job("run", store, *labeled, *whole),
+    bench.fresh(_STORE)
+    first = _job(bench, "refresh", *bench.sources, *_inputs(corpus(bench, 1)))
+    training, append = _job(bench, "train", "--target", "kitchen"), _append(bench, night=1)
+    return {
+        "first refresh": first,
+        "train": training,
+        "append": append | {"share": append["seconds"] / first["seconds"]},
     }
-    figures["its refresh stage"] = {"seconds": _seconds_to_corpus(store)}
-    figures["refresh, 1% more, all inputs given"] = job(
-        "refresh", store, *bench.sources, *whole, *day
-    )
-    figures["refresh, 1% more, appended"] = job("refresh", store, "--append", *next_day)
-    return figures
 
 
-def _seconds_to_corpus(store: Path) -> float:
-    """From the store's creation to the last table of its first corpus: a first refresh's work."""
-    first = EventLog(open_storage(str(store), None)).published[0]
-    last = max(file.stat().st_mtime for file in (store / "corpora" / first).rglob("*.parquet"))
-    return round(last - (store / "store.json").stat().st_mtime, 1)
+def thirty_more_appends(bench: Bench) -> dict[str, Any]:
+    """To the store that `a_million_reviews` has just left."""
+    nights = [_append(bench, night) for night in _LATER_NIGHTS]
+    seconds = [night["seconds"] for night in nights]
+    return {
+        "median of the first five": median(seconds[:5]),
+        "median of the last five": median(seconds[-5:]),
+        "files a night": (nights[-1]["files"] - nights[0]["files"]) / (len(nights) - 1),
+        "seconds": seconds,
+    }
+
+
+def _append(bench: Bench, night: int) -> dict[str, Any]:
+    return _job(bench, "refresh", "--append", *_inputs(corpus(bench, 0.01, seed=night)))
+
+
+def _job(bench: Bench, command: str, *arguments: object) -> dict[str, Any]:
+    store = bench.work / _STORE
+    measured = measure("sdams_spark", command, "--store", store, *arguments)
+    return vars(measured) | {"files": sum(path.is_file() for path in store.rglob("*"))}
+
+
+def _inputs(folder: Path) -> list[str]:
+    return [f"--unlabeled={domain}={folder / domain}" for domain in DOMAINS]
