@@ -1,7 +1,9 @@
 """Each domain's pair counts and word counts, from the reviews that came and went."""
 
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import DataFrame
@@ -9,8 +11,13 @@ from pyspark.sql import functions as F
 
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
-from sdams_spark.text.batching import batches
 from sdams_spark.text.specs import WORDS, current_spec
+
+if TYPE_CHECKING:
+    from sdams_spark.text.scanner import Scanner
+
+_scanners: "dict[str, Scanner]" = {}
+_MAX_REMEMBERED_WORDS = 500_000
 
 
 def tokens_of(language: str) -> str:
@@ -38,9 +45,10 @@ def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
         for batch in stream:
             groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
             for domain, sign, texts in zip(*groups.columns, strict=True):
-                spec = current_spec(languages[domain.as_py()])
-                for part in batches(texts.values):
-                    words, counts = spec.count_words(part)
+                scanner = _scanner(languages[domain.as_py()])
+                for _, found, _, _ in scanner.rows(texts.values):
+                    keys, counts = np.unique(found, return_counts=True)
+                    words = scanner.spelled(keys).spellings
                     columns = [pa.repeat(domain, len(words)), words, pc.multiply(counts, sign)]
                     yield pa.record_batch(columns, ["domain", "term", "count"])
 
@@ -53,3 +61,14 @@ def summed(rows: DataFrame, table: str) -> DataFrame:
     _, keys, values = LAYOUTS[table]
     totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
     return totals.where(" or ".join(f"{value} != 0" for value in values))
+
+
+def _scanner(language: str) -> "Scanner":
+    """A Python worker keeps it for all of its tasks, since only a new spelling is slow to count."""
+    from sdams_spark.text.scanner import Scanner
+
+    if sum(map(len, _scanners.values())) > _MAX_REMEMBERED_WORDS:
+        _scanners.clear()
+    if language not in _scanners:
+        _scanners[language] = Scanner(current_spec(language, WORDS))
+    return _scanners[language]

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.common.progress import log
+from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus import counts, members, pooled
 from sdams_spark.corpus.annotators import Relations, annotators_in_refresh
 from sdams_spark.corpus.comparison import add_comparisons
@@ -37,8 +38,8 @@ class Refresh:
     ) -> None:
         self._warehouse, self._attempt, self._settings = warehouse, attempt, settings
         self._readings, self._annotators = readings, annotators_in_refresh(settings)
-        log.info("Reading the inputs")
-        self._inputs, self.rows = audited_rows(readings, partial(self._stage, name="rows"))
+        with spark_step("Reading the inputs"):
+            self._inputs, self.rows = audited_rows(readings, partial(self._stage, name="rows"))
         for each in self._inputs:
             log_reading(each)
         self._read = sum(each.rows for each in self._inputs)
@@ -60,7 +61,9 @@ class Refresh:
         ]
         if came := census.came.total():
             steps.append(partial(pooled.add_texts, warehouse, changes.where("sign = 1"), came))
-        side_by_side(warehouse.spark, lambda step: step(), steps)
+        is_annotated = any(domain.annotations for domain in corpus.domains.values())
+        with nullcontext() if is_annotated else spark_step("Counting words"):  # One bar at a time.
+            side_by_side(warehouse.spark, lambda step: step(), steps)
         corpus.notes.sort()
         merge_small_segments(self._attempt, partial(pooled.rewrite, warehouse))
         add_comparisons(warehouse.store, corpus, base)
@@ -71,7 +74,8 @@ class Refresh:
         given = few(self.rows.select(IDENTITY), self._read) if append else None
         stored = self._warehouse.of_corpus(base, MEMBERS, among=given)
         languages = [reading.source.language for reading in self._readings]
-        return self._stage(members.compare(self.rows, languages, stored, append), "changes")
+        with spark_step("Finding the reviews that are new"):
+            return self._stage(members.compare(self.rows, languages, stored, append), "changes")
 
     def _described(self, census: Census, base: Corpus | None) -> Corpus:
         """The new corpus, with no tables yet."""
@@ -121,16 +125,16 @@ def with_current_word_counts(
     """The corpus, or if other tokens made its word counts, a copy in which they are made anew."""
     if all(each.tokens == counts.tokens_of(each.language) for each in corpus.domains.values()):
         return corpus
-    log.info("Counting the stored reviews' words again, as this release splits them")
     recounted = corpus.model_copy(update={"id": attempt.id}, deep=True)
     for domain in recounted.domains.values():
         domain.tokens = counts.tokens_of(domain.language)
     counting = Counting(warehouse, attempt, recounted, None, settings)
-    counting.look_up(
-        warehouse.of_corpus(corpus, MEMBERS).withColumn("sign", F.lit(1).cast("long")),
-        Counter({name: domain.reviews for name, domain in corpus.domains.items()}),
-    )
-    counting.count_words()
+    with spark_step("Counting the stored reviews' words again, as this release splits them"):
+        counting.look_up(
+            warehouse.of_corpus(corpus, MEMBERS).withColumn("sign", F.lit(1).cast("long")),
+            Counter({name: domain.reviews for name, domain in corpus.domains.items()}),
+        )
+        counting.count_words()
     add_comparisons(warehouse.store, recounted, None)
     return recounted
 

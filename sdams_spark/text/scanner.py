@@ -44,6 +44,10 @@ class Scanner:
         self._columns = _map(keys, np.arange(len(terms)))
         self._forget_pieces(2**12)
 
+    def __len__(self) -> int:
+        """How many words it has numbered."""
+        return len(self._ids)
+
     def sum_weights(self, texts: pa.Array, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """(3, texts): the sum of weight times emphasis, the tokens, and the known terms."""
         weights = np.require(weights, np.float64, "CW")
