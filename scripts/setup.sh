@@ -14,6 +14,17 @@ has_java() {
     return 1
 }
 
+# Java records the classes that a run of the demo loads. The run also compiles Numba's kernels.
+archive_java_classes() (
+    rm -f "$prefix/spark-classes.jsa"
+    scratch=$(mktemp -d "$prefix/demo.XXXX") && trap 'rm -rf "$scratch"' EXIT && cd "$scratch" || exit
+    options="-XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=classes.jsa"
+    echo "Running the demo once, so that later jobs start sooner." >&2
+    # Java writes the archive after Python has ended, and the pipe waits for it.
+    "$prefix/bin/sdams" demo --set "spark.driver.extraJavaOptions=$options" 2>&1 | cat >/dev/null &&
+        mv classes.jsa "$prefix/spark-classes.jsa"
+)
+
 if [[ ! -x $prefix/bin/python ]]; then
     tool=$(conda_tool)
     "$tool" env create --yes --quiet --prefix "$prefix" --file environment.yml
@@ -21,5 +32,6 @@ fi
 has_java || conda_install "$prefix" openjdk=17
 if ! cmp -s pyproject.toml "$prefix/installed-pyproject.toml"; then
     "$prefix/bin/python" -m pip install --quiet --editable ".[dev]"
+    archive_java_classes || echo "No archive of Spark's classes was made, so it starts slower." >&2
     cp pyproject.toml "$prefix/installed-pyproject.toml"
 fi

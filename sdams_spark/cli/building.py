@@ -1,5 +1,7 @@
 """Commands that publish a run."""
 
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -115,10 +117,7 @@ def _publish_and_tell(job: Job, name: "Command") -> None:
 
 
 def _publish(job: Job, name: "Command") -> "Manifest":
-    from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.rows import open_inputs
     from sdams_spark.store.attempt import Attempt
-    from sdams_spark.workflow.update import Update
 
     settings, reads = job.settings, name != "train"
     if reads and not settings.labeled and not settings.unlabeled:
@@ -126,7 +125,20 @@ def _publish(job: Job, name: "Command") -> "Manifest":
     store = job.open_store(create=reads)
     # The attempt starts before Spark does, so that the store records any failure.
     with Attempt(store, name, settings.tag) as attempt:
+        _start_spark_while_importing(job, "sdams_spark.workflow.update")
+        from sdams_spark.corpus.warehouse import Warehouse
+        from sdams_spark.reviews.rows import open_inputs
+        from sdams_spark.workflow.update import Update
+
         inputs = [(settings.labeled, True), (settings.unlabeled, False)] if reads else []
         # A generator, so that the files are opened while the executors are checked.
         readings = (each for given in inputs for each in open_inputs(job.spark, *given))
         return Update(Warehouse(job.spark, store), attempt, name, settings).publish(readings)
+
+
+def _start_spark_while_importing(job: Job, module: str) -> None:
+    """Each takes seconds."""
+    import_module("sdams_spark.spark.session")  # First, so that no two threads import Spark.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(import_module, module)
+        _ = job.spark

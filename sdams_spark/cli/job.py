@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sdams_spark.cli.interrupts import cancel_jobs_on_interrupt
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.job import Settings
+from sdams_spark.settings.job import INPUT_KEYS, Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -34,9 +34,12 @@ class Job:
 
     @cached_property
     def spark(self) -> "SparkSession":
+        from sdams_spark.spark.job_size import properties_for
         from sdams_spark.spark.session import start_session
 
-        spark = start_session(self.settings.spark)
+        settings = self.settings
+        inputs = [each.path for key in INPUT_KEYS for each in getattr(settings, key)]
+        spark = start_session(settings.spark, properties_for(inputs, settings.store))
         cancel_jobs_on_interrupt(spark)
         return spark
 

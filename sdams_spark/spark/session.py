@@ -41,6 +41,9 @@ _LATER_JIT = (
     "-XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
 )
 """Optimising Spark's planner takes more time than it saves. Loops over rows still qualify."""
+_CLASSES = Path(sys.prefix, "spark-classes.jsa")
+"""scripts/setup.sh makes it, and Java starts seconds sooner. Another Java or Spark ignores it."""
+_ARCHIVED_CLASSES = f'"-XX:SharedArchiveFile={_CLASSES}" -Xlog:cds*=off' * _CLASSES.exists()
 _LOCAL = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
@@ -53,12 +56,15 @@ _LOCAL = {
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
     "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",
     "spark.driver.defaultJavaOptions": (
-        f"-XX:+UseParallelGC {_LATER_JIT} -Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
+        f"-XX:+UseParallelGC {_LATER_JIT} {_ARCHIVED_CLASSES} "
+        f"-Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
     ),
 }
 
 
-def start_session(properties: Mapping[str, Any]) -> SparkSession:
+def start_session(
+    properties: Mapping[str, Any], if_local: Mapping[str, str] | None = None
+) -> SparkSession:
     """Join spark-submit's session or the Connect server in SPARK_REMOTE, or else start one."""
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     is_remote = "SPARK_REMOTE" in os.environ or "spark.remote" in properties
@@ -67,7 +73,7 @@ def start_session(properties: Mapping[str, Any]) -> SparkSession:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         if str(properties.get("spark.master", "local")).startswith("local"):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-            properties = {**_LOCAL, **properties}
+            properties = {**_LOCAL, **(if_local or {}), **properties}
     try:
         builder = SparkSession.builder.appName("sdams")
         with _without_javas_notice():
