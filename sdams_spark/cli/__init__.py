@@ -8,7 +8,16 @@ from collections.abc import Sequence
 import click
 
 from sdams_spark import __version__
-from sdams_spark.cli import analysing, building, extras, inspecting, keeping, scoring, using
+from sdams_spark.cli import (
+    analysing,
+    building,
+    evaluating,
+    extras,
+    inspecting,
+    keeping,
+    scoring,
+    using,
+)
 from sdams_spark.cli.failures import as_sdams_error
 from sdams_spark.cli.interrupts import InterruptibleGroup
 from sdams_spark.common.progress import log
@@ -30,7 +39,7 @@ def sdams() -> None:
     """
 
 
-for module in (building, scoring, using, analysing, keeping, inspecting, extras):
+for module in (building, scoring, evaluating, using, analysing, keeping, inspecting, extras):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             sdams.add_command(command)

@@ -17,6 +17,7 @@ class _Methods(click.Choice):
 TRAINING = [
     flag("--method", "method", f"By default, {next(iter(METHODS))}.", type=_Methods()),
     flag("--target", "target", "Train only this domain. Repeats.", multiple=True, metavar="DOMAIN"),
+    flag("--words", "words", "Your own terms and their polarity.", metavar="FILE.csv"),
     inputs("check", "Labeled reviews on which accuracy must not drop."),
     SEED,
 ]

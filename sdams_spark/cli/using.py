@@ -1,5 +1,6 @@
 """Commands that read a run."""
 
+import shlex
 from dataclasses import asdict
 from json import dumps
 
@@ -9,49 +10,40 @@ from sdams_spark.cli import options
 from sdams_spark.cli.job import Job
 from sdams_spark.cli.model_options import APPLYING, GLOBAL_MODEL
 from sdams_spark.cli.options import DOMAIN, JSON, RUN, STORE, command
-from sdams_spark.cli.reading import READING
-from sdams_spark.common.progress import log
 from sdams_spark.settings.inputs import domain_name
 
 
-@command(STORE, RUN, options.inputs("input", "Labeled reviews."), JSON, *APPLYING, *READING)
-def evaluate(job: Job, json: bool) -> None:
-    """Measure the models on labeled reviews.
+@command(
+    STORE,
+    RUN,
+    DOMAIN,
+    options.flag("--count", "count", "How many reviews.", type=int, metavar="N"),
+    options.output("The CSV file to write.", "FILE.csv"),
+    options.SEED,
+)
+def suggest(job: Job) -> None:
+    """Write the reviews whose labels would help a domain's model most.
 
     \b
     Example:
-      sdams evaluate --store store --input hotels=rated.csv
+      sdams suggest --store store --domain hotels --count 100 --output to-label.csv
     """
-    from sdams_spark.cli.telling import tell_metrics
     from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.rows import open_inputs
-    from sdams_spark.scoring import evaluate
-    from sdams_spark.scoring.score import models_for
+    from sdams_spark.store.spreadsheets import as_csv
+    from sdams_spark.workflow.suggesting import suggest_reviews
 
-    inputs = job.required("input")
-    models = models_for(job.models, inputs)
-    reviews = evaluate.labeled_reviews(open_inputs(job.spark, inputs, labeled=True))
-    results = evaluate.evaluate(reviews, models, job.settings.seed)
-    seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
-    for domain, (labeled, unlabeled) in seen.items():
-        log.warning(
-            "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
-            f"{labeled + unlabeled:,}",
-            domain,
-            f"{labeled:,}",
-            ", so these figures are too high." if labeled else ".",
-        )
-    if json:
-        domains = {
-            domain: {"reviews": metrics.reviews, "in_training": sum(seen.get(domain, ()))}
-            | {name: each and each._asdict() for name, each in metrics.estimates.items()}
-            | {"confusion": metrics.confusion}
-            for domain, metrics in results.items()
-        }
-        click.echo(dumps({"run": models.run, "domains": domains}, indent=2))
-    else:
-        for domain, metrics in results.items():
-            tell_metrics(domain, metrics)
+    domain, count = domain_name(job.required("domain")), job.required("count")
+    corpus, models, _ = job.manifest.corpus, job.models, job.required("output")
+    corpus.require(domain)
+    table = suggest_reviews(Warehouse(job.spark, job.store), corpus, models, domain, job.settings)
+    output = job.write_output(as_csv(table, for_excel=True))
+    click.echo(
+        f"Wrote {len(table):,} reviews to {output}"
+        f"{', which is all that lack a label' if len(table) < count else ''}.\n"
+        "Fill in each label as positive, negative or neutral, then add them:\n"
+        f"  {shlex.join(['sdams', 'run', '--store', job.required('store'), '--append'])} "
+        f"--labeled {shlex.quote(f'{domain}={output}')}"
+    )
 
 
 @command(STORE, RUN, DOMAIN, options.argument("text"), JSON, *APPLYING)

@@ -1,37 +1,33 @@
-"""sdams-plus on a dataset's own test reviews: with the paper's 1,600 labels, and with them all."""
+"""sdams-plus on a dataset's own test reviews: with no labels, the paper's 1,600, and them all."""
 
 from dataclasses import replace
 
+from scipy.special import expit
+
 from sdams_spark.experiments.findings import Findings, by_target, dot_plot
-from sdams_spark.experiments.trials import LABELS, Lab, Record, with_target_labels
-from sdams_spark.learn import plus
+from sdams_spark.experiments.trials import LABELS, Lab, Record, trained
 from sdams_spark.learn.metrics import calibration_error
-from sdams_spark.learn.supervised import fit_pooled
+from sdams_spark.learn.plus import SdamsPlus
+from sdams_spark.learn.recipe import Recipe
+from sdams_spark.learn.teachers import Teachers
 
 _ABLATIONS = {
-    "without the target's text": {"target_text": 0},
-    "without the sources' text": {"source_text": 0},
-    "without the graph": {"graph": 0},
-    "without similarities": {"similarity": 0},
-    "without fading": {"fading": 0},
-    "without naive Bayes": {"naive_bayes": 0},
-    "without the correction": {"correction": False},
-    "without centring": {"centring": False},
+    "without the target's text": Recipe(text=0),
+    "without the other domains' text": Recipe(source_text=0),
+    "without the graph": Recipe(graph=0, graph_nodes=0),
+    "without the seeds' own weight": Recipe(seeds=0, unseen_seeds=0),
+    "without the labels' own weight": Recipe(labels=0),
 }
-_TARGET_LABELS = (20, 100, 400)
 
 
 def run_protocol(lab: Lab) -> Findings:
-    records = lab.cases(_draw, lab.draws)
-    ablation = records[records["labels"].isna()].drop(columns="labels")
-    labeled = records.dropna(subset="labels").astype({"labels": int})
+    drawn, unlabeled = lab.cases(_draw, lab.draws), lab.cases(_no_labels)
     tables = {
-        f"Accuracy with {LABELS:,} source labels, and ablation": by_target(ablation),
-        "Gain from labels of the target, on its other reviews": by_target(
-            labeled, "gain", "labels"
-        ),
+        f"Accuracy with {LABELS:,} source labels, and ablation": by_target(drawn),
+        "Accuracy from the target's text alone": by_target(unlabeled),
     }
-    return Findings({"accuracy": records}, tables, {"Ablation": dot_plot(ablation)})
+    records = {"accuracy": drawn, "no_labels": unlabeled}
+    return Findings(records, tables, {"Ablation": dot_plot(drawn)})
 
 
 def run_all_labels(lab: Lab) -> Findings:
@@ -39,41 +35,44 @@ def run_all_labels(lab: Lab) -> Findings:
     tables = {
         "Accuracy with all source labels": by_target(records),
         "Expected calibration error": by_target(records, "calibration_error"),
+        "The middle of the range to expect": by_target(records.dropna(), "expected"),
     }
     return Findings({"accuracy": records}, tables, {"Accuracy": dot_plot(records)})
 
 
 def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
-    task, rng, settings = lab.task(name), lab.rng("labels", name, draw), lab.settings.sdams
-    teachers = plus.Teachers(task.drawn(LABELS, rng), settings)
-    adapted = plus.adapt(teachers, task.target).model
-    models = {"source-only": teachers.pooled, "sdams-plus": adapted}
-    for method, changes in _ABLATIONS.items():
-        models[method] = plus.adapt(teachers, task.target, replace(plus.RECIPE, **changes)).model  # type: ignore[arg-type]
-    records: list[Record] = [{"method": m, "accuracy": task.accuracy(models[m])} for m in models]
+    trial = lab.trial(name)
+    task = trial.with_sources(trial.drawn(LABELS, lab.rng("labels", name, draw)))
+    models = {method: trained(task, method).model for method in ("source-only", "sdams-plus")}
+    teachers = Teachers(task)
+    for method, recipe in _ABLATIONS.items():
+        models[method] = SdamsPlus(recipe).fit_domain(task, teachers, trial.target)[0].model
+    return [{"method": method, "accuracy": trial.accuracy(models[method])} for method in models]
 
-    count = _TARGET_LABELS[draw % len(_TARGET_LABELS)]
-    given = with_target_labels(task, min(count, len(task.labels) // 2), rng)
-    model = plus.adapt(
-        plus.Teachers([*teachers.sources, given.target], settings), given.target
-    ).model
-    return [*records, {"labels": count, "gain": given.accuracy(model) - given.accuracy(adapted)}]
+
+def _no_labels(lab: Lab, name: str, _draw: int) -> list[Record]:
+    trial = lab.trial(name)
+    task = trial.with_sources([])
+    graphless = replace(task, domains=[replace(trial.target, graph=trial.target.graph[:0])])
+    models = {
+        "seeds alone": Teachers(task).seeds_alone(),
+        "sdams-plus": trained(task, "sdams-plus").model,
+        "without the graph": trained(graphless, "sdams-plus").model,
+    }
+    return [{"method": method, "accuracy": trial.accuracy(models[method])} for method in models]
 
 
 def _all_labels(lab: Lab, name: str, _draw: int) -> list[Record]:
-    task, settings = lab.task(name), lab.settings
-    fit = plus.fit([*task.sources, task.target], [name], settings.sdams, settings.seed)
-    models = {
-        "source-only": fit_pooled(task.sources, settings.sdams)[0],
-        "sdams-plus": fit.domains[name].model,
-    }
-    return [
-        {
-            "method": method,
-            "accuracy": task.accuracy(model),
-            "calibration_error": calibration_error(
-                model.probabilities(model.scores(task.test)), task.labels
-            ),
-        }
-        for method, model in models.items()
-    ]
+    trial, records = lab.trial(name), []
+    for method in ("source-only", "sdams-plus"):
+        fit = trained(trial.task, method)
+        probabilities = expit(fit.model.slope * fit.model.scores(trial.test))
+        records.append(
+            {
+                "method": method,
+                "accuracy": trial.accuracy(fit.model),
+                "calibration_error": calibration_error(probabilities, trial.labels),
+                "expected": fit.expected_accuracy and sum(fit.expected_accuracy) / 2,
+            }
+        )
+    return records

@@ -11,16 +11,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import expit
 
 from sdams_spark.experiments.dataset import TRAIN, as_domain, labels_of, texts_of, without
 from sdams_spark.experiments.findings import Findings, dot_plot
-from sdams_spark.experiments.trials import LABELS, Lab, Record
-from sdams_spark.learn import plus
+from sdams_spark.experiments.trials import LABELS, Lab, Record, Trial, trained
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.encoding import DomainText, encode_domain, encode_domains
+from sdams_spark.learn.encoding import DomainText, encode_domain
 from sdams_spark.learn.metrics import calibration_error
-from sdams_spark.learn.sources import balanced_accuracy, evened, with_labels
-from sdams_spark.text.features import Vocabulary
+from sdams_spark.learn.model import DomainFit
+from sdams_spark.learn.sources import with_labels
+from sdams_spark.learn.teachers import Teachers
 
 _SOURCES, _TEST_PER_CLASS = 3, 500
 _MIXES = (0.1, 0.5, 0.9)
@@ -28,9 +29,13 @@ _MIXES = (0.1, 0.5, 0.9)
 
 def run_mixes(lab: Lab) -> Findings:
     records = lab.cases(_mixes, lab.draws)
-    measures = ["source-only", "sdams-plus", "graph's gain", "calibration error", "share error"]
+    measures = ["source-only", "sdams-plus", "calibration error", "share error"]
     tables = {
         "Balanced accuracy by the pool's class mix": _summary(records, measures),
+        "With no labels": _summary(
+            records.assign(gain=records["no labels"] - records["seeds alone"]),
+            ["seeds alone", "no labels"],
+        ),
         "Gain over source-only": records.pivot_table("gain", "target", "case"),
     }
     return Findings({"mixes": records}, tables, {"Gain": dot_plot(records, "gain", "case")})
@@ -52,7 +57,7 @@ class _Split:
     """One draw of a target's test set, its pool, and its sources."""
 
     def __init__(self, lab: Lab, name: str, draw: int) -> None:
-        self.rng, self.settings = lab.rng("split", name, draw), lab.settings.sdams
+        self.rng = lab.rng("split", name, draw)
         self._name, rows = name, self._shuffled(lab.dataset.rows(name, TRAIN))
         classes = [rows.filter(pc.field("label") == label) for label in (1, 0)]
         size = min(_TEST_PER_CLASS, *(len(each) // 2 for each in classes))
@@ -69,9 +74,8 @@ class _Split:
             )
             texts.append(as_domain(other, rows[:share], rows[share:]))
         whole = as_domain(name, self.test[:0], without(pa.concat_tables(classes), self.test))
-        self.vocabulary: Vocabulary
-        self.vocabulary, (*sources, _) = encode_domains([*texts, whole])
-        self.sources = [evened(source) for source in sources]
+        self._task = lab.task([*texts, whole])
+        self.sources = self._task.domains[:-1]
 
     def pool(self, share: float, most: float = np.inf) -> DomainText:
         """As many reviews as can be had at this share of positive ones."""
@@ -79,39 +83,34 @@ class _Split:
         parts = [self._positive[: round(size * share)], self._negative[: round(size * (1 - share))]]
         return as_domain(self._name, self.test[:0], pa.concat_tables(parts))
 
-    def compare(self, teachers: plus.Teachers, adapted: plus.Adapted, texts: pa.Array) -> Record:
-        documents, labels = self.vocabulary.encode(texts), labels_of(self.test)
-        before, after = (
-            balanced_accuracy(labels, m.scores(documents)) for m in (teachers.pooled, adapted.model)
-        )
-        return {"source-only": before, "sdams-plus": after, "gain": after - before}
+    def trial(self, sources: Sequence[Domain], pool: DomainText, test: pa.Array) -> Trial:
+        vocabulary = self._task.vocabulary
+        task = replace(self._task, domains=[*sources, encode_domain(pool, vocabulary)])
+        return Trial(task, vocabulary.encode(test), labels_of(self.test))
 
     def _shuffled(self, rows: pa.Table) -> pa.Table:
         return rows.take(self.rng.permutation(len(rows)))
 
 
+def _compare(trial: Trial, adapted: DomainFit) -> Record:
+    before = trial.accuracy(trained(trial.task, "source-only").model)
+    after = trial.accuracy(adapted.model)
+    return {"source-only": before, "sdams-plus": after, "gain": after - before}
+
+
 def _mixes(lab: Lab, name: str, draw: int) -> list[Record]:
-    split = _Split(lab, name, draw)
-    teachers = plus.Teachers(split.sources, split.settings)
-    calibration = plus.calibrate(teachers, lab.settings.seed)
-    documents, labels = split.vocabulary.encode(texts_of(split.test)), labels_of(split.test)
-    records = []
+    split, records = _Split(lab, name, draw), []
     for share in _MIXES:
-        target = encode_domain(split.pool(share), split.vocabulary)
-        adapted = plus.adapt(teachers, target)
-        record, fit = (
-            split.compare(teachers, adapted, texts_of(split.test)),
-            calibration.applied(adapted),
-        )
-        graphless = plus.adapt(teachers, target, replace(plus.RECIPE, graph=0)).model
-        probabilities = fit.model.probabilities(fit.model.scores(documents))
+        trial = split.trial(split.sources, split.pool(share), texts_of(split.test))
+        fit, alone = trained(trial.task, "sdams-plus"), trial.with_sources([])
+        probabilities = expit(fit.model.slope * fit.model.scores(trial.test))
         extras = {
-            "graph's gain": record["sdams-plus"]
-            - balanced_accuracy(labels, graphless.scores(documents)),
-            "calibration error": calibration_error(probabilities, labels),
+            "calibration error": calibration_error(probabilities, trial.labels),
             "share error": abs((fit.positive_share or 0) - share),
+            "seeds alone": trial.accuracy(Teachers(alone).seeds_alone()),
+            "no labels": trial.accuracy(trained(alone, "sdams-plus").model),
         }
-        records.append({"case": f"{share:.0%} positive"} | record | extras)
+        records.append({"case": f"{share:.0%} positive"} | _compare(trial, fit) | extras)
     return records
 
 
@@ -125,18 +124,17 @@ def _stresses(lab: Lab, name: str, draw: int) -> list[Record]:
         "a pool that is 70% positive": (sources, pool, test),
         "one source": ([first], pool, test),
         "a fifth of the labels flipped": ([_flipped(each, rng) for each in sources], pool, test),
-        "labels 90% positive": ([evened(_mostly_positive(each)) for each in sources], pool, test),
+        "labels 90% positive": (list(map(_mostly_positive, sources)), pool, test),
         "one source's labels at random": ([unrelated, *rest], pool, test),
         "a pool of 200": (sources, split.pool(0.7, 200), test),
         "a pool of 20": (sources, split.pool(0.7, 20), test),
         "first sentences only": (sources, one_line, _first_sentences(test)),
     }
-    usual, records = plus.Teachers(sources, split.settings), []
-    for case, (given, text, texts) in cases.items():
-        teachers = usual if given is sources else plus.Teachers(given, split.settings)
-        adapted = plus.adapt(teachers, encode_domain(text, split.vocabulary))
-        records.append({"case": case} | split.compare(teachers, adapted, texts))
-    return records
+    trials = {case: split.trial(*given) for case, given in cases.items()}
+    return [
+        {"case": case} | _compare(trial, trained(trial.task, "sdams-plus"))
+        for case, trial in trials.items()
+    ]
 
 
 def _flipped(source: Domain, rng: np.random.Generator) -> Domain:

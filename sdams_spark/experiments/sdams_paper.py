@@ -2,12 +2,12 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from sdams_spark.experiments.findings import Findings, by_target, dot_plot
 from sdams_spark.experiments.trials import LABELS, Lab, Record, with_target_labels
 from sdams_spark.learn import sdams
-from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.learn.model import LinearModel
 from sdams_spark.learn.similarity import SIMILARITIES
 from sdams_spark.learn.supervised import fit_pooled
@@ -52,9 +52,9 @@ def run(lab: Lab) -> Findings:
 
 
 def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
-    task, rng = lab.task(name), lab.rng("labels", name, draw)
+    trial, rng = lab.trial(name), lab.rng("labels", name, draw)
     base = lab.settings.sdams.model_copy(update={"loss": "log"})
-    sources = task.drawn(LABELS, rng)
+    sources = trial.drawn(LABELS, rng)
 
     @cache
     def train(loss: str, graph_term: str) -> sdams.MultiTaskFit:
@@ -71,18 +71,18 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
     for method, changes in _ADAPTED.items():
         settings = base.model_copy(update=changes)
         own = train(settings.loss, settings.graph_term if settings.alpha else base.graph_term)
-        S = sdams.similarities(sources, task.target, settings.similarity)
-        model, convergence = sdams.adapt(own, task.target, S, settings)
+        S = sdams.similarities(sources, trial.target, settings.similarity)
+        model, convergence = sdams.adapt(own, trial.target, S, settings)
         models[method] = model, convergence.converged and own.solution.convergence.converged
     records = [
-        {"method": method, "accuracy": task.accuracy(model), "converged": converged}
+        {"method": method, "accuracy": trial.accuracy(model), "converged": converged}
         for method, (model, converged) in models.items()
     ]
 
-    share = min(LABELS // (len(sources) + 1), len(task.labels) // 2)
-    shared = with_target_labels(task, share, rng)
+    share = min(LABELS // (len(sources) + 1), len(trial.labels) // 2)
+    shared = with_target_labels(trial, share, rng)
     fit = sdams.fit(
-        [*task.drawn(LABELS - share, rng), shared.target], [name], base, lab.settings.seed
+        [*trial.drawn(LABELS - share, rng), shared.target], [name], base, lab.settings.seed
     )
     accuracy, converged = shared.accuracy(fit.domains[name].model), fit.solves[0].converged
     records.append({"method": "All-Training", "accuracy": accuracy, "converged": converged})
@@ -90,8 +90,9 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
         return records
 
     def top_words(title: str, model: LinearModel, specific: bool = False) -> Record:
-        weights = model.from_sources + model.from_target if specific else None
-        positive, negative = Lexicon(task.vocabulary.terms, model).top_terms(8, weights)
+        weights = model.from_sources + model.from_target if specific else model.weights
+        terms, order = trial.task.vocabulary.terms, np.argsort(-weights)
+        positive, negative = (map(str, terms[top].to_list()) for top in (order[:8], order[:-9:-1]))
         return {"model": title, "positive": ", ".join(positive), "negative": ", ".join(negative)}
 
     records.append(top_words("global", trained.model()))
@@ -99,6 +100,6 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
         records.append(
             top_words(f"specific to {source.name}", trained.model(own=w_m), specific=True)
         )
-        measures = {key: measure(source, task.target) for key, measure in SIMILARITIES.items()}
+        measures = {key: measure(source, trial.target) for key, measure in SIMILARITIES.items()}
         records.append({"source": source.name, **measures})
     return [*records, top_words("adapted, specific part", models["SDAMS-Log"][0], specific=True)]

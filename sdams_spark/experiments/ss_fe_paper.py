@@ -16,7 +16,7 @@ from sdams_spark.experiments.findings import Findings, as_label
 from sdams_spark.experiments.ss_fe_claims import check_claims
 from sdams_spark.experiments.trials import Lab, Record
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.encoding import encode_tagged, encode_words
+from sdams_spark.learn.encoding import encode_tagged
 from sdams_spark.learn.ensemble import GROUPS, base_classifiers, fit_theta, naive_bayes
 from sdams_spark.learn.losses import Vector
 from sdams_spark.learn.selection import ConceptSpace
@@ -56,9 +56,8 @@ def _target(lab: Lab, name: str, _draw: int) -> list[Record]:
     dataset, settings, test = lab.dataset, lab.settings, lab.dataset.test(name)
     others = [other for other in dataset.names if other != name]
     texts = [dataset.source(other, test) for other in others]
-    words, (*sources, target) = encode_words(
-        [*texts, dataset.target(name)], settings.limits.max_terms
-    )
+    task = lab.task([*texts, dataset.target(name)], "pca-ss")
+    words, (*sources, target) = task.vocabulary, task.domains
     spaces = {
         distance: concept_space(
             target, settings.ss_fe.model_copy(update={"distance": distance}), settings.seed
@@ -121,9 +120,9 @@ def _ensembles(
     source: Domain, term_lists: pa.ListArray, kept: NDArray, test: pa.Table, lab: Lab
 ) -> Iterator[Record]:
     seed, limit, labels = lab.settings.seed, lab.settings.limits.max_terms, labels_of(test)
-    vocabulary, tagged = encode_tagged({source.name: term_lists}, limit)
+    tagged = encode_tagged({source.name: term_lists}, limit)
     test_lists = test["tagged"].combine_chunks()
-    documents, tested = tagged.documents[source.name], vocabulary.encode_terms(test_lists)
+    documents, tested = tagged.documents[source.name], tagged.vocabulary.encode_tagged(test_lists)
     for method, rows in (("FE", np.ones(len(kept), bool)), ("SS-FE", kept)):
         g = (
             tested.terms @ base_classifiers(documents[rows], source.labels[rows], tagged.groups)

@@ -30,7 +30,7 @@ _SUITES = {
     "mixes": robustness.run_mixes,
     "stress": robustness.run_stress,
 }
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE, _CODE = Path(__file__).parents[1], ("text", "learn", "experiments")
 
 
 def run_suites(
@@ -47,7 +47,7 @@ def run_suites(
     read = settings.model_dump_json(include={"read", "limits", "seed"})
     parsed = cache / f"data-{_digest([data, pools], read + Relations(settings).version)}"
     methods = settings.model_dump_json(include={"sdams", "ss_fe"})
-    cases = parsed / f"cases-{_digest([_PACKAGE / 'learn', _PACKAGE / 'experiments'], methods)}"
+    cases = parsed / f"cases-{_digest([_PACKAGE / name for name in _CODE], methods)}"
     store = Store(open_storage(str(cache / "store"), None), create=True)
     cases.mkdir(parents=True, exist_ok=True)
 

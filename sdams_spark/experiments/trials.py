@@ -13,12 +13,14 @@ import pandas as pd
 from sdams_spark.common.progress import log
 from sdams_spark.experiments.dataset import Dataset, labels_of, texts_of
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.encoding import encode_domains
+from sdams_spark.learn.encoding import DomainText
 from sdams_spark.learn.losses import Vector
-from sdams_spark.learn.model import LinearModel
+from sdams_spark.learn.method import Task
+from sdams_spark.learn.model import DomainFit, LinearModel
 from sdams_spark.learn.sources import with_labels
+from sdams_spark.learn.training import prepare_task, train_task
 from sdams_spark.settings.job import Settings
-from sdams_spark.text.features import Documents, Vocabulary
+from sdams_spark.text.features import Documents
 
 LABELS = 1600
 """The SDAMS paper's number of training labels, split evenly over the sources."""
@@ -26,14 +28,24 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Task:
+class Trial:
     """One domain as the target. Its test reviews are in neither the vocabulary nor any graph."""
 
-    vocabulary: Vocabulary
-    sources: Sequence[Domain]
-    target: Domain
+    task: Task
+    """The target is its last domain."""
     test: Documents
     labels: Vector
+
+    @property
+    def sources(self) -> Sequence[Domain]:
+        return self.task.domains[:-1]
+
+    @property
+    def target(self) -> Domain:
+        return self.task.domains[-1]
+
+    def with_sources(self, sources: Sequence[Domain]) -> Task:
+        return replace(self.task, domains=[*sources, self.target])
 
     def accuracy(self, model: LinearModel) -> float:
         return float(np.mean((model.scores(self.test) > 0) == (self.labels > 0)))
@@ -55,7 +67,7 @@ class Lab:
     settings: Settings
     draws: int
     folder: Path
-    _task: Task | None = field(default=None, repr=False)
+    _trial: Trial | None = field(default=None, repr=False)
 
     def rng(self, *case: Any) -> np.random.Generator:
         """The same numbers for the same case, whichever cases ran before it."""
@@ -80,27 +92,35 @@ class Lab:
             for record in self.case(compute, name, draw)
         )
 
-    def task(self, name: str) -> Task:
-        if self._task is None or self._task.target.name != name:
-            self._task, dataset, test = None, self.dataset, self.dataset.test(name)
+    def trial(self, name: str) -> Trial:
+        if self._trial is None or self._trial.target.name != name:
+            self._trial, dataset, test = None, self.dataset, self.dataset.test(name)
             texts = [dataset.source(other, test) for other in dataset.names if other != name]
-            limit = self.settings.limits.max_terms
-            vocabulary, (*sources, target) = encode_domains(
-                [*texts, dataset.target(name)], max_terms=limit
-            )
-            self._task = Task(
-                vocabulary, sources, target, vocabulary.encode(texts_of(test)), labels_of(test)
-            )
-        return self._task
+            task = self.task([*texts, dataset.target(name)])
+            self._trial = Trial(task, task.vocabulary.encode(texts_of(test)), labels_of(test))
+        return self._trial
+
+    def task(self, texts: Sequence[DomainText], method: str = "sdams-plus") -> Task:
+        """With the last domain as the target."""
+        settings = self.settings.model_copy(update={"method": method})
+        return prepare_task(texts, [texts[-1].name], settings)
 
 
-def with_target_labels(task: Task, count: int, rng: np.random.Generator) -> Task:
-    """The task with `count` test reviews, half of each class, moved to the target as labels."""
-    order = rng.permutation(len(task.labels))
-    given = np.concatenate([order[task.labels[order] == y][: count // 2] for y in (1, -1)])
+def trained(task: Task, method: str) -> DomainFit:
+    """The one target's model, as a user's run would train it."""
+    task = replace(task, settings=task.settings.model_copy(update={"method": method}))
+    (model,) = train_task(task, {}).models.values()
+    return model.fit
+
+
+def with_target_labels(trial: Trial, count: int, rng: np.random.Generator) -> Trial:
+    """The trial with `count` test reviews, half of each class, moved to the target as labels."""
+    order = rng.permutation(len(trial.labels))
+    given = np.concatenate([order[trial.labels[order] == y][: count // 2] for y in (1, -1)])
     rest = np.setdiff1d(order, given)
-    target = replace(task.target, labeled=task.test[given], labels=task.labels[given])
-    return replace(task, target=target, test=task.test[rest], labels=task.labels[rest])
+    target = replace(trial.target, labeled=trial.test[given], labels=trial.labels[given])
+    task = replace(trial.task, domains=[*trial.sources, target])
+    return Trial(task, trial.test[rest], trial.labels[rest])
 
 
 def _digest(value: Any) -> str:

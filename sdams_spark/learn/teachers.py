@@ -44,6 +44,9 @@ class Teachers:
     def first_guess_with(self, seeds: Vector) -> Vector:
         return _FIRST_SEEDS * seeds + self.learnt
 
+    def seeds_alone(self) -> LinearModel:
+        return LinearModel(self.prior.seeds, 0 * self.learnt, 0 * self.learnt)
+
     def source_text(self, target: str | None = None) -> Vector:
         """Each term's mean polarity in the text of the domains other than `target`."""
         others = [polarity for name, polarity in self._polarities.items() if name != target]

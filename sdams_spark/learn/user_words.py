@@ -40,6 +40,7 @@ class Constraints:
         columns, values = columns[columns >= 0], values[columns >= 0]
         signs, is_neutral = np.zeros(len(terms)), holding(0)
         signs[columns], is_neutral[columns] = values, values == 0
+        signs = np.where(terms.is_word & (signs == 0), leanings, signs) * ~is_neutral  # If tagged.
         return cls(signs, np.where(signs == 0, leanings, 0.0), is_neutral)
 
     def enforce(self, model: LinearModel) -> LinearModel:

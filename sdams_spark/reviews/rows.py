@@ -21,6 +21,7 @@ from sdams_spark.reviews.hints import text_hint
 from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT, Table, is_not_blank
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.spark.threads import side_by_side
+from sdams_spark.store.spreadsheets import GUARD
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
 
@@ -227,6 +228,8 @@ def is_cut(text: Column) -> Column:
 def _plain(text: Column) -> Column:
     """Cut to the limit, without markup, and with single spaces; empty for a null."""
     text = F.when(is_cut(text), F.substring(text, 1, MAX_REVIEW_CHARS)).otherwise(text)
+    # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
+    text = F.when(text.startswith("'"), F.regexp_replace(text, GUARD, "$1")).otherwise(text)
     # Only the few reviews that may hold markup travel to Python.
     strip = F.udf(lambda marked_up: marked_up and strip_markup(marked_up), "string", useArrow=False)
     stripped = strip(F.when(text.contains("<") | text.contains("&"), text))

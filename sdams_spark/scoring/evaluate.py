@@ -2,48 +2,86 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import NamedTuple
 
-import numpy as np
-from pyspark.sql import DataFrame
+import pandas as pd
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.members import is_labeled
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.learn.metrics import Metrics, measure
+from sdams_spark.learn.metrics import CLASSES, NO_LABEL, Histogram, Metrics, measure
 from sdams_spark.reviews.audit import audited_rows
 from sdams_spark.reviews.rows import Reading
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.scoring.columns import with_sentiment
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE
 from sdams_spark.store.manifest import Manifest
 
 _BINS_PER_UNIT = 5000
+_MISTAKES, _MISTAKE_CHARS, _CONFIDENT = 3, 160, 0.45
 
 
-def labeled_reviews(readings: Sequence[Reading]) -> DataFrame:
-    """domain, key, text, label: each usable row that has a label, duplicates included."""
+class Mistake(NamedTuple):
+    text: str
+    actual: str
+    probability: float
+
+
+class Evaluation(NamedTuple):
+    metrics: Metrics
+    mistakes: list[Mistake]
+    """A few of which the model was surest."""
+
+
+def labeled_reviews(readings: Sequence[Reading], neutral: bool = False) -> DataFrame:
+    """domain, key, text, label_class: each usable row that has a label, duplicates included."""
     inputs, rows = audited_rows(readings)
     for each in inputs:
         log_reading(each)
     if not any(each.positive + each.negative for each in inputs):
         raise InputError(f"'{inputs[0].path}' has no positive or negative review to measure on.")
-    usable = rows.where(F.col("reason").isNull() & F.col("label").isNotNull())
-    return usable.select("domain", "key", "text", "label")
+    is_measured = F.col("label_class").isin(*CLASSES[: 3 if neutral else 2])
+    usable = rows.where(F.col("reason").isNull() & is_measured)
+    return usable.select("domain", "key", "text", "label_class")
 
 
-def evaluate(reviews: DataFrame, models: RunModels, seed: int) -> dict[str, Metrics]:
-    """Each domain's metrics."""
+def evaluate(reviews: DataFrame, models: RunModels, seed: int) -> dict[str, Evaluation]:
+    """By domain."""
     scored = with_sentiment(reviews, F.col("text"), F.col("domain"), models)
-    # Rounding up keeps each score on its side of zero, and asinh keeps the bins few.
-    bin = F.ceil(F.asinh("sentiment_score") * _BINS_PER_UNIT).alias("bin")
-    classes = (F.count_if(F.col("label") == label).alias(f"class_{label}") for label in (0, 1))
-    histogram = scored.groupBy("domain", bin).agg(*classes).toArrow().drop_null().to_pandas()
-    metrics = {}
-    for domain, bins in histogram.sort_values("bin").groupby("domain"):
-        counts = np.array([bins["class_0"], bins["class_1"]])
-        metrics[domain] = measure(bins["bin"].to_numpy(), counts, seed)
-    return metrics
+    probability, actual = F.col("sentiment_probability"), F.col("label_class")
+    error = F.when(actual == POSITIVE, 0.5 - probability).when(
+        actual == NEGATIVE, probability - 0.5
+    )
+    cells = scored.where(probability.isNotNull()).groupBy(
+        "domain",
+        F.ceil(F.asinh("sentiment_score") * _BINS_PER_UNIT).alias("score"),  # Keeps the bins few.
+        _class_number(actual).alias("actual"),
+        _class_number(F.col("sentiment_label")).alias("predicted"),
+    )
+    histogram = cells.agg(
+        F.avg(probability).alias("probability"),
+        F.count("*").alias("reviews"),
+        F.min(F.when(error > _CONFIDENT, F.substring("text", 1, _MISTAKE_CHARS))).alias("text"),
+    )
+    table = histogram.toArrow().to_pandas().sort_values(["score", "actual", "predicted"])
+    return {domain: _evaluation(own, seed) for domain, own in table.groupby("domain")}
+
+
+def _class_number(label: Column) -> Column:
+    return F.coalesce(F.array_position(F.lit(list(CLASSES)), label) - 1, F.lit(NO_LABEL))
+
+
+def _evaluation(cells: pd.DataFrame, seed: int) -> Evaluation:
+    histogram = Histogram(*(cells[name].to_numpy() for name in Histogram._fields))
+    wrong = cells.dropna(subset="text").sort_values("score", key=abs, ascending=False)
+    mistakes = [
+        Mistake(cell.text, CLASSES[cell.actual], cell.probability)
+        for cell in wrong.head(_MISTAKES).itertuples()
+    ]
+    return Evaluation(measure(histogram, seed), mistakes)
 
 
 def seen_in_training(

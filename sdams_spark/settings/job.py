@@ -32,7 +32,7 @@ class Settings(Section):
     tag: str | None = None
     method: str = next(iter(METHODS))
     words: str | None = None
-    count: int | None = Field(default=None, ge=1, le=100_000)
+    count: int | None = Field(default=None, ge=1, le=5000)
     target: tuple[str, ...] = ()
     append: bool = False
     graph: bool = True

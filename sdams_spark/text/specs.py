@@ -61,6 +61,14 @@ class FeatureSpec:
             return terms[0]
         return bigrams[0] if len(bigrams) == 1 and len(terms) <= 3 else None
 
+    def terms_for(self, phrase: str) -> list[Term]:
+        """As `term_for`, but a word of a script without spaces is all of its bigrams."""
+        if term := self.term_for(phrase):
+            return [term]
+        if load_language(self.language).spaced:
+            return []
+        return [term for term in self.terms(phrase) if " " in term.spelling]
+
     def count_words(self, texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
         """The distinct words of `texts`, and how often each occurs."""
         from sdams_spark.text.features import count_terms

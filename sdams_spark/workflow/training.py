@@ -5,6 +5,7 @@ from functools import partial
 
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.collect import collect_samples, tag_on_executors
+from sdams_spark.corpus.tallying import tally_corpus
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.encoding import DomainText
 from sdams_spark.learn.method import load_method
@@ -13,6 +14,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Manifest, Solve
 from sdams_spark.store.weights import StoredModel
+from sdams_spark.workflow.user_words import user_terms
 
 
 def needs_tags(settings: Settings) -> bool:
@@ -30,7 +32,9 @@ def train_models(
     texts, notes = collect_samples(warehouse, corpus, settings.limits, targets, settings.seed)
     log.info("Training %s for %s", settings.method, ", ".join(targets))
     tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
-    trained = train_lexicons(texts, targets, settings, tag)
+    tally = partial(tally_corpus, warehouse, corpus) if settings.limits.whole_corpus else None
+    words = user_terms(manifest.user_words, corpus.languages)
+    trained = train_lexicons(texts, targets, settings, tag, words, tally)
 
     manifest.solves = [Solve(**asdict(solve)) for solve in trained.solves]
     manifest.notes += [*notes, *trained.notes]

@@ -26,12 +26,14 @@ from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
+from sdams_spark.store.model_record import UserWord
 from sdams_spark.store.store import report_path
 from sdams_spark.text.grammar import RULES_VERSIONS
 from sdams_spark.text.model_files import model_fingerprint
 from sdams_spark.text.specs import current_spec
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.training import needs_tags, train_models
+from sdams_spark.workflow.user_words import check_domains, read_user_words
 
 Command = Literal["run", "refresh", "train"]
 
@@ -49,9 +51,13 @@ class Update:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
         base = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
+        words = self._read_words(base)
         refresh, check = self._read_inputs(readings)
         while True:
             candidate = self._propose(refresh, base)
+            if words is not None:
+                check_domains(words, self.settings.words or "", candidate.manifest.corpus.domains)
+                candidate.manifest.user_words = words
             gates.check_corpus(candidate)
             if self.command == "refresh":
                 self._carry_models(candidate)
@@ -69,6 +75,15 @@ class Update:
         elif self.command == "train":
             raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
         return base
+
+    def _read_words(self, base: Manifest | None) -> list[UserWord] | None:
+        settings = self.settings
+        if not settings.words or self.command == "refresh":
+            return None
+        given = (settings.read, *settings.labeled, *settings.unlabeled)
+        languages = {each.language for each in given if each.language}
+        languages |= set(base.corpus.languages.values() if base else ())
+        return read_user_words(settings.words, settings.read.encoding, {"en", *languages})
 
     def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""

@@ -8,8 +8,7 @@ import pytest
 
 from sdams_spark.cli import sample
 from sdams_spark.experiments.dataset import Dataset
-from sdams_spark.experiments.trials import Lab
-from sdams_spark.learn import plus, sdams, source_only, ss_fe
+from sdams_spark.experiments.trials import Lab, trained
 from sdams_spark.settings.job import Settings
 
 SUITES = ("sdams", "ss-fe", "plus", "all-labels", "mixes", "stress")
@@ -66,13 +65,9 @@ def test_titles_and_copies_of_test_reviews_stay_out(dataset):
 
 def test_the_targets_test_reviews_and_labels_change_no_model(dataset, tmp_path):
     def models(dataset):
-        settings, task = Settings(), Lab(dataset, Settings(), 1, tmp_path).task("films")
-        domains = [*task.sources, task.target]
-        fits = [
-            each.fit(domains, ["films"], settings.sdams, 0) for each in (plus, sdams, source_only)
-        ]
-        fits.append(ss_fe.fit_pca_ss(domains, ["films"], settings.ss_fe, 0))
-        return [fit.domains["films"].model.weights for fit in fits], task.labels
+        trial = Lab(dataset, Settings(), 1, tmp_path).trial("films")
+        methods = ("sdams-plus", "sdams", "source-only")
+        return [trained(trial.task, method).model.weights for method in methods], trial.labels
 
     reviews = dataset.reviews
     is_test = pc.and_(pc.equal(reviews["domain"], "films"), pc.equal(reviews["split"], "train"))

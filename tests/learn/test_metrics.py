@@ -3,39 +3,47 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics
 
-from sdams_spark.learn.calibration import fit_mixture, fit_slope
-from sdams_spark.learn.metrics import calibration_error, measure
+from sdams_spark.learn.calibration import fit_slope, outlook
+from sdams_spark.learn.metrics import NO_LABEL, Histogram, calibration_error, measure
+from sdams_spark.learn.shares import estimate_share
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_metrics_match_scikit_learn(seed):
+def measured(scores, actual, predicted, seed=0):
+    cells, counts = np.unique([scores, actual, predicted], axis=1, return_counts=True)
+    return measure(Histogram(cells[0], *cells[1:].astype(int), expit(cells[0]), counts), seed)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("seed", range(2))
+def test_metrics_match_scikit_learn(seed, classes):
     rng = np.random.default_rng(seed)
-    labels = rng.random(600) < 0.7
-    scores = np.round(rng.normal(2 * labels - 0.8), 1)
-    bins, at = np.unique(scores, return_inverse=True)
-    found = measure(
-        bins, np.array([np.bincount(at, labels == y).astype(int) for y in (0, 1)]), seed
+    labels = rng.choice([0, 1, 1, 2][: classes + 1], 600)
+    scores = np.round(rng.normal(np.array([-0.8, 1.2, 0])[labels]), 1)
+    guesses = np.select(
+        [scores == 0, (abs(scores) < 0.4) & (classes > 2)], [NO_LABEL, 2], scores > 0
     )
+    found, polar, named = measured(scores, labels, guesses, seed), labels < 2, range(classes)
     assert [each.value for each in found.estimates.values()] == pytest.approx(
         [
-            accuracy := metrics.accuracy_score(labels, scores > 0),
-            metrics.balanced_accuracy_score(labels, scores > 0),
-            metrics.f1_score(labels, scores > 0, average="macro"),
-            metrics.roc_auc_score(labels, scores),
+            accuracy := metrics.accuracy_score(labels, guesses),
+            metrics.recall_score(labels, guesses, labels=named, average="macro"),
+            metrics.f1_score(labels, guesses, labels=named, average="macro"),
+            metrics.roc_auc_score(labels[polar], scores[polar]),
         ]
     )
-    assert (
-        list(found.confusion.values())
-        == metrics.confusion_matrix(labels, scores > 0).ravel().tolist()
+    confusion = metrics.confusion_matrix(labels, guesses, labels=[0, 1])
+    assert list(found.confusion.values()) == confusion.ravel().tolist()
+    assert found.no_label == (scores == 0).sum() > 0
+    assert found.majority_baseline == np.mean(labels == 1)
+    assert found.calibration_error == pytest.approx(
+        calibration_error(expit(scores[polar]), labels[polar])
     )
     _, low, high = found.estimates["accuracy"]
-    assert high - low == pytest.approx(
-        2 * 1.96 * np.sqrt(accuracy * (1 - accuracy) / 600), rel=0.15
-    )
+    assert high - low == pytest.approx(3.92 * np.sqrt(accuracy * (1 - accuracy) / 600), rel=0.15)
 
 
 def test_one_class_has_only_an_accuracy():
-    found = measure(np.array([-1.0, 1.0]), np.array([[0, 0], [1, 3]]), 0).estimates
+    found = measured([-1, 1, 1, 1], [1] * 4, [0, 1, 1, 1]).estimates
     assert found["accuracy"].value == 0.75 and found["auc"] is None
 
 
@@ -53,19 +61,21 @@ def test_a_planted_slope_is_recovered():
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-@pytest.mark.parametrize("centre", [0, 0.3])
-def test_a_planted_share_and_centre_are_recovered(share, centre):
+def test_a_planted_share_and_recalls_are_recovered_without_labels(share):
     rng = np.random.default_rng(0)
-    scores = rng.normal(centre + np.where(rng.random(20_000) < share, 3.6, -3.6), 3)
-    found = fit_mixture(scores)
-    assert found.positive_share == pytest.approx(share, abs=0.02)
-    # The prior holds it back, most of all when one class is rare.
-    assert 0.3 * centre - 0.05 < found.centre < centre + 0.05
+    is_positive = rng.random(20_000) < share
+    log_odds = rng.normal(np.where(is_positive, 2, -2), 2)  # Calibrated, as the variance is 2 * 2.
+    found, said = outlook(log_odds), log_odds > 0
+    assert found.positive_share == pytest.approx(share, abs=0.015)
+    assert found.recall == pytest.approx(
+        [said[is_positive].mean(), 1 - said[~is_positive].mean()], abs=0.02
+    )
+    counted = estimate_share(found.recall, said.sum(), (~said).sum())
+    assert counted.value == pytest.approx(found.positive_share, abs=0.001)
 
 
-@pytest.mark.parametrize("scores", [[], [0] * 500, [7], [4] * 500, [-60, 60] * 50])
-def test_degenerate_scores_keep_their_signs(scores):
-    scores = np.array(scores, float)
-    share, centre = fit_mixture(scores)
-    assert 0 < share < 1
-    assert (np.sign(scores - centre) == np.sign(scores))[scores != 0].all()
+@pytest.mark.parametrize("log_odds", [[], [0] * 500, [7], [40] * 500, [-60, 60] * 50])
+def test_degenerate_scores_have_a_sane_outlook(log_odds):
+    found = outlook(np.array(log_odds, float))
+    low, high = found.accuracy_range
+    assert 0 < found.positive_share < 1 and 0.4 < low < high <= 1 and high - low <= 0.08

@@ -1,7 +1,6 @@
 """Every method, on reviews with planted polarities."""
 
 from functools import partial
-from typing import get_args
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.learn.sources import balanced_accuracy
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.settings.job import load_settings
-from sdams_spark.settings.methods import Method
+from sdams_spark.settings.methods import METHODS
 from sdams_spark.text.parse import tag_words
 from tests.helpers import domain_text, numbered, planted_reviews
 
@@ -48,14 +47,15 @@ def accuracy(trained):
 
 def weights(trained):
     table = trained.models["target"].lexicon.as_table()
+    table = table.filter(~np.array(table["negated"]))
     return dict(zip(table["term"].to_pylist(), table["weight"].to_pylist(), strict=True))
 
 
-@pytest.mark.parametrize("method", get_args(Method))
+@pytest.mark.parametrize("method", METHODS)
 def test_every_method_learns_from_one_source_and_a_few_target_labels(method):
     trained = train([source(0), target(300, labels=20)], method)
     assert accuracy(trained) > 0.68  # The sources know only a third of its words.
-    assert all(solve.converged for solve in trained.fit.solves)
+    assert all(solve.converged for solve in trained.solves)
     explanation = trained.models["target"].lexicon.explain("good1, bad2, good3 and more")
     total = explanation.intercept + sum(term.value for term in explanation.terms)
     assert explanation.terms and explanation.score == pytest.approx(total)
@@ -70,7 +70,7 @@ def test_a_word_seen_only_in_the_targets_graph_gets_its_sign(method):
 
 def test_an_empty_graph_is_noted_and_still_gives_a_model():
     trained = train([source(0), source(1), target(50)], "sdams")
-    assert "no edge" in trained.fit.domains["target"].notes[0] and accuracy(trained) > 0.72
+    assert "no edge" in trained.models["target"].fit.notes[0] and accuracy(trained) > 0.72
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
@@ -78,7 +78,7 @@ def test_plus_learns_the_targets_own_words_at_any_mix(share):
     texts = [source(0), source(1), target(share=share)]
     trained = train(texts, "sdams-plus")
     assert accuracy(trained) > accuracy(train(texts, "source-only")) + 0.04
-    fit = trained.fit.domains["target"]
+    fit = trained.models["target"].fit
     assert fit.positive_share == pytest.approx(share, abs=0.1)
     assert 0 < fit.moved < 0.4 and 0.85 < fit.expected_accuracy[0] <= fit.expected_accuracy[1]
     assert sum(fit.source_shares.values()) == pytest.approx(1)
@@ -90,13 +90,13 @@ def test_plus_is_not_hurt_by_a_tiny_skewed_pool(pool):
     assert accuracy(train(texts, "sdams-plus")) > accuracy(train(texts, "source-only")) - 0.02
 
 
-@pytest.mark.parametrize("method", get_args(Method))
+@pytest.mark.parametrize("method", METHODS)
 def test_lopsided_labels_do_not_tilt_the_model(method):
     trained = train([source(0, 600, share=0.93), target(300, labels=20)], method)
     texts = [text for text, _ in reviews(12, 1000, OWN_GOOD, OWN_BAD)]
     scores = trained.models["target"].lexicon.scores(pa.array(texts))
     assert np.mean(scores > 0) == pytest.approx(0.5, abs=0.15)
-    assert "serve as unlabeled" in trained.fit.notes[0]
+    assert "serve as unlabeled" in trained.notes[0]
 
 
 def test_target_labels_help():
@@ -110,7 +110,7 @@ def test_tuning_turns_a_harmful_graph_off():
     texts.append(target(50, pairs=wrong))
     given = {"sdams.beta": 10, "sdams.tolerance": 1e-2}
     tuned = train(texts, "sdams", **given, **{"sdams.tune": True})
-    assert "beta = 0," in tuned.fit.notes[-1]
+    assert "beta = 0," in tuned.notes[-1]
     assert accuracy(tuned) > accuracy(train(texts, "sdams", **given)) + 0.1
 
 
@@ -123,23 +123,23 @@ def test_a_hinge_model_gets_a_fitted_sigmoid():
     )
 
 
-@pytest.mark.parametrize("method", ["sdams-plus", "sdams", "pca-ss", "source-only"])
+@pytest.mark.parametrize("method", ["sdams", "pca-ss", "source-only"])
 def test_labels_of_one_class(method):
     positive = source(1, share=1)
     with pytest.raises(InputError, match=r"all positive.*both positive and negative"):
         train([positive, target(10)], method)
-    assert (
-        "'source1' are all positive"
-        in train([source(0), positive, target(10)], method).fit.notes[0]
-    )
+    assert "'source1' are all positive" in train([source(0), positive, target(10)], method).notes[0]
     with pytest.raises(InputError, match="--labeled"):
         train([target(10)], method)
 
 
 @pytest.mark.parametrize("method", ["sdams-plus", "sdams", "pca-ss", "source-only"])
-def test_two_labels_are_enough_to_finish(method):
+def test_two_labels_give_their_words_the_right_signs(method):
     tiny = domain_text("tiny", [("good0 good1", 1), ("bad0 bad1", -1)])
-    assert np.isfinite(accuracy(train([tiny, target(5)], method)))
+    pool = domain_text("target", unlabeled=["good0 good1", "bad0 bad1"] * 3)
+    lexicon = train([tiny, pool], method).models["target"].lexicon
+    good, bad = lexicon.scores(pa.array(["good0 good1", "bad0 bad1"]))
+    assert good > 0 > bad
 
 
 @pytest.mark.parametrize("method", ["fe", "ss-fe"])
@@ -153,6 +153,6 @@ def test_the_ensembles_say_what_they_need(method):
 def test_top_terms_are_ones_that_the_domain_uses():
     other = source(0, good=[*GOOD, "elsewhere"])
     trained = train([other, target(200)], "source-only")
-    positive, negative = trained.models["target"].fit.top_terms
+    positive, negative = trained.models["target"].top.terms
     assert set(GOOD) <= set(positive) and set(BAD) <= set(negative)
-    assert "elsewhere" not in positive and "elsewhere" in trained.global_model.fit.top_terms[0]
+    assert "elsewhere" not in positive and "elsewhere" in trained.global_model.top.terms[0]

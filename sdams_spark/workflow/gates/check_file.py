@@ -20,9 +20,9 @@ def run_checks(
         name: Check(
             reviews=metrics.reviews,
             accuracy=_accuracy(metrics),
-            accuracy_before=_accuracy(before[name]) if name in before else None,
+            accuracy_before=_accuracy(before[name].metrics) if name in before else None,
         )
-        for name, metrics in evaluate(reviews, new, seed).items()
+        for name, (metrics, _) in evaluate(reviews, new, seed).items()
     }
 
 

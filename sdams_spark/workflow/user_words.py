@@ -1,0 +1,63 @@
+"""Reads `--words`, and turns the stored words into each domain's terms."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from sdams_spark.common.errors import InputError, listed
+from sdams_spark.learn.user_words import SIGNS
+from sdams_spark.reviews.small_tables import read_small_table
+from sdams_spark.settings.inputs import domain_name
+from sdams_spark.store.model_record import UserWord
+from sdams_spark.text.specs import current_spec
+from sdams_spark.text.terms import Term
+
+
+def read_user_words(path: str, encoding: str, languages: Collection[str]) -> list[UserWord]:
+    """Each row must be a term in one of the languages, and contradict no other row."""
+    words, first_rows = [], {}  # type: ignore[var-annotated]
+    for line, row in read_small_table(path, ["term", "polarity"], ["domain"], encoding):
+        where, written, polarity = f"Line {line} of '{path}'", row["term"], row["polarity"].lower()
+        if polarity not in SIGNS:
+            raise InputError(
+                f"{where} gives {written!r} the polarity {row['polarity']!r}. "
+                "Write positive, negative or neutral."
+            )
+        terms = {term for code in languages for term in current_spec(code).terms_for(written)}
+        if not terms:
+            raise InputError(
+                f"{where} has {written!r}, which cannot be a term. A term is one word or two, "
+                "perhaps after a negation, or an emoji."
+            )
+        domain = domain_name(row["domain"]) if row["domain"] else None
+        other_line, other = first_rows.setdefault((domain, frozenset(terms)), (line, polarity))
+        if other != polarity:
+            raise InputError(
+                f"{where} calls {written!r} {polarity}, but line {other_line} calls it {other}."
+            )
+        if other_line == line:
+            words.append(UserWord(term=written, polarity=polarity, domain=domain))  # type: ignore[arg-type]
+    return words
+
+
+def check_domains(words: Sequence[UserWord], path: str, domains: Collection[str]) -> None:
+    for word in words:
+        if word.domain and word.domain not in domains:
+            raise InputError(
+                f"'{path}' has {word.term!r} for the domain {word.domain!r}, but the domains are "
+                f"{listed(domains)}. Leave the domain blank for a word that holds in all."
+            )
+
+
+def user_terms(
+    words: Sequence[UserWord], languages: Mapping[str, str]
+) -> dict[str, dict[Term, int]]:
+    """For each domain, the sign of each term. A word for that domain beats one for all."""
+    return {
+        domain: {
+            term: SIGNS[word.polarity]
+            for scope in (None, domain)
+            for word in words
+            if word.domain == scope
+            for term in current_spec(language).terms_for(word.term)
+        }
+        for domain, language in languages.items()
+    }
