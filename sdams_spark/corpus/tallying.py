@@ -29,7 +29,7 @@ def tally_corpus(
 
     log.info("Reading all %s reviews of %s", f"{corpus.domains[domain].reviews:,}", domain)
     texts = stored_reviews(warehouse, corpus, domain).select("text")
-    by_task = texts.mapInArrow(tally_task, _SCHEMA)  # type: ignore[arg-type]
+    by_task = texts.mapInArrow(tally_task, _SCHEMA)
     totals = by_task.groupBy("term").agg(*(F.sum(name).alias(name) for name in Tally._fields))
     table, sums = totals.toArrow(), np.zeros((len(Tally._fields), len(vocabulary)))
     # Rounded, so that the order in which the tasks were added up leaves no trace in the model.

@@ -95,10 +95,8 @@ class Adaptation:
     def _trust_in_text(self) -> Vector:
         recipe, text, graph = self._recipe, self._target.text, self._target.graph
         uses, is_negated = text.uses, self._task.vocabulary.terms.kinds == Kind.negated
-        edges = sum(
-            np.bincount(end, graph.counts, len(uses)) for end in (graph.first, graph.second)
-        )
-        edges = edges * len(text) / max(self._target.reviews, 1)
+        ends, counts = np.r_[graph.first, graph.second], np.tile(graph.counts, 2)
+        edges = np.bincount(ends, counts, len(uses)) * len(text) / max(self._target.reviews, 1)
         describes = edges / (edges + 0.1 * uses + 1)
         everyday = uses / (uses + _EVERYDAY_SHARE * len(text) + 1)
         more = 1 + recipe.negated_text * is_negated + recipe.graph_nodes * describes

@@ -44,7 +44,8 @@ def outlook(log_odds: Vector) -> Outlook:
 def usual_slope(scores: Vector) -> float:
     """For sdams-plus, whose weights grow with the amount of text faster than its accuracy does."""
     sides = [np.abs(side).mean() for side in (scores[scores > 0], scores[scores < 0]) if len(side)]
-    return float((_USUAL_GAP / max(np.mean(sides or [0]), 0.5)) ** _SHRINKING)
+    gap = max(float(np.mean(sides)) if sides else 0.0, 0.5)
+    return float((_USUAL_GAP / gap) ** _SHRINKING)
 
 
 def fit_slope(scores: Vector, labels: Vector) -> float:

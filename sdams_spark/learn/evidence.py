@@ -51,7 +51,8 @@ class Voter:
 
     def tally(self, documents: Documents) -> Tally:
         columns, width = documents.terms.indices, len(self.weights)
-        return Tally(*_sums(columns, *self.votes(documents), width), documents.uses)
+        positive, negative = _sums(columns, *self.votes(documents), width)
+        return Tally(positive, negative, documents.uses)
 
     def votes(self, documents: Documents) -> NDArray[np.float32]:
         """(2, entries of `documents.terms`). A long review has more terms, so each counts less."""

@@ -93,7 +93,7 @@ class Lexicon:
         """The share of the texts' words, counting repeats, that the model has a weight for."""
         words, counts = self.spec.count_words(texts)
         return float(
-            counts @ np.asarray(pc.is_in(words, self.terms.spellings)) / max(counts.sum(), 1)
+            counts @ np.asarray(pc.is_in(words, self.terms.spellings)) / max(int(counts.sum()), 1)
         )
 
     def terms_used(self, texts: pa.Array) -> NDArray[np.bool_]:

@@ -40,9 +40,8 @@ class LinearModel:
 
     def without(self, dropped: NDArray[np.bool_] | bool) -> "LinearModel":
         """With a weight of exactly nothing for these terms."""
-        return replace(
-            self, **{part: np.where(dropped, 0.0, getattr(self, part)) for part in PARTS}
-        )  # type: ignore[arg-type]
+        parts = {part: np.where(dropped, 0.0, getattr(self, part)) for part in PARTS}
+        return replace(self, **parts)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

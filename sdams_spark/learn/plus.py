@@ -36,7 +36,7 @@ class SdamsPlus:
     ) -> tuple[DomainFit, list[Convergence]]:
         model, scores = Adaptation(task, teachers, target, self.recipe).run()
         model = replace(model, slope=usual_slope(scores))
-        held_out_accuracy, solves = None, []
+        held_out_accuracy, solves = None, list[Convergence]()
         if has_both_classes(target.labels):
             scores[: len(target.labels)] -= self.recipe.labels * teachers.memorised(target)
             model, scores, held_out_accuracy, solves = correct(model, target, scores, task)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Teachers:
         self.solves, self._by_fold = [solve for _, solve in folds], [each for each, _ in folds]
         self.learnt = sum(self._by_fold, np.zeros(len(task.vocabulary))) / _FOLDS
         self.first_guess = self.first_guess_with(self.prior.seeds)
-        self._is_name = reduce(np.logical_or, [domain.is_name for domain in task.domains], False)
+        self._is_name = reduce(or_, [domain.is_name for domain in task.domains], False)
         self._polarities = dict(parallel_map(self._read_text, task.domains))
 
     def first_guess_with(self, seeds: Vector) -> Vector:

@@ -90,8 +90,8 @@ def prepare_task(
     tagged = None
     if needs.tags and tag:
         tagged = encode_tagged({text.name: tag(text.labeled) for text in texts}, limit)
-    terms = (tagged.vocabulary if tagged else vocabulary).terms
-    constraints = {name: Constraints.of(words, terms) for name, words in given.items()}
+    columns = (tagged.vocabulary if tagged else vocabulary).terms
+    constraints = {name: Constraints.of(words, columns) for name, words in given.items()}
     return Task(vocabulary, domains, names, settings, tagged, constraints)
 
 

@@ -179,9 +179,9 @@ def _compose(pieces: NDArray, tables: Tables, ints: NDArray, floats: NDArray) ->
     offsets, words, word_roles, joins, numbers = tables
     for piece in pieces:
         for at in range(offsets[piece], offsets[piece + 1]):
-            word = np.int64(words[at])
+            word = int(words[at])
             while size and word_roles[word] & ENDS_JOIN:
-                whole = joins[_slot(joins, term_key(tokens[size - 1], word, 0)), 1]  # type: ignore[arg-type]
+                whole = joins[_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
                 if whole < 0:
                     break
                 word, size = whole, size - 1

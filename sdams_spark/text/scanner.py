@@ -1,6 +1,6 @@
 """Drives the compiled kernel: numbers the words, and has the spec split each piece once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -20,11 +20,15 @@ if TYPE_CHECKING:
 
 _MAX_REMEMBERED = 3_000_000
 """Words of pieces. Past this the scanner forgets its pieces, so endless text cannot bloat it."""
-_key = kernel.term_key.py_func  # type: ignore[attr-defined]
+_key: Callable[..., NDArray] = kernel.term_key.py_func  # type: ignore[assignment]
 
 
 class Scanner:
     """Reads plain texts over fixed terms. Without any, it counts the terms that it meets."""
+
+    _pieces: NDArray[np.int64]
+    _offsets: NDArray[np.int32]
+    _words: NDArray[np.int32]
 
     def __init__(self, spec: "FeatureSpec", terms: Terms | None = None) -> None:
         self._spec, self._terms, self._lock = spec, terms, Lock()
@@ -50,7 +54,7 @@ class Scanner:
 
     def sum_weights(self, texts: pa.Array, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """(3, texts): the sum of weight times emphasis, the tokens, and the known terms."""
-        weights = np.require(weights, np.float64, "CW")
+        weights = np.require(weights, np.float64, ["C", "W"])
         parts = [kernel.sum_weights(*each, self._columns, weights) for each in self._scan(texts)]
         return np.hstack(parts)
 
@@ -89,7 +93,7 @@ class Scanner:
             if count >= 0:
                 break
             kept = self._pieces[(self._pieces[:, 1] >= 0) & (self._pieces[:, 1] < known)]
-            self._pieces = _map(*kept.T, capacity=len(self._pieces) // 2)
+            self._pieces = _map(kept[:, 0], kept[:, 1], capacity=len(self._pieces) // 2)
         if len(new):
             self._learn([str(data[start:end], "utf-8") for start, end in new.tolist()])
         numbers = self._spec.grammar.numbers

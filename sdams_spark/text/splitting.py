@@ -44,7 +44,9 @@ class Splitter:
 
     def __init__(self, language: Language) -> None:
         self._rewrites = [(re.compile(old), new) for old, new in language.rewrites]
-        self._needs_rules = re.compile("|".join([_STRETCH.pattern, *dict(language.rewrites)]))
+        self._needs_rules = re.compile(
+            "|".join([_STRETCH.pattern, *(old for old, _ in language.rewrites)])
+        )
         self._doubled = {_squeezed(word): word for word in language.doubled}
 
     def __call__(self, piece: str) -> list[str]:

@@ -13,7 +13,8 @@ from sdams_spark.text.terms import Term
 
 def read_user_words(path: str, encoding: str, languages: Collection[str]) -> list[UserWord]:
     """Each row must be a term in one of the languages, and contradict no other row."""
-    words, first_rows = [], {}  # type: ignore[var-annotated]
+    words: list[UserWord] = []
+    first_rows: dict[tuple, tuple[int, str]] = {}
     for line, row in read_small_table(path, ["term", "polarity"], ["domain"], encoding):
         where, written, polarity = f"Line {line} of '{path}'", row["term"], row["polarity"].lower()
         if polarity not in SIGNS:
@@ -34,7 +35,7 @@ def read_user_words(path: str, encoding: str, languages: Collection[str]) -> lis
                 f"{where} calls {written!r} {polarity}, but line {other_line} calls it {other}."
             )
         if other_line == line:
-            words.append(UserWord(term=written, polarity=polarity, domain=domain))  # type: ignore[arg-type]
+            words.append(UserWord(term=written, polarity=polarity, domain=domain))
     return words
 
 
