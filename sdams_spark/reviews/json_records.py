@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,9 +15,9 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.failures import WrongGuess
 from sdams_spark.reviews.files import HEAD_LINE_BYTES, File
 from sdams_spark.reviews.json_documents import key_of_records, records_in
+from sdams_spark.reviews.json_guess import as_guessed, guess_types
 from sdams_spark.reviews.lines import read_lines, read_whole, refuse_large
 from sdams_spark.reviews.packed import in_batches
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
@@ -30,13 +29,6 @@ _FIRST_RECORDS, _FIRST_FILES = 20, 50
 _NOT_A_NUMBER = r":\s*(NaN|-?Infinity)"
 """No JSON, but Python writes it. Of Spark's parsers, only `from_json` takes it."""
 _CORRUPT = "\ufffecorrupt"
-_FLAT_TYPES = {
-    frozenset({str}): T.StringType(),
-    frozenset({bool}): T.BooleanType(),
-    frozenset({int}): T.LongType(),
-    frozenset({float}): T.DoubleType(),
-    frozenset({int, float}): T.DoubleType(),
-}
 
 
 def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
@@ -83,48 +75,33 @@ def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterat
 def _read_lines(spark: SparkSession, files: Sequence[File]) -> Table:
     records = read_lines(spark, files, repair=False)
     inferred = partial(_inferred, "jsonl", records, files[0].name)
-    if (guess := _guess_schema(files[:_FIRST_FILES])) is None:
+    types = guess_types(each for file in files[:_FIRST_FILES] for each in _first_objects(file))
+    if not types:
         return inferred()
-    return replace(_parse("jsonl", records, guess, is_guess=True), inferred=inferred)
-
-
-def _guess_schema(files: Sequence[File]) -> T.StructType | None:
-    """For flat records alone: a key that comes up later inside an object could not be noticed."""
-    kinds: dict[str, set[type]] = defaultdict(set)
-    for key, value in (item for f in files for each in _first_objects(f) for item in each.items()):
-        kinds[key] |= set() if value is None else {type(value)}
-    types = {key: _FLAT_TYPES.get(frozenset(kinds[key])) for key in sorted(kinds)}
-    fields = [T.StructField(key, kind) for key, kind in types.items() if kind]
-    return T.StructType(fields) if 0 < len(fields) == len(types) <= MAX_KEYS else None
-
-
-def _inferred(format: str, records: DataFrame, file: str) -> Table:
-    return _parse(format, records, _infer_schema(records.select(_value().alias("value")), file))
+    parsed = records.withColumn("record", F.from_json(_value(), "map<string, string>"))
+    columns, misfit = as_guessed(F.col("record"), types)
+    problem = F.when(_value().isNull(), TOO_LARGE).when(F.col("record").isNull(), MALFORMED)
+    table = Table.of(
+        "jsonl", parsed, columns, F.col("file"), problem.otherwise(misfit), F.col("value")
+    )
+    return replace(table, inferred=inferred)
 
 
 def _value() -> Column:
     return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
 
 
-def _parse(format: str, records: DataFrame, schema: T.StructType, is_guess: bool = False) -> Table:
+def _inferred(format: str, records: DataFrame, file: str) -> Table:
     # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
+    schema = _infer_schema(records.select(_value().alias("value")), file)
     record = F.from_json(
         _value(),
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
-    parsed = records.select(record.alias("record"), "file", "value")
-    record = F.col("record")
+    parsed, record = records.withColumn("record", record), F.col("record")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
-    problem = F.when(_value().isNull(), TOO_LARGE)
-    if is_guess:
-        keys = F.json_object_keys("value")
-        does_not_fit = F.coalesce(
-            F.exists(keys, lambda key: is_corrupt | ~key.isin(schema.names)),
-            ~is_corrupt | F.col("value").rlike(_NOT_A_NUMBER),
-        )
-        problem = problem.when(does_not_fit, F.raise_error(WrongGuess.MESSAGE))
-    problem = problem.when(is_corrupt, MALFORMED)
+    problem = F.when(_value().isNull(), TOO_LARGE).when(is_corrupt, MALFORMED)
     columns = [(name, record[name]) for name in schema.names]
     return Table.of(format, parsed, columns, F.col("file"), problem, F.col("value"))
 

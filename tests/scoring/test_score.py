@@ -149,8 +149,8 @@ def test_one_file_has_the_rows_in_order_and_their_text_as_text(score, tmp_path, 
     assert output.read_bytes() == before
 
 
-@pytest.mark.parametrize("late", [{"note": "new"}, {"id": "x7"}])
-def test_keys_and_types_that_come_late_are_kept(score, tmp_path, late):
+def test_keys_and_types_that_come_late_are_kept(score, tmp_path):
+    late = {"note": "new", "id": "x7"}
     rows = [{"id": 1, "text": "Great"}] * 300 + [{"id": 2, "text": "Awful"} | late]
     assert (
         "300 positive, 1 negative"
