@@ -114,7 +114,8 @@ def test_a_model_that_reverses_the_live_one_is_stopped(night):
 
 
 def test_labels_that_are_noise_stop_a_first_run(night):
-    models, first = night().live, replace(night(), base=None, live=None)
+    """With no model that has measured them, the gate tries to learn them itself."""
+    models, first = replace(night().live, by_domain={}), replace(night(), base=None, live=None)
     texts, labels = zip(*labeled("books", 500), strict=True)
     shuffled = zip(texts, np.random.default_rng(0).permutation(labels), strict=True)
     with pytest.raises(GateError, match=r"no better than chance.*gates.min_held_out_accuracy"):

@@ -39,8 +39,7 @@ def no_better_than_chance(run: Candidate, models: RunModels, samples: Samples) -
         if min(np.sum(domain.labels > 0), np.sum(domain.labels < 0)) < _FEWEST_JUDGED:
             continue
         model = models.by_domain.get(domain.name)
-        is_new = model and model.record.trained_in == run.manifest.id
-        accuracy = model.record.held_out_accuracy if model and is_new else None
+        accuracy = model.record.held_out_accuracy if model else None
         if (accuracy := _learnable(domain) if accuracy is None else accuracy) < limit:
             yield (
                 f"on held-out labels of {domain.name!r}, balanced accuracy is {accuracy:.2f}, no "
