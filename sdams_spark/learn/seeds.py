@@ -11,12 +11,13 @@ from sdams_spark.text.languages import load_language
 from sdams_spark.text.specs import FeatureSpec
 from sdams_spark.text.terms import Kind, Term, Terms
 
+# These outweigh words, since they are the writer's own verdict.
 _SYMBOLS = {
-    1.0: ":) :d <3 😀 😁 😃 😄 😆 😊 😍 😘 😻 🙂 🥰 🤩 🥳 🤗 😋 😎 ☺ 👍 👏 👌 🙌 "
+    1.5: ":) :d <3 😀 😁 😃 😄 😆 😊 😍 😘 😻 🙂 🥰 🤩 🥳 🤗 😋 😎 ☺ 👍 👏 👌 🙌 "
     "💯 🎉 ❤ ♥ 💕 💖 💗 💙 💚 💛 💜 🧡",
-    0.5: ";) :p 😉 😂 🤣 😇 😌 🙏 💪 🔥 ✨ ⭐ 🌟 ✅ 🏆",
-    -0.5: ":/ 😕 😐 😑 😬 😓 😥 😨 😰 😱 🙄 🤦 🥱 😴 ❌ ⚠ 🚫",
-    -1.0: ":( </3 😞 😟 😠 😡 🤬 😢 😭 😩 😫 😖 😣 😤 😒 😔 🙁 ☹ 👎 💔 💩 🤮 🤢 🖕 👿",
+    0.8: ";) :p 😉 😂 🤣 😇 😌 🙏 💪 🔥 ✨ ⭐ 🌟 ✅ 🏆",
+    -0.6: ":/ 😕 😐 😑 😬 😓 😥 😨 😰 😱 🙄 🤦 🥱 😴 ❌ ⚠ 🚫",
+    -1.2: ":( </3 😞 😟 😠 😡 🤬 😢 😭 😩 😫 😖 😣 😤 😒 😔 🙁 ☹ 👎 💔 💩 🤮 🤢 🖕 👿",
 }
 # "Not good" is as bad as "good" is good, but "not bad" is faint praise.
 _NEGATED_PRAISE, _NEGATED_BLAME = 1.0, 0.6
@@ -26,7 +27,7 @@ _PRAISE, _BLAME = 0.78, 1.22
 
 @cache
 def seed_terms(spec: FeatureSpec) -> Mapping[Term, float]:
-    """The language's seeds, emoticons, emoji and ratings, each with a polarity from -1 to 1."""
+    """The language's seeds, emoticons, emoji and ratings, each with its polarity."""
     seeds = {symbol: value for value, symbols in _SYMBOLS.items() for symbol in symbols.split()}
     for top in (5, 10):
         for rating in np.arange(0, top + 0.5, 0.5).tolist():

@@ -24,6 +24,8 @@ MODAL = 256
 """Stresses, and does not negate, a clause that holds a DEGREE: "could not be better"."""
 DEGREE = 512
 CONTRASTS = 1024
+CONCEDES = 2048
+"""Its clause counts as little as one before a contrast: "although it is slow"."""
 
 
 class Numbers(NamedTuple):
@@ -64,7 +66,9 @@ def compose(tokens: Sequence[str], grammar: Grammar) -> dict[Term, float]:
     terms: dict[Term, float] = {}
     for at, (kind, stress) in marked.items():
         spellings = [tokens[at]]
-        if grammar.numbers.bigrams and at + 1 in marked and not (roles[at] | roles[at + 1]) & ALONE:
+        # A stressed phrase does not mean what it usually does: "never had a better one".
+        pairs_up = grammar.numbers.bigrams and stress <= 1 and at + 1 in marked
+        if pairs_up and not (roles[at] | roles[at + 1]) & ALONE:
             spellings.append(f"{tokens[at]} {tokens[at + 1]}")
         for term in (Term(spelling, kind) for spelling in spellings):
             terms[term] = max(terms.get(term, 0.0), emphases[at] * stress)
@@ -81,7 +85,8 @@ def _negate(roles: Sequence[int], numbers: Numbers) -> dict[int, tuple[Kind, flo
     left, stress, last_content = 0, 1.0, None
     for at, role in enumerate(roles):
         if role & ENDS_SCOPE:
-            left, stress, last_content = 0, 1.0, None
+            left, last_content = 0, None
+            stress = numbers.before_contrast if role & CONCEDES else 1.0
         if not role & SILENT and (role & CONTENT or not left):
             marked[at] = Kind.negated if left else Kind.plain, stress
         if role & CONTENT:

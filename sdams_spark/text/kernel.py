@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sdams_spark.text.compiling import cached_compiler
 from sdams_spark.text.composition import (
     ALONE,
+    CONCEDES,
     CONTENT,
     CONTRASTS,
     DEGREE,
@@ -131,7 +132,10 @@ def _negate(
     for at in range(size):
         role = roles[at]
         if role & ENDS_SCOPE:
-            left, stress, last_content = 0, 1.0, -1
+            left, last_content = 0, -1
+            stress = numbers.before_contrast if role & CONCEDES else 1.0
+        if stress > 1:
+            roles[at] |= ALONE
         is_term = not role & SILENT and (role & CONTENT or not left)
         kinds[at], emphases[at] = min(left, 1) if is_term else _NO_TERM, stress
         if role & CONTENT:

@@ -28,6 +28,15 @@ PHRASES, WORDS, TAGGED = "phrases", "words", "tagged"
 GROUP_MARK = "/"
 _PIECE = re.compile("[^ \t-\r]+")
 _MARK = role.ALONE | role.ENDS_SCOPE
+_NUMBERS_2 = Numbers(
+    scope=2,
+    bigrams=True,
+    stressed=2.0,
+    before_contrast=0.4,
+    after_contrast=1.25,
+    first_sentence=1.3,
+    last_sentences=1.3,
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +130,9 @@ def _version_2(code: str) -> tuple[Split, Grammar]:
     roles = having(0, language.function_words)
     roles |= having(role.ENDS_SCOPE, language.conjunctions)
     roles |= having(role.ENDS_SCOPE | role.CONTRASTS, language.contrasts)
-    roles |= having(negates, [*language.negators, *language.wishes])
+    roles |= having(role.ENDS_SCOPE | role.CONCEDES, language.concessions)
+    roles |= having(negates, language.negators)
+    roles |= having(role.NEGATES | role.ALONE, language.wishes)
     roles |= having(negates | role.MODAL, language.modal_negators)
     for word in having(0, language.trailing_negators):
         roles[word] = roles.get(word, 0) | role.NEGATES_BACK | role.OPERATOR
@@ -130,8 +141,7 @@ def _version_2(code: str) -> tuple[Split, Grammar]:
     roles |= dict.fromkeys([*splitting.EMOTICONS, *splitting.EMOJI], _MARK)
     roles |= {"!": ends, "?": ends, splitting.FULL_STOP: ends | role.SILENT}
     roles[splitting.COMMA] = _MARK | role.SILENT
-    numbers = Numbers(2, True, 2.0, 0.55, 1.25, 1.3, 1.3)
-    return lambda pieces: list(map(splitter, pieces)), Grammar(numbers, roles, joins)
+    return lambda pieces: list(map(splitter, pieces)), Grammar(_NUMBERS_2, roles, joins)
 
 
 def _joins(language: Language, splitter: splitting.Splitter) -> dict[tuple[str, str], str]:

@@ -30,12 +30,15 @@ _TOKENS = {
     "number": r"(?<![\d/])\d\d?(?:[.,]5)?/(?:5|10)(?![\w/])|\d+(?:[.,:/]\d+)+",
     "word": rf"{_LETTER}+(?:['-]{_LETTER}+)*",
     "unspaced": f"[{_IDEOGRAPHS}]+",
+    "stars": "(?=[\u2605\u2606\u2b50]{5}(?![\u2605\u2606\u2b50]))[\u2605\u2b50]+\u2606*",
     "symbol": f"[!?{EMOJI}]",
     FULL_STOP: r"[.\u3002]+",
     COMMA: r"[,;:()\u2013\u2014\u3001]+|--+|(?<!\S)-(?!\S)",
 }
 _TOKEN, _NAMES = re.compile("|".join(f"({each})" for each in _TOKENS.values())), ["", *_TOKENS]
 _PLAIN = re.compile(rf"(?!xd\b)([a-z]{{1,{_MAX_WORD_CHARS}}})([.,!?]?)")
+_UNSPACED = re.compile("[\u30a1-\u30fa][\u30a1-\u30fa\u30fc]{0,20}|.")
+"""Each character, but a run of katakana is one word."""
 _STRETCH = re.compile(r"([a-z\u00e0-\u00ff])\1\1")
 
 
@@ -61,7 +64,9 @@ class Splitter:
     def _tokens(self, match: re.Match[str]) -> list[str]:
         name, text = _NAMES[match.lastindex or 0], match[0]
         if name == "unspaced":
-            return list(text)
+            return _UNSPACED.findall(text)
+        if name == "stars":
+            return [f"{len(text.rstrip('☆'))}/5"]
         if name == "word" and _STRETCH.search(text):
             text = self._doubled.get(_squeezed(text)) or re.sub(r"(\D)\1{2,}", r"\1", text)
         if name in ("word", "number", "symbol"):

@@ -29,6 +29,7 @@ class Language:
     function_words: Words
     conjunctions: Words
     contrasts: Words
+    concessions: Words = ()
     negators: Words = ()
     modal_negators: Words = ()
     trailing_negators: Words = ()
@@ -47,8 +48,9 @@ class Language:
 
     def phrases(self) -> dict[str, str | None]:
         """What must be one token, with that token if it is not spelt as the phrase is."""
-        lists = (self.function_words, self.conjunctions, self.contrasts, self.negators, self.wishes)
-        lists += (self.modal_negators, self.trailing_negators, self.degrees, self.idioms)  # type: ignore[assignment]
+        lists = [self.function_words, self.conjunctions, self.contrasts, self.concessions]
+        lists += [self.negators, self.modal_negators, self.trailing_negators]
+        lists += [self.degrees, self.wishes, self.idioms]
         phrases: dict[str, str | None] = {phrase: None for each in lists for phrase in each}
         for value, number in (*enumerate(self.numerals), *((n, str(n)) for n in range(11))):
             if value <= 5:
