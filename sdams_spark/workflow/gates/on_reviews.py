@@ -117,4 +117,4 @@ def _domains_in_both(
     return ((name, old, after[name]) for name, old in base.corpus.domains.items() if name in after)
 
 
-GATES = (shrunken_domains, lost_labels, changed_label_mix, flipped_labels, unknown_text)
+GATES = (shrunken_domains, lost_labels, flipped_labels, unknown_text, changed_label_mix)
