@@ -5,7 +5,17 @@ from pathlib import Path
 
 import click
 
-from benchmarks import edges, nights, parsing, refreshing, scale, scoring, second_opinion, solver
+from benchmarks import (
+    edges,
+    insights,
+    nights,
+    parsing,
+    refreshing,
+    scale,
+    scoring,
+    second_opinion,
+    solver,
+)
 from benchmarks.measuring import Bench
 
 BENCHMARKS = {
@@ -19,6 +29,10 @@ BENCHMARKS = {
     "score": scoring.against_mllib,
     "scale": scale.a_million_reviews,
     "appends": scale.thirty_more_appends,
+    "aspects": insights.aspects_against_annotations,
+    "airlines": insights.airlines_from_text_alone,
+    "insights": insights.against_stock_spacy,
+    "insights-memory": insights.memory_on_a_million,
     "nights": nights.ordinary_and_bad,
 }
 NEEDING_PYTORCH = {"second-opinion": second_opinion.against_each_alone}

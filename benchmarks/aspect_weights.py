@@ -4,8 +4,10 @@ A match is the same review, the same last word of the aspect, and the same polar
 neutral aspects are left out.
 """
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -103,6 +105,10 @@ def fit(parts: Sequence[Part], without: str | None = None) -> Weights:
         return figures([part.overlap(weights) for part in parts])["all"]["f1"]
 
     return max((Weights(side, opinion, each) for each in _THRESHOLDS.tolist()), key=f1)
+
+
+def save(weights: Weights, file: Path) -> None:
+    file.write_text(json.dumps(asdict(weights), indent=2) + "\n")
 
 
 def _logistic(features: pd.DataFrame, truth: np.ndarray, classes: str | None = None) -> dict:

@@ -22,14 +22,15 @@ from sdams_spark.text.sentences import split_sentences
 
 MENTION = pa.struct(
     dict.fromkeys(("aspect", "topic", "opinion", "sentence"), pa.string())
-    | dict.fromkeys(("score", "confidence"), pa.float64())
+    | dict.fromkeys(("score", "confidence", "tone"), pa.float64())
 )
-"""`score` is the log-odds of praise, and `confidence` the chance that it is an opinion at all."""
+"""`score` is the log-odds of praise, and `confidence` the chance that it is an opinion at all.
+`tone` runs from -1 to 1, for the opinion's words out of their context."""
 
 
 @dataclass(frozen=True)
 class Weights:
-    """`python -m benchmarks.aspect_weights` writes these to weights.json."""
+    """The benchmark `aspects` fits these anew, and writes a weights.json."""
 
     side: dict[str, float]
     """For the log-odds that an opinion is positive."""
@@ -98,13 +99,15 @@ def log_odds(features: pd.DataFrame, weights: dict[str, float]) -> NDArray[np.fl
 
 
 def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weights) -> pd.DataFrame:
-    """row, sentence, aspect, topic, opinion, score and confidence, in the order of the text.
+    """Each mention with its review's `row` and its sentence's number, in the order of the text.
 
     A thing that is praised twice in one place is one mention, with both opinions.
     """
     side = log_odds(features, weights.side)
     confidence = expit(log_odds(with_strengths(features, side), weights.opinion))
-    frame = frame.assign(score=side, confidence=confidence, is_positive=side > 0)
+    frame = frame.assign(
+        score=side, confidence=confidence, tone=features["words"], is_positive=side > 0
+    )
     frame = frame[(confidence >= weights.threshold) & (side != 0)]
     place = ["row", "sentence", "position", "is_positive"]
     opinions: dict[tuple, list[str]] = {}
@@ -116,4 +119,4 @@ def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weight
     surest = surest.sort_index()
     keys = surest[place].itertuples(index=False, name=None)
     surest["opinion"] = [", ".join(opinions[key]) for key in keys]
-    return surest[["row", "sentence", "aspect", "topic", "opinion", "score", "confidence"]]
+    return surest[["row", *MENTION.names]]

@@ -96,7 +96,7 @@ def demo(job: Job) -> None:
         "store": location,
         "input": [f"kitchen={location}/sample/kitchen.csv"],
         "output": f"{location}/insights",
-        "insights": {"by": "shop", "date_column": "date"},
+        "insights": {"by": "shop", "date_column": "date", "period": "month"},
     }
     write_insights(Job(load_settings(None, given | shown)))
 

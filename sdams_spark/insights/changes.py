@@ -22,6 +22,9 @@ _FALSE_ALARMS = 0.01
 _MIN_REVIEWS, _MIN_MENTIONS = 20, 8
 _PASSING_PERIODS = (1, 2, 3, 4, 6, 12)
 _MAX_CUTS = 120
+_SUSPECTS = 5
+_STILL_THERE = -np.log(0.001)
+"""The surprise that a change must keep when what might explain it is set aside."""
 
 
 @dataclass(frozen=True)
@@ -54,27 +57,67 @@ def find_changes(counts: Counts) -> list[Change]:
         cost = np.log(tries[change.topic is None, change.is_lasting] / _FALSE_ALARMS)
         return replace(change, surprise=change.surprise - cost)
 
+    sure = sorted((c for c in map(charged, found) if c.surprise > 0), key=lambda c: -c.surprise)
     periods = {period: at for at, period in enumerate(counts.periods)}
+    groups = list(dict.fromkeys(each.group for each in sure if each.group != EVERYONE))
     told: list[Change] = []
-    for change in sorted(map(charged, found), key=lambda each: -each.surprise):
-        if change.surprise <= 0:
-            break
-        same = next((each for each in told if _is_same_event(each, change, periods)), None)
+    for change in sure:
+        if change.group == EVERYONE and _is_one_groups(change, groups[:_SUSPECTS], counts):
+            continue
+        related = [
+            each for each in told if change.group in (each.group, EVERYONE) or not each.group
+        ]
+        same = next((each for each in related if _is_same_event(each, change, periods)), None)
         if same is None:
-            told.append(change)
+            if not any(_is_echo(each, change, counts) for each in related):
+                told.append(change)
         elif same.topic is None and change.topic and change.group == same.group:
             told[told.index(same)] = replace(change, surprise=same.surprise)
     return told
 
 
 def _is_same_event(told: Change, new: Change, periods: dict[date, int]) -> bool:
-    if told.group != new.group and EVERYONE not in (told.group, new.group):
-        return False
     if (told.topic, told.side) == (new.topic, new.side):
         return True
     is_alike = told.is_for_the_worse == new.is_for_the_worse
     is_together = is_alike and abs(periods[told.first] - periods[new.first]) <= 1
     return is_together and (told.group == new.group or new.topic is None)
+
+
+def _is_one_groups(change: Change, groups: list[str], counts: Counts) -> bool:
+    """Whether a change in all the reviews goes away without one of these groups."""
+    everyone = _course(change, counts, EVERYONE)
+    rests = (everyone.sub(_course(change, counts, each), fill_value=0) for each in groups)
+    return any(not _shows_in(rest, change) for rest in rests)
+
+
+def _is_echo(told: Change, new: Change, counts: Counts) -> bool:
+    """A bad autumn makes any summer look good."""
+    if told.is_for_the_worse == new.is_for_the_worse or told.first == new.first:
+        return False
+    course = _course(new, counts, new.group)
+    during = course.loc[told.first : told.last]
+    return not _shows_in(during, new) and not _shows_in(course.drop(during.index), new)
+
+
+def _course(change: Change, counts: Counts, group: str) -> pd.DataFrame:
+    """By period, the hits of the change's kind in this group, and what they are out of."""
+    reviews = counts.by_period(group)
+    if change.topic is None:
+        return pd.DataFrame({"hits": reviews["positive"], "of": reviews[SIDES].sum(axis=1)})
+    topics = counts.topics_in(group)
+    hits = topics[topics["topic"] == change.topic].groupby("period")[change.side].sum()
+    return pd.DataFrame(
+        {"hits": hits.reindex(reviews.index, fill_value=0), "of": reviews["reviews"]}
+    )
+
+
+def _shows_in(course: pd.DataFrame, change: Change) -> bool:
+    (k, n), (K, N) = (
+        each.sum().astype(int) for each in (course.loc[change.first : change.last], course)
+    )
+    is_same_way = (k * N > K * n) == (change.rate > change.usual_rate)
+    return 0 < n < N and is_same_way and surprise(k, n, K, N) > _STILL_THERE
 
 
 def _best_windows(counts: Counts, group: str, tries: Counter) -> Iterator[Change]:

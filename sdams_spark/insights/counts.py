@@ -66,7 +66,8 @@ class Counts:
 
 def with_totals(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
     """The sums by group and period, by each alone and by neither. All of them is written empty."""
-    table = table.assign(period=table["period"].map(date.isoformat, na_action="ignore"))
+    written = {period: period.isoformat() for period in table["period"].dropna().unique()}
+    table = table.assign(period=table["period"].map(written).astype(object))
     grouped = table[table["group"] != EVERYONE]
     parts = [table, grouped, table.assign(period=""), grouped.assign(period="")]
     parts[0], parts[2] = (parts[at].assign(group=EVERYONE) for at in (0, 2))

@@ -12,9 +12,11 @@ from pyspark.sql import functions as F
 from sdams_spark.insights.counting import side_of
 from sdams_spark.insights.counts import EVERYONE
 from sdams_spark.insights.views import Subject
+from sdams_spark.text.grammar import NEGATORS
 
 _QUOTES, _WORDS = 2, 3
 _QUOTE_CHARS = (30, 200)
+_MIN_TONE = 0.1
 _SUBJECTS = pa.schema(
     {"number": pa.int32()}
     | dict.fromkeys(("domain", "within", "topic", "side"), pa.string())
@@ -55,7 +57,10 @@ def fetch_examples(reviews: DataFrame, subjects: Iterable[Subject]) -> dict[Subj
         return examples
     mentions = _about(reviews, wanted)
 
-    opinions = mentions.select("number", F.explode(F.split(F.lower("opinion"), ", ")).alias("word"))
+    # "Free" is no word for a complaint, even if some bad reviews name the free wifi.
+    is_plain = (F.col("tone") * F.signum("score") > _MIN_TONE) & ~F.col("opinion").contains(",")
+    opinions = mentions.where(is_plain).select("number", F.lower("opinion").alias("word"))
+    opinions = opinions.where(~F.col("word").isin(*NEGATORS))
     repeated = opinions.groupBy("number", "word").count().where(F.col("count") > 1)
     for row in _first(repeated, _WORDS, F.desc("count"), F.col("word")):
         examples[wanted[row.number]].words.append(row.word)

@@ -67,9 +67,12 @@ def find_insights(
         name: list(_notes(counts[name], records[name], analysis.unparsed.get(name), placed.period))
         for name in records
     }
-    for name in sorted(capped):
-        kept = counts[name].topics["topic"].nunique()
-        log.info("%s: the %s commonest topics are counted (insights.max_topics)", name, kept)
+    for name in capped:
+        if (kept := len(counts[name].all_topics)) < chosen.max_topics:
+            notes[name].append(
+                f"With so many groups and periods, only the {kept} commonest topics are counted. "
+                "A longer --period leaves room for more."
+            )
     for name, sentences in notes.items():
         for sentence in sentences:
             log.warning("%s: %s", name, sentence)

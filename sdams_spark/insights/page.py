@@ -17,6 +17,7 @@ from sdams_spark.settings.insights import InsightsSettings, Period
 
 _CHARTED_TOPICS, _CHARTED_GROUPS = 12, 24
 _MIN_CHARTED_REVIEWS = 3
+_SHORTEST_BAR = 0.03
 
 
 def render_insights(
@@ -52,7 +53,9 @@ def period_name(first: date, period: Period | None) -> str:
 
 
 def _topic_chart(view: View) -> dict[str, Any]:
-    return _columns(view.topics.head(_CHARTED_TOPICS), "positive", "negative")
+    sizes = view.topics.sum(axis=1)
+    visible = view.topics[sizes >= _SHORTEST_BAR * sizes.max()]
+    return _columns(visible.head(_CHARTED_TOPICS), "positive", "negative")
 
 
 def _group_chart(view: View) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from sdams_spark.learn.lexicon import Lexicon
 from sdams_spark.text.sentences import split_sentences
 from sdams_spark.text.terms import Kind
 
-_MIN_REVIEWS, _MIN_Z = 15, 2.6
+_MIN_REVIEWS, _MIN_Z = 15, 3.3
+"""Thousands of words are tried in each pair of domains, so chance must be remote in both."""
 _MIN_LOG_ODDS = 0.7
 """A word such as "my" leans a little in most domains, and is common enough to do so surely."""
 _SENTENCE_BYTES, _SEARCHED_SENTENCES = (20, 240), 60

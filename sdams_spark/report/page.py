@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -43,16 +44,21 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
 
 
 def _graph(text: DomainText, weights: pd.Series | None, limit: int) -> dict[str, Any]:
-    """The commonest edges, as [term, term, coherent, opposite] with terms by number."""
+    """The commonest edges, as [term, term, coherent, opposite] with terms by number.
+
+    The drawing starts at a word that is both polar and well connected.
+    """
     pairs = text.pairs.append_column("seen", pc.add(text.pairs["coherent"], text.pairs["opposite"]))
     top = pairs.sort_by([("seen", "descending")])[:limit].to_pandas()
     numbers, terms = pd.factorize(pd.concat([top["term_a"], top["term_b"]]))
     top["term_a"], top["term_b"] = numbers.reshape(2, -1)
     known = pd.Series(dtype=float) if weights is None else weights
+    known = known.reindex(terms).fillna(0.0)
     return {
         "domain": text.name,
         "terms": terms.tolist(),
-        "weights": known.reindex(terms).fillna(0.0).round(2).tolist(),
+        "start": terms[np.argmax(np.bincount(numbers) * (known.abs().to_numpy() + 1e-6))],
+        "weights": known.round(2).tolist(),
         "edges": top.drop(columns="seen").to_numpy().tolist(),
     }
 

@@ -103,6 +103,7 @@ def test_in_a_browser(output):
             .first.inner_text()
             .startswith("Complaints about lid rose for Harbour from September 2025 on")
         )
+        assert view.locator(".news").count() == 1
         assert "lid" in view.locator(".reasons blockquote").first.inner_text()
         assert view.locator(".chart .bars .point").count() >= 10
         assert view.locator(".groups .chart .point").count() == 4

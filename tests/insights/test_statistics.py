@@ -16,13 +16,13 @@ MONTHS = [date(2025, month, 1) for month in range(1, 13)]
 TOPICS = [f"topic{number}" for number in range(20)]
 
 
-def simulated(seed, planted=()):
-    """Four groups of different moods. In the `planted` months, north complains about topic7."""
+def simulated(seed, planted=(), troubled=("north",)):
+    """Four groups of different moods. In the `planted` months, some complain about topic7."""
     rng, reviews, topics = np.random.default_rng(seed), [], []
     for group, mood in {"north": 0.7, "south": 0.7, "east": 0.5, "west": 0.8}.items():
         for month in MONTHS:
             size = rng.poisson(60)
-            extra = rng.binomial(size, 0.2) * (group == "north" and month in planted)
+            extra = rng.binomial(size, 0.2) * (group in troubled and month in planted)
             positive = rng.binomial(size - extra, mood)
             reviews.append((group, month, size, positive, size - positive))
             for topic in TOPICS:
@@ -41,6 +41,19 @@ def test_a_planted_complaint_is_the_one_change(planted, is_lasting):
     assert (change.group, change.topic, change.side) == ("north", "topic7", "negative")
     assert (change.first, change.last, change.is_lasting) == (planted[0], planted[-1], is_lasting)
     assert reasons_for_change(counts, change)[0].topic == "topic7"
+
+
+def test_a_change_is_laid_at_its_group_and_has_no_mirror_image():
+    counts = simulated(1, MONTHS[7:])
+    for table in (counts.reviews, counts.topics):  # Most of north's reviews come late.
+        is_early = (table["group"] == "north") & (table["period"] < MONTHS[7])
+        table.loc[is_early, table.select_dtypes(int).columns] //= 3
+    assert [(each.group, each.topic) for each in find_changes(counts)] == [("north", "topic7")]
+
+
+def test_a_change_in_every_group_is_everyones():
+    (change,) = find_changes(simulated(0, MONTHS[7:], ("north", "south", "east", "west")))
+    assert (change.group, change.topic, change.first) == ("", "topic7", MONTHS[7])
 
 
 def test_noise_is_not_news():

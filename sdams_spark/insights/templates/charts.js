@@ -50,7 +50,7 @@ const CHARTS = {
         color: "#aab1bd", width: 0, thickness: 3,
       },
     };
-    const xaxis = { ...SHARE, title: { text: "Positive share (dotted: all reviews)" }, automargin: true };
+    const xaxis = { ...SHARE, dtick: width < 500 ? 0.5 : 0.2, title: { text: "Positive share" }, automargin: true };
     return [[dots], { xaxis, yaxis, shapes: [rule(values.overall)], height: 70 + 26 * values.names.length }];
   },
   trend(values) {
@@ -72,7 +72,7 @@ const CHARTS = {
 function draw(figure) {
   const [traces, own] = CHARTS[figure.dataset.kind](JSON.parse(figure.dataset.values), figure.clientWidth);
   const font = { family: "system-ui, sans-serif", size: 13, color: style.getPropertyValue("--ink") };
-  const layout = { font, margin: { l: 8, r: 8, t: 8, b: 8 }, showlegend: false, dragmode: false, ...own };
+  const layout = { font, margin: { l: 8, r: 20, t: 8, b: 8 }, showlegend: false, dragmode: false, ...own };
   figure.style.height = `${layout.height}px`;
   Plotly.newPlot(figure, traces, layout, { displayModeBar: false, responsive: true });
 }

@@ -83,6 +83,6 @@ function draw() {
 }
 
 domain.append(...graphs.map((graph) => new Option(graph.domain)));
-search.value = graphs[0].terms[0];
+search.value = graphs[0].start;
 domain.onchange = search.oninput = window.onresize = draw;
 draw();
