@@ -65,14 +65,6 @@ def tokenise(texts: pa.Array) -> Tokens:
     return Tokens(words, expanded.values.to_numpy(), offsets.astype(np.int64))
 
 
-def count_words(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
-    """The distinct words of `texts`, and how often each occurs."""
-    tokens = tokenise(texts)
-    counts = np.bincount(tokens.ids, minlength=len(tokens.words))
-    is_word = pc.invert(pc.is_in(tokens.words, pa.array(MARKS)))
-    return tokens.words.filter(is_word), counts[is_word.to_numpy(zero_copy_only=False)]
-
-
 def _split_pieces(pieces: pa.Array) -> tuple[pa.Array, pa.Array, NDArray[np.int64]]:
     """Distinct words, the pieces' words as indices into them, and the number in each piece."""
     pieces = pc.utf8_lower(pieces)

@@ -187,3 +187,21 @@ def test_evaluate_matches_scikit_learn_and_warns_of_training_reviews(sdams, trai
     assert (
         "predicted positive" in sdams("evaluate", "--store", trained, f"--input=books={path}").out
     )
+
+
+def test_evaluate_counts_three_classes_and_rows_with_no_label(sdams, trained, tmp_path):
+    rows = pd.DataFrame(sample_rows("kitchen", 60, seed=5))
+    more = {"text": ["qqq", "It came on Monday.", "I ordered it."], "rating": [5, 3, 3]}
+    rows = pd.concat([rows[["text", "rating"]], pd.DataFrame(more)])
+    path = write_jsonl(tmp_path / "test.jsonl", rows.to_dict("records"))
+    call = ["evaluate", "--store", trained, f"--input=kitchen={path}", "--neutral"]
+    found = sdams(*call, "--json").json["domains"]["kitchen"]
+
+    classes = {1: "negative", 2: "negative", 3: "neutral", 4: "positive", 5: "positive"}
+    scored = api.load(trained, settings={"score.neutral": True}).score("kitchen", rows["text"])
+    actual, predicted = rows["rating"].map(classes), [each.label or "none" for each in scored]
+    f1 = metrics.f1_score(actual, predicted, labels=actual.unique(), average="macro")
+    assert found["macro_f1"]["value"] == pytest.approx(f1)
+    assert (found["reviews"], found["no_label"], found["recall"]["neutral"]) == (63, 1, 1)
+    assert found["majority_baseline"] == actual.value_counts(normalize=True).max()
+    assert "predicted neutral" in sdams(*call).out

@@ -1,0 +1,96 @@
+"""What release 0.1 stored scores as it did, and what was written against it still runs."""
+
+import inspect
+import json
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from pyspark.ml import PipelineModel
+
+import sdams_spark
+from sdams_spark import api, cli, ml
+from sdams_spark.settings.job import Settings, load_settings
+from tests.helpers import ROOT, write_jsonl
+
+RELEASE = Path(__file__).parent / "0.1"
+SCORES, SURFACE = (json.loads((RELEASE / f"{n}.json").read_text()) for n in ("scores", "surface"))
+ROWS = [
+    {"number": number, "domain": domain, "text": text}
+    for number, (domain, text) in enumerate(
+        (domain, text) for domain in SCORES["scores"] for text in SCORES["texts"]
+    )
+]
+EXPECTED = np.concatenate(list(SCORES["scores"].values()))
+
+
+def assert_as_released(found, numbers=slice(None)):
+    np.testing.assert_allclose(found, EXPECTED[numbers], rtol=0, atol=1e-9)
+
+
+def scores_in(table):
+    table = table.sort_by("number")
+    return np.c_[table["sentiment_score"], table["sentiment_probability"]]
+
+
+def test_the_command_line(sdams, tmp_path):
+    inputs = ["--input", write_jsonl(tmp_path / "in.jsonl", ROWS), "--domain-column", "domain"]
+    flags = ["--use-global-model", "--output", tmp_path / "out"]
+    sdams("score", "--store", RELEASE / "store", *inputs, *flags)
+    assert_as_released(scores_in(pq.read_table(tmp_path / "out")))
+
+
+@pytest.mark.parametrize("copies", [1, 1000], ids=["in plain Python", "compiled"])
+def test_load(copies):
+    models = api.load(RELEASE / "store", settings={"score.use_global_model": True})
+    found = []
+    for domain in SCORES["scores"]:
+        texts = SCORES["texts"] * (1 if domain == "books" else copies)  # Its model needs tags.
+        found += models.score(domain, texts)[-len(SCORES["texts"]) :]
+    assert_as_released([(each.score, each.probability) for each in found])
+    assert_as_released(
+        np.c_[[models.explain(row["domain"], row["text"]).score for row in ROWS], EXPECTED[:, 1]]
+    )
+    for domain, columns in SCORES["lexicon_columns"].items():
+        assert models.lexicon(domain).column_names == columns
+
+
+def test_a_text_with_no_known_term_keeps_its_score_but_loses_its_label():
+    (unknown,) = api.load(RELEASE / "store").score("kitchen", ["zzz qqq"])
+    assert unknown == api.Sentiment(None, 0.0, 0.5)
+
+
+def test_the_saved_pipeline(spark):
+    rows = [row for row in ROWS if row["domain"] != "elsewhere"]
+    scored = PipelineModel.load(str(RELEASE / "pipeline")).transform(spark.createDataFrame(rows))
+    assert_as_released(scores_in(scored.toArrow()), [row["number"] for row in rows])
+
+
+@pytest.mark.parametrize("command", SURFACE["commands"])
+def test_every_flag_and_choice(command):
+    parameters = cli.sdams.commands[command].params
+    by_flag = {flag: each for each in parameters for flag in each.opts}
+    for flag, choices in SURFACE["commands"][command].items():
+        assert set(choices or ()) <= set(getattr(by_flag[flag].type, "choices", ()))
+
+
+def test_every_config_key_is_taken_with_its_old_default():
+    assert load_settings(None, SURFACE["settings"]) == Settings()
+
+
+def test_every_public_name_and_job():
+    for module, names in SURFACE["names"].items():
+        assert set(names) <= set({"api": api, "ml": ml}[module].__all__)
+    assert set(SURFACE["jobs"]) <= {path.name for path in ROOT.glob("jobs/*.py")}
+
+
+@pytest.mark.parametrize("name", SURFACE["calls"])
+def test_every_call(name):
+    now, then = inspect.signature(attrgetter(name)(sdams_spark)), SURFACE["calls"][name]
+    positional = [each for each, kind, _ in then if kind == "POSITIONAL_OR_KEYWORD"]
+    assert list(now.parameters)[: len(positional)] == positional
+    named = [(each, has_default) for each, kind, has_default in then if kind != "VAR_KEYWORD"]
+    now.bind(**{each: None for each, _ in named})
+    now.bind(**{each: None for each, has_default in named if not has_default})

@@ -1,0 +1,18 @@
+from dataclasses import replace
+
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.score import ScoreSettings
+from tests.helpers import open_store
+
+
+def test_many_domains_are_each_opened_once(trained):
+    store = open_store(trained)
+    models = RunModels.load(store, store.manifest(), ScoreSettings())
+    kitchen = models.stored("kitchen")
+    records = (kitchen.record.model_copy(update={"intercept": n}) for n in range(40))
+    many = replace(
+        models, by_domain={str(n): replace(kitchen, record=each) for n, each in enumerate(records)}
+    )
+    first, again = ([many.lexicon(domain) for domain in many.by_domain] for _ in range(2))
+    assert [each.model.intercept for each in first] == list(range(40))
+    assert all(a is b for a, b in zip(first, again, strict=True))
