@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    accuracy,
     edges,
     insights,
     nights,
@@ -19,12 +20,17 @@ from benchmarks import (
 from benchmarks.measuring import Bench
 
 BENCHMARKS = {
+    "unseen": accuracy.unseen_domains,
+    "languages": accuracy.other_languages,
+    "sentences": accuracy.hard_sentences,
+    "suggest": accuracy.suggested_labels,
+    "imdb": accuracy.films,
     "parse": refreshing.against_stock_spacy,
     "blas": refreshing.stock_spacy_with_our_blas,
     "demo": refreshing.demo_against_the_release,
     "recall": parsing.against_the_full_parse,
     "edges": edges.against_labels,
-    "train": parsing.training_against_the_refresh,
+    "train": scale.ten_domains_against_one,
     "solver": solver.against_cvxpy,
     "score": scoring.against_mllib,
     "scale": scale.a_million_reviews,
@@ -51,4 +57,5 @@ def main(data: Path, work: Path, names: tuple[str, ...]) -> None:
         click.echo(figures)
 
 
-main()
+if __name__ == "__main__":
+    main()

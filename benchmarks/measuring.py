@@ -7,11 +7,14 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 DOMAINS = ("books", "dvd", "electronics", "kitchen")
+RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ def measure(module: str, *arguments: object, checkout: Path | None = None) -> Me
     measured = Measured(round(seconds, 1), round(total / 1e9, 2), round(own / 1e9, 2))
     print(module, measured, file=sys.stderr)
     return measured
+
+
+def median_run(runs: list[dict[str, Any]], figure: str) -> dict[str, Any]:
+    return sorted(runs, key=itemgetter(figure))[len(runs) // 2]
 
 
 @dataclass

@@ -1,10 +1,11 @@
-"""The baseline: MLlib over words and bigrams. `fit` saves it, and `score` applies it."""
+"""The baselines: MLlib over words and bigrams, which `fit` saves for `score`; a bare `copy`."""
 
 import sys
 
 from pyspark.ml import Pipeline, PipelineModel, feature
 from pyspark.ml.classification import LogisticRegression
 from pyspark.ml.functions import vector_to_array
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.spark.session import start_session
@@ -25,12 +26,20 @@ def fit(table: str, model: str) -> None:
 
 
 def score(reviews: str, model: str, output: str) -> None:
-    """Like `sdams score`, it is not told the schema, and it keeps every input column."""
-    rows = start_session({}).read.json(reviews, recursiveFileLookup=True)
+    """Like `sdams score`, it keeps every input column. Unlike it, it is told the schema."""
+    rows = _read(reviews)
     scored = PipelineModel.load(model).transform(rows)
     probability = vector_to_array(F.col("probability"))[1].alias("probability")
     scored.select(*rows.columns, "prediction", probability).write.parquet(output)
 
 
+def copy(reviews: str, output: str) -> None:
+    _read(reviews).write.parquet(output)
+
+
+def _read(reviews: str) -> DataFrame:
+    return start_session({}).read.json(reviews, "id long, text string", recursiveFileLookup=True)
+
+
 if __name__ == "__main__":
-    {"fit": fit, "score": score}[sys.argv[1]](*sys.argv[2:])
+    {"fit": fit, "score": score, "copy": copy}[sys.argv[1]](*sys.argv[2:])

@@ -17,11 +17,6 @@ from sdams_spark.text.markup import plain_text
 _RECALL_SAMPLE = 16_000
 
 
-def training_against_the_refresh(bench: Bench) -> dict[str, Any]:
-    refresh, train = bench.first_refresh.seconds, bench.training.seconds
-    return {"refresh": refresh, "train": train, "share": train / refresh}
-
-
 def against_the_full_parse(bench: Bench) -> dict[str, Any]:
     """Review by review, on a seeded sample of each corpus."""
     corpora = {

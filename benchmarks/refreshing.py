@@ -3,14 +3,12 @@
 import io
 import subprocess
 import tarfile
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import DOMAINS, Bench, measure
+from benchmarks.measuring import DOMAINS, RUNS, Bench, measure, median_run
 
 _RELEASE = "8ed167b"
-_RUNS = 3
 
 
 def against_stock_spacy(bench: Bench) -> dict[str, Any]:
@@ -22,8 +20,8 @@ def against_stock_spacy(bench: Bench) -> dict[str, Any]:
 
     runs = [refresh()]
     stock = measure("benchmarks.stock_spacy", "stock", *map(bench.pool, DOMAINS)).seconds
-    runs += [refresh() for _ in range(_RUNS - 1)]
-    median, unparsed = _median(runs, "seconds"), refresh("--no-graph")
+    runs += [refresh() for _ in range(RUNS - 1)]
+    median, unparsed = median_run(runs, "seconds"), refresh("--no-graph")
     return {
         "refresh": median | {"every run": [run["seconds"] for run in runs]},
         "stock spaCy": {"seconds": stock, "ratio": stock / median["seconds"]},
@@ -47,10 +45,6 @@ def demo_against_the_release(bench: Bench) -> dict[str, Any]:
         store = bench.fresh("demo-store")
         return measure("sdams_spark", "demo", "--store", store, checkout=checkout).seconds
 
-    pairs = [(demo(None), demo(release)) for _ in range(_RUNS)]
+    pairs = [(demo(None), demo(release)) for _ in range(RUNS)]
     runs = [{"seconds": now, "release 0.1": then, "share": now / then} for now, then in pairs]
-    return _median(runs, "share")
-
-
-def _median(runs: list[dict[str, Any]], figure: str) -> dict[str, Any]:
-    return sorted(runs, key=itemgetter(figure))[len(runs) // 2]
+    return median_run(runs, "share")

@@ -1,8 +1,10 @@
-"""A first refresh of the paper's million reviews, training on it, and appends of 1%."""
+"""How costs grow: with the paper's million reviews, with appends of 1%, and with domains."""
 
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+import pandas as pd
 
 from benchmarks.measuring import DOMAINS, Bench, measure
 from benchmarks.recombined import corpus
@@ -31,6 +33,21 @@ def thirty_more_appends(bench: Bench) -> dict[str, Any]:
         "files a night": (nights[-1]["files"] - nights[0]["files"]) / (len(nights) - 1),
         "seconds": seconds,
     }
+
+
+def ten_domains_against_one(bench: Bench) -> dict[str, Any]:
+    """Tuning domains as targets, each time with three of Blitzer's as sources."""
+    reviews, figures = pd.read_parquet(bench.data / "tuning.parquet"), {}
+    for count in (1, 10):
+        names, store = sorted(reviews["domain"].unique())[:count], bench.fresh("domains")
+        texts = reviews[reviews["domain"].isin(names)].drop(columns="label")
+        texts.to_parquet(file := bench.work / "domains.parquet")
+        measure("sdams_spark", "refresh", "--store", store, *bench.sources)
+        inputs = ["--append", "--unlabeled", file, "--domain-column=domain"]
+        measure("sdams_spark", "refresh", "--store", store, *inputs)
+        targets = [f"--target={name}" for name in names]
+        figures[count] = measure("sdams_spark", "train", "--store", store, *targets).seconds
+    return {"seconds": figures, "ratio": figures[10] / figures[1]}
 
 
 def _append(bench: Bench, night: int) -> dict[str, Any]:

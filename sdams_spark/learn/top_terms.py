@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sdams_spark.learn.losses import Vector
+from sdams_spark.learn.seeds import seed_terms
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.specs import FeatureSpec
 from sdams_spark.text.terms import Kind, Terms
-from sdams_spark.learn.seeds import seed_terms
 
 _CANDIDATES = 600
 _GENERAL = 0.35
@@ -33,7 +33,9 @@ def top_terms(
     language = load_language(spec.language)
     particular = np.sqrt((uses + 1) / (uses + elsewhere + 1))
     general = [term.spelling for term, value in seed_terms(spec).items() if abs(value) > 0.5]
-    interest = np.where(terms.holding(general), _GENERAL, 1) * np.where(terms.kinds == Kind.negated, _NEGATED, 1)
+    interest = np.where(terms.holding(general), _GENERAL, 1) * np.where(
+        terms.kinds == Kind.negated, _NEGATED, 1
+    )
     merit = weights * np.sqrt(uses) * particular * interest
     empty = {*language.function_words, *language.conjunctions, *language.contrasts, "!", "?"}
     sides = []

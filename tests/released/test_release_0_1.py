@@ -50,9 +50,8 @@ def test_load(copies):
         texts = SCORES["texts"] * (1 if domain == "books" else copies)  # Its model needs tags.
         found += models.score(domain, texts)[-len(SCORES["texts"]) :]
     assert_as_released([(each.score, each.probability) for each in found])
-    assert_as_released(
-        np.c_[[models.explain(row["domain"], row["text"]).score for row in ROWS], EXPECTED[:, 1]]
-    )
+    explained = [models.explain(row["domain"], row["text"]).score for row in ROWS]
+    assert_as_released(explained, np.s_[:, 0])
     for domain, columns in SCORES["lexicon_columns"].items():
         assert models.lexicon(domain).column_names == columns
 

@@ -18,7 +18,22 @@ SPECS = [
     *(feature_spec(name, version) for name in (PHRASES, WORDS) for version in (1, 2)),
     *(current_spec(code) for code in LANGUAGES if code != "en"),
 ]
-ODD = [".", ",", "!", "?!", " - ", "\n", "\u00a0", ":)", "👍🏽", "2/10", "ＷＯＷ", "soooo", "é", "\0"]
+ODD = [
+    ".",
+    ",",
+    "!",
+    "?!",
+    " - ",
+    "\n",
+    "\u00a0",
+    ":)",
+    "👍🏽",
+    "2/10",
+    "ＷＯＷ",
+    "soooo",
+    "é",
+    "\0",
+]
 
 
 def jumbled(spec, seed, count=300):

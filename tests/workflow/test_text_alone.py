@@ -39,7 +39,9 @@ def test_a_model_with_no_labels_learns_the_domains_own_words(first_run):
 
 
 def test_the_users_words_bind_and_outlast_the_run(sdams, store, tmp_path):
-    words = saved(tmp_path, "w.csv", "Term;Polarity\nSharp;NEGATIVE\nkettle;neutral\nzesty;positive")
+    words = saved(
+        tmp_path, "w.csv", "Term;Polarity\nSharp;NEGATIVE\nkettle;neutral\nzesty;positive"
+    )
     sdams("train", "--store", store, "--words", words)
     words.unlink()
     sdams("train", "--store", store)
