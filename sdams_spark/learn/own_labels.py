@@ -19,6 +19,8 @@ _SLOPE_SPREAD, _SHIFT_SPREAD = 0.15, 0.5
 """How far the slope, as a share, and the threshold, in log-odds, are usually off."""
 _DOUBTFUL = 0.6
 _RIDGE = 0.1
+_LEEWAY = 0.5
+"""Stronger terms may move further, up to this. Past it, a few odd labels turn "great" round."""
 _BANDS, _IMAGINED_LABELS = 5, 4
 
 
@@ -34,7 +36,7 @@ def correct(model: LinearModel, target: Domain, scores: Vector, task: Task) -> C
     labels, count = target.labels, len(target.labels)
     odds = _odds_among_labels(labels, model.slope * scores)
     offset = model.slope * scores[:count] + odds
-    scale = feature_scale(model.weights / 2) * (model.weights != 0)
+    scale = feature_scale(np.clip(model.weights / 2, -_LEEWAY, _LEEWAY)) * (model.weights != 0)
     update = {"loss": "log", "lambda1": _RIDGE / count, "tolerance": 0.01}
     settings, solves = task.settings.sdams.model_copy(update=update), []
 

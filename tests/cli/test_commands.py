@@ -75,16 +75,16 @@ def test_exports(sdams, trained, tmp_path):
     header, *rows = exported("lexicon")
     assert header[:3] == ["term", "weight", "negated"]
     weights = {(term, negated): float(weight) for term, weight, negated, *_ in rows}
-    assert weights["sharp", "false"] == pytest.approx(
-        api.load(trained).score("kitchen", ["sharp"])[0].score
-    )
+    sharp, unknown = api.load(trained).score("kitchen", ["sharp", "qqq"])
+    assert weights["sharp", "false"] == pytest.approx(sharp.score - unknown.score)
     assert weights["sharp", "true"] < 0
 
 
 def test_an_explanation_adds_up(sdams, trained):
     command = ["explain", "--store", trained, "--domain", "kitchen", "Hot, but it isn't sharp."]
     found = sdams(*command, "--json").json
-    assert found["score"] == pytest.approx(sum(term["value"] for term in found["terms"]))
+    values = [term["value"] for term in found["terms"]]
+    assert found["score"] == pytest.approx(found["intercept"] + sum(values))
     hot = next(term for term in found["terms"] if term["term"] == "hot")
     assert hot["value"] == pytest.approx(
         hot["from_global"] + hot["from_sources"] + hot["from_target"]

@@ -38,6 +38,12 @@ def test_a_model_with_no_labels_learns_the_domains_own_words(first_run):
     assert labels(store, "sharp", "blunt", "qqq") == ["positive", "negative", None]
 
 
+def test_a_domains_own_labels_leave_plain_words_their_side(trained):
+    for domain in set(sample.DOMAINS) - set(sample.UNLABELED):
+        assert set(labels(trained, "great", "lovely", "good", domain=domain)) == {"positive"}
+        assert set(labels(trained, "poor", "awful", "bad", domain=domain)) == {"negative"}
+
+
 def test_the_users_words_bind_and_outlast_the_run(sdams, store, tmp_path):
     words = saved(
         tmp_path, "w.csv", "Term;Polarity\nSharp;NEGATIVE\nkettle;neutral\nzesty;positive"
@@ -73,7 +79,7 @@ def test_suggested_reviews_come_back_as_labels_of_the_stored_ones(sdams, store, 
     given = {row["text"] for at, row in enumerate(rows) if at < 40 or row["text"][0] == "'"}
     names = {1: "negative", 2: "negative", 3: "neutral", 4: "positive", 5: "positive"}
     with (tmp_path / "filled.csv").open("w", newline="", encoding="utf-8-sig") as file:
-        filled = [(text, names[REVIEWS[text.lstrip("'")]]) for text in sorted(given)]
+        filled = [(text, names[REVIEWS.get(text, 3)]) for text in sorted(given)]
         csv.writer(file).writerows([("text", "label"), *filled])
 
     sdams("run", "--store", store, "--append", "--no-graph", f"--labeled=kitchen={file.name}")
@@ -102,7 +108,7 @@ def test_each_language_is_trained_apart(sdams, store, tmp_path):
     ]
     german = f"--unlabeled=buch={write_jsonl(tmp_path / 'de.jsonl', rows)}"
     english = f"--labeled=books={write_jsonl(tmp_path / 'en.jsonl', sample_rows('books', 60))}"
-    assert "--language de" in sdams("inspect", tmp_path / "de.jsonl").err
+    assert "--language de" in sdams("inspect", tmp_path / "de.jsonl").out
     sdams("refresh", "--store", store, "--append", "--no-graph", english)
     sdams("run", "--store", store, "--append", "--no-graph", "--language=de", german)
     models = open_store(store).manifest().models
