@@ -111,7 +111,7 @@ def against_stock_spacy(bench: Bench) -> dict[str, Any]:
     call = ["--store", store, "--use-global-model", *inputs]
     first, again = (sdams("insights", *call, "--output", bench.fresh("pools-page")) for _ in "12")
     aspects = sdams("aspects", *call, "--output", bench.fresh("pools-aspects"))
-    stock = measure("benchmarks.stock_spacy", "stock", *map(bench.pool, DOMAINS)).seconds
+    stock = bench.stock_spacy
     return {
         "insights": vars(first),
         "insights again": vars(again),

@@ -73,6 +73,11 @@ class Bench:
         return [*labeled, "--no-title"]
 
     @cached_property
+    def stock_spacy(self) -> float:
+        """The seconds that it takes to parse the pools."""
+        return measure("benchmarks.stock_spacy", "stock", *map(self.pool, DOMAINS)).seconds
+
+    @cached_property
     def first_refresh(self) -> Measured:
         return measure("sdams_spark", "refresh", "--store", self.fresh("pools"), *self.pools)
 

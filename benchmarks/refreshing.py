@@ -19,7 +19,7 @@ def against_stock_spacy(bench: Bench) -> dict[str, Any]:
         return vars(measure("sdams_spark", "refresh", "--store", store, *bench.pools, *flags))
 
     runs = [refresh()]
-    stock = measure("benchmarks.stock_spacy", "stock", *map(bench.pool, DOMAINS)).seconds
+    stock = bench.stock_spacy
     runs += [refresh() for _ in range(RUNS - 1)]
     median, unparsed = median_run(runs, "seconds"), refresh("--no-graph")
     return {

@@ -15,7 +15,7 @@ from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.experiments.dataset import as_domain, texts_of
 from sdams_spark.learn.encoding import DomainText
 from sdams_spark.learn.training import TrainedModel, train_lexicons
-from sdams_spark.serving.verdicts import verdicts
+from sdams_spark.serving.verdicts import NO_NEUTRAL, neutral_band, verdicts
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
@@ -52,7 +52,8 @@ def adapted(
 def judged(model: TrainedModel, test: pa.Table) -> pd.DataFrame:
     scores, _, known = model.lexicon.read(texts_of(test))
     log_odds, is_blank = model.lexicon.model.slope * scores, np.zeros(len(test), bool)
-    two, three = (verdicts(log_odds, known > 0, is_blank, neutral) for neutral in (False, True))
+    bands = NO_NEUTRAL, neutral_band(model.fit.positive_share)
+    two, three = (verdicts(log_odds, known > 0, is_blank, band) for band in bands)
     rows = test.drop_columns("relations").to_pandas()
     return rows.assign(
         truth=rows["label"].map({1: "positive", 0: "negative"}).fillna("neutral"),

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from sdams_spark.common.errors import InputError
 from sdams_spark.learn.lexicon import Explanation, Lexicon
 from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
-from sdams_spark.serving.verdicts import verdicts
+from sdams_spark.serving.verdicts import NO_NEUTRAL, Band, neutral_band, verdicts
 from sdams_spark.settings.inputs import domain_name
 from sdams_spark.settings.score import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
@@ -85,7 +85,7 @@ class RunModels:
             scores = np.where(was_read, log_odds / slope, scores)
             has_evidence |= was_read
             columns["second_opinion"] = pa.array(was_read)
-        columns |= verdicts(log_odds, has_evidence, mask, self.settings.neutral)
+        columns |= verdicts(log_odds, has_evidence, mask, self._band(domain))
         columns["score"] = pa.array(scores, mask=mask)
         if self.settings.top_terms:
             terms = lexicon.strongest_terms(texts, self.settings.top_terms)
@@ -101,6 +101,12 @@ class RunModels:
         if not (plain := plain_text(_as_arrow([text]))[0].as_py().strip()):
             raise InputError("There is no text to explain.")
         return self.lexicon(domain).explain(plain)
+
+    def _band(self, domain: str | None) -> Band:
+        if not self.settings.neutral:
+            return NO_NEUTRAL
+        is_in_the_scores = self.settings.decision == "estimated-mix"
+        return neutral_band(None if is_in_the_scores else self.stored(domain).record.positive_share)
 
 
 _lexicons: dict[StoredModel, dict[Decision, Lexicon]] = {}

@@ -69,7 +69,9 @@ def test_a_refused_write_is_one_sentence(error):
 
 def test_a_driver_on_yarn_starts_spark_even_if_it_needs_none(monkeypatch):
     starts = []
-    monkeypatch.setattr("sdams_spark.spark.session.start_session", lambda *given: starts.append(given))
+    monkeypatch.setattr(
+        "sdams_spark.spark.session.start_session", lambda *given: starts.append(given)
+    )
     Job(Settings())
     assert not starts
     monkeypatch.setenv("SPARK_YARN_STAGING_DIR", "hdfs:///staging")

@@ -1,6 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
+import pytest
+
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.serving.verdicts import neutral_band
 from sdams_spark.settings.score import ScoreSettings
 from tests.helpers import open_store
 
@@ -16,3 +20,10 @@ def test_many_domains_are_each_opened_once(trained):
     first, again = ([many.lexicon(domain) for domain in many.by_domain] for _ in range(2))
     assert [each.model.intercept for each in first] == list(range(40))
     assert all(a is b for a, b in zip(first, again, strict=True))
+
+
+@pytest.mark.parametrize("share", [None, 0.0, 0.2, 0.5, 0.85, 1.0])
+def test_the_neutral_band_leans_against_the_commoner_class_and_always_holds_zero(share):
+    low, high = neutral_band(share)
+    assert -3 < low < 0 < high < 3
+    assert np.sign(low + high) == np.sign(0.5 - (0.5 if share is None else share))

@@ -123,4 +123,15 @@ def digest(spec):
 def test_a_spec_that_models_have_been_stored_with_never_changes():
     """If this fails, undo the change and make it in a new version."""
     specs = [feature_spec(PHRASES, 1), *(feature_spec(PHRASES, 2, code) for code in LANGUAGES)]
-    assert {spec.id: digest(spec) for spec in specs} == {}
+    assert {spec.id: digest(spec) for spec in specs} == {
+        "phrases-1-en": "2678575d",
+        "phrases-2-de": "0d54ffa5",
+        "phrases-2-en": "6b159aca",
+        "phrases-2-es": "a010f5df",
+        "phrases-2-fr": "29dc0414",
+        "phrases-2-it": "22aed267",
+        "phrases-2-ja": "729a0287",
+        "phrases-2-nl": "ec268f21",
+        "phrases-2-pt": "520e3789",
+        "phrases-2-zh": "9cbc1492",
+    }

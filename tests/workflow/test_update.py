@@ -62,7 +62,9 @@ def test_an_unconverged_solver_stops_the_run(sdams, store):
 
 
 def test_a_drop_on_the_check_file_stops_the_run(sdams, store, tmp_path):
-    rows = [{"text": f"Quite {word}.", "label": y} for word, y in (("hot", 1), ("unpredictable", 0))]
+    rows = [
+        {"text": f"Quite {word}.", "label": y} for word, y in (("hot", 1), ("unpredictable", 0))
+    ]
     check = f"--check=kitchen={write_jsonl(tmp_path / 'check.jsonl', rows)}"
     refusal = sdams("train", "--store", store, "--method", "source-only", check, code=3).err
     assert "'kitchen' fell from 1.000 to 0.000" in refusal
