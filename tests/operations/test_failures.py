@@ -92,14 +92,17 @@ def test_a_full_disk(sdams, trained, tmp_path, expected):
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).returncode:
         pytest.skip("Mounting a small disk needs root.")
     try:
-        for room in (0, 30_000, 150_000, 330_000):
+        needed = 0  # Known after the first turn, which leaves no room at all.
+        for share in (0, 0.1, 0.5, 0.9):
             store = shutil.copytree(trained, disk / "store")
-            (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - room))
+            free = shutil.disk_usage(disk).free
+            (disk / "filler").write_bytes(bytes(free - int(share * needed)))
             assert "disk is full" in sdams(*appending(store, tmp_path), code=1).err
             assert_whole(store)
             (disk / "filler").unlink()
             sdams(*appending(store, tmp_path))
             assert stored_counts(store) == expected
+            needed = needed or free - shutil.disk_usage(disk).free
             shutil.rmtree(store)
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)
