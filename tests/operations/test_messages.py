@@ -91,7 +91,7 @@ def test_ctrl_c_in_the_parse_is_one_sentence(tmp_path):
         *command, *sample_inputs(tmp_path), stderr=subprocess.PIPE, text=True, **as_in_a_shell
     ) as job:
         before = []
-        while "pars" not in (line := next(job.stderr)).lower():
+        while "Finding relations" not in (line := next(job.stderr)):
             before.append(line)
         time.sleep(2)
         os.killpg(job.pid, signal.SIGINT)
