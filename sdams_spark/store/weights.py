@@ -104,4 +104,6 @@ def to_parquet(table: pa.Table) -> bytes:
 
 
 def from_parquet(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content)).read()
+    file = pq.ParquetFile(pa.BufferReader(content))
+    # Spark writes an empty table with no row group, which pyarrow 18 cannot read.
+    return file.read() if file.num_row_groups else file.schema_arrow.empty_table()
