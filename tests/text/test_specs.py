@@ -117,21 +117,22 @@ def digest(spec):
     grammar = spec.grammar
     listed = (rules, grammar.numbers, sorted(grammar.roles.items()), sorted(grammar.joins.items()))
     awkward = "I can't say it's not sooo good :) but 2/10, ﬁne… Wish it DIDN’T 壊れた! #1 a-b c_d"
-    return hashlib.sha256(repr((listed, spec.terms(awkward))).encode()).hexdigest()[:8]
+    # Not repr, which escapes the emoji that are newer than the Python.
+    return hashlib.sha256(ascii((listed, spec.terms(awkward))).encode()).hexdigest()[:8]
 
 
 def test_a_spec_that_models_have_been_stored_with_never_changes():
     """If this fails, undo the change and make it in a new version."""
     specs = [feature_spec(PHRASES, 1), *(feature_spec(PHRASES, 2, code) for code in LANGUAGES)]
     assert {spec.id: digest(spec) for spec in specs} == {
-        "phrases-1-en": "2678575d",
-        "phrases-2-de": "0d54ffa5",
-        "phrases-2-en": "6b159aca",
-        "phrases-2-es": "a010f5df",
-        "phrases-2-fr": "29dc0414",
-        "phrases-2-it": "22aed267",
-        "phrases-2-ja": "729a0287",
-        "phrases-2-nl": "ec268f21",
-        "phrases-2-pt": "520e3789",
-        "phrases-2-zh": "9cbc1492",
+        "phrases-1-en": "597d83cb",
+        "phrases-2-de": "433994f0",
+        "phrases-2-en": "86288e52",
+        "phrases-2-es": "96a5687d",
+        "phrases-2-fr": "ccf8ab08",
+        "phrases-2-it": "46bd7bf9",
+        "phrases-2-ja": "c006ec71",
+        "phrases-2-nl": "490fa2c8",
+        "phrases-2-pt": "3ac33764",
+        "phrases-2-zh": "be167430",
     }
