@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -59,7 +60,9 @@ def fetch_examples(reviews: DataFrame, subjects: Iterable[Subject]) -> dict[Subj
 
     # "Free" is no word for a complaint, even if some bad reviews name the free wifi.
     is_plain = (F.col("tone") * F.signum("score") > _MIN_TONE) & ~F.col("opinion").contains(",")
-    opinions = mentions.where(is_plain).select("number", F.lower("opinion").alias("word"))
+    # Spark's first `lower` spends seconds on Unicode tables, and opinions are English.
+    word = F.translate("opinion", ascii_uppercase, ascii_lowercase)
+    opinions = mentions.where(is_plain).select("number", word.alias("word"))
     opinions = opinions.where(~F.col("word").isin(*NEGATORS))
     repeated = opinions.groupBy("number", "word").count().where(F.col("count") > 1)
     for row in _first(repeated, _WORDS, F.desc("count"), F.col("word")):
