@@ -3,6 +3,9 @@
 A piece is a run of bytes between ASCII spaces. A spec's rules split each distinct piece once, in
 Python, and these loops look its tokens up by a 64-bit hash. Tokens and terms live only in scratch
 space that is reused from text to text. Numba keeps the machine code on disk.
+
+A processor cannot predict a branch on the text. So the hot loops write each item first, and then
+count it or not.
 """
 
 from typing import NamedTuple
@@ -28,11 +31,13 @@ from sdams_spark.text.composition import (
     Numbers,
 )
 
-ENDS_JOIN = 1 << 15
-"""A role that spares most tokens the search for a join."""
+STARTS_JOIN, ENDS_JOIN = 1 << 14, 1 << 15
+"""Roles that spare most tokens the search for a join."""
 _NO_TERM = -1
 _compiled = cached_compiler(__name__, Numbers.__module__)
 _inlined = njit(inline="always")
+_index = np.uint64
+"""Numba tests a signed index for being negative, which slows a tight loop."""
 
 
 class Tables(NamedTuple):
@@ -40,6 +45,7 @@ class Tables(NamedTuple):
 
     piece_offsets: NDArray[np.int32]
     piece_words: NDArray[np.int32]
+    """Never empty: the first place belongs to no piece."""
     roles: NDArray[np.int32]
     joins: NDArray[np.int64]
     numbers: Numbers
@@ -57,12 +63,12 @@ def empty_map(capacity: int) -> NDArray[np.int64]:
 
 
 @_inlined
-def _slot(table: NDArray, key: int) -> int:
+def _slot(table: NDArray, key: int) -> np.uint64:
     mask = len(table) - 1
     at = np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
-    while table[at, 0] != key and table[at, 1] >= 0:
+    while (table[_index(at), 0] != key) & (table[_index(at), 1] >= 0):
         at = (at + 1) & mask
-    return at  # type: ignore[return-value]
+    return _index(at)
 
 
 @_compiled
@@ -88,7 +94,7 @@ def find_pieces(
         while at < end:
             start, digest = at, np.uint64(0xCBF29CE484222325)
             while at < end:
-                byte = data[np.uint64(at)]
+                byte = data[_index(at)]
                 if byte <= 32 and (byte == 32 or 9 <= byte <= 13):
                     break
                 digest = (digest ^ np.uint64(byte)) * np.uint64(0x100000001B3)  # FNV-1a.
@@ -176,57 +182,71 @@ def _emphasise(
 
 
 @_compiled
+def _list_words(pieces: NDArray, offsets: NDArray, words: NDArray, listed: NDArray) -> int:
+    size, last = 0, len(words) - 1
+    for piece in pieces:
+        start, end = offsets[_index(piece)], offsets[_index(piece + 1)]
+        listed[_index(size)] = words[_index(min(start, last))]
+        listed[_index(size + 1)] = words[_index(min(start + 1, last))]
+        if end - start > 2:
+            for at in range(2, end - start):
+                listed[size + at] = words[start + at]
+        size += end - start
+    return size
+
+
+@_compiled
+def _join(words: NDArray, tables: Tables, tokens: NDArray, roles: NDArray) -> int:
+    word_roles, joins, size, before = tables.roles, tables.joins, 0, 0
+    for word in words:
+        role = word_roles[_index(word)]
+        while (before & STARTS_JOIN != 0) & (role & ENDS_JOIN != 0):
+            whole = joins[_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
+            if whole < 0:
+                break
+            word, size = whole, size - 1
+            role, before = word_roles[word], roles[size - 1] if size else 0
+        tokens[_index(size)], roles[_index(size)], before = word, role, role
+        size += 1
+    return size
+
+
+@_compiled
 def _compose(pieces: NDArray, tables: Tables, ints: NDArray, floats: NDArray) -> tuple[int, int]:
     """How many tokens and terms a text has. The terms are left in `ints[0]` and `floats[0]`."""
     keys, tokens, roles, kinds, spare = ints[0], ints[1], ints[2], ints[3], ints[4]
-    values, emphases, size, count = floats[0], floats[1], 0, 0
-    offsets, words, word_roles, joins, numbers = tables
-    for piece in pieces:
-        for at in range(offsets[piece], offsets[piece + 1]):
-            word = int(words[at])
-            while size and word_roles[word] & ENDS_JOIN:
-                whole = joins[_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
-                if whole < 0:
-                    break
-                word, size = whole, size - 1
-            tokens[size], roles[size] = word, word_roles[word]
-            size += 1
+    values, emphases, numbers, count = floats[0], floats[1], tables.numbers, 0
+    words = _list_words(pieces, tables.piece_offsets, tables.piece_words, spare)
+    size = _join(spare[:words], tables, tokens, roles)
     _negate(size, roles, spare, kinds, emphases, numbers)
     _emphasise(size, roles, spare, emphases, numbers)
     kinds[size] = _NO_TERM
     for at in range(size):
-        if kinds[at] == _NO_TERM:
-            continue
-        keys[count], values[count] = term_key(tokens[at], -1, kinds[at]), emphases[at]
-        count += 1
-        if (
-            numbers.bigrams
-            and kinds[at + 1] != _NO_TERM
-            and not (roles[at] | roles[at + 1]) & ALONE
-        ):
-            keys[count], values[count] = (
-                term_key(tokens[at], tokens[at + 1], kinds[at]),
-                emphases[at],
-            )
-            count += 1
+        token, following, kind, emphasis = tokens[at], tokens[at + 1], kinds[at], emphases[at]
+        is_term, may_pair = kind != _NO_TERM, (roles[at] | roles[at + 1]) & ALONE == 0
+        keys[_index(count)], values[_index(count)] = term_key(token, -1, kind), emphasis
+        count += is_term
+        keys[_index(count)], values[_index(count)] = term_key(token, following, kind), emphasis
+        count += numbers.bigrams & is_term & may_pair & (kinds[at + 1] != _NO_TERM)
     return size, count
 
 
 @_compiled
-def _known_once(count: int, keys: NDArray, values: NDArray, columns: NDArray, seen: NDArray) -> int:
-    """Turn the keys into distinct columns, in place. `seen` is all zeros before and after."""
+def _known_once(count: int, keys: NDArray, values: NDArray, columns: NDArray, most: NDArray) -> int:
+    """Turn the keys into distinct columns, in place, each with its greatest emphasis.
+
+    `most` is all zeros before and after. Its last place takes the unknown terms.
+    """
     for at in range(count):  # A loop of its own, so that its cache misses overlap.
         keys[at] = columns[_slot(columns, keys[at]), 1]
-    kept = 0
+    for at in range(count):
+        most[keys[at]] = max(most[keys[at]], values[at])
+    most[-1] = kept = 0
     for at in range(count):
         column = keys[at]
-        if column >= 0 and seen[column]:
-            values[seen[column] - 1] = max(values[seen[column] - 1], values[at])
-        elif column >= 0:
-            keys[kept], values[kept], seen[column] = column, values[at], kept + 1
-            kept += 1
-    for at in range(kept):
-        seen[keys[at]] = 0
+        emphasis, most[column] = most[column], 0
+        keys[_index(kept)], values[_index(kept)] = column, emphasis
+        kept += emphasis > 0
     return kept
 
 
@@ -236,10 +256,10 @@ def sum_weights(
 ) -> NDArray:
     """(3, texts): the sum of weight times emphasis, the number of tokens, and of known terms."""
     ints, floats, _ = _scratch(pieces, starts, tables)
-    found, seen = np.zeros((3, len(starts) - 1)), np.zeros(len(weights), np.int32)
+    found, most = np.zeros((3, len(starts) - 1)), np.zeros(len(weights) + 1)
     for row in range(len(starts) - 1):
         size, count = _compose(pieces[starts[row] : starts[row + 1]], tables, ints, floats)
-        count, total = _known_once(count, ints[0], floats[0], columns, seen), 0.0
+        count, total = _known_once(count, ints[0], floats[0], columns, most), 0.0
         for at in range(count):
             total += weights[ints[0, at]] * floats[0, at]
         found[0, row], found[1, row], found[2, row] = total, size, count
@@ -257,11 +277,11 @@ def list_terms(
     ints, floats, words = _scratch(pieces, starts, tables)
     data, indices = np.empty(2 * words, np.float32), np.empty(2 * words, np.int64)
     indptr, lengths = np.zeros(len(starts), np.int64), np.zeros(len(starts) - 1)
-    seen, used = np.zeros(max(width, 0), np.int32), 0
+    most, used = np.zeros(width + 1), 0
     for row in range(len(starts) - 1):
         lengths[row], count = _compose(pieces[starts[row] : starts[row + 1]], tables, ints, floats)
         if width >= 0:
-            count = _known_once(count, ints[0], floats[0], columns, seen)
+            count = _known_once(count, ints[0], floats[0], columns, most)
         for at in range(count):
             data[used + at], indices[used + at] = floats[0, at], ints[0, at]
         indptr[row + 1] = used = used + count

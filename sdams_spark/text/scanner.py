@@ -39,6 +39,7 @@ class Scanner:
         self._roles[self._number(grammar.roles)] = list(grammar.roles.values())
 
         first, second = self._number(chain(*grammar.joins)).reshape(-1, 2).T
+        self._roles[first] |= kernel.STARTS_JOIN
         self._roles[second] |= kernel.ENDS_JOIN
         self._joins = _map(_key(first, second, 0), self._number(grammar.joins.values()))
 
@@ -120,7 +121,7 @@ class Scanner:
 
     def _forget_pieces(self, capacity: int) -> None:
         self._pieces = kernel.empty_map(capacity)
-        self._offsets, self._words = np.zeros(1, np.int32), np.empty(0, np.int32)
+        self._offsets, self._words = np.ones(1, np.int32), np.zeros(1, np.int32)
 
 
 def _numbered(words: Iterable[str]) -> dict[str, int]:
