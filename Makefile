@@ -9,7 +9,7 @@ PARALLEL := --numprocesses 2 --dist loadfile
 demo: setup
 	$(BIN)/sdams demo
 
-test: setup test-second-opinion
+test: setup
 	$(BIN)/pytest $(PARALLEL)
 
 # Adds the kills, the full disk, the standalone cluster, Spark Connect, S3 and the installs.

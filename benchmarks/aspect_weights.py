@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.linear_model import LogisticRegression
 
-from sdams_spark.aspects.judging import (
+from sdams_spark.aspects.judge import (
     Weights,
     choose_mentions,
     describe_candidates,
@@ -22,7 +22,7 @@ from sdams_spark.aspects.judging import (
     with_strengths,
 )
 from sdams_spark.aspects.topics import TALLIED_RULES, Topics
-from sdams_spark.learn.lexicon import Lexicon
+from sdams_spark.model.lexicon import Lexicon
 
 _SIDE_FEATURES = ["words", "clause", "review", "too", "wish", "rule: absence"]
 _THRESHOLDS = np.arange(0.2, 0.4, 0.02).round(2)

@@ -10,9 +10,9 @@ import pyarrow as pa
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.measuring import Bench
+from sdams_spark.parse.grammar import RULES
 from sdams_spark.settings.parse import ParseSettings, Rules
 from sdams_spark.text.batching import batches
-from sdams_spark.text.grammar import RULES
 from sdams_spark.text.markup import plain_text
 
 _NEGATED = r"(n't|\bnot|\bnever|\bno)( (very|as|so|too|that|a|really|the))* [a-z-]+"
@@ -49,8 +49,8 @@ def _polarities(reviews: pd.DataFrame) -> pd.Series:
 
 
 def _relations(rules: Rules, texts: pa.Array) -> pd.DataFrame:
-    from sdams_spark.text.parse import relations_by_row
-    from sdams_spark.text.pipeline import on_one_thread
+    from sdams_spark.parse.graph.relations import relations_by_row
+    from sdams_spark.parse.pipeline import on_one_thread
 
     pairs = on_one_thread(list)(relations_by_row(texts, ParseSettings(rules=rules)))
     found = pd.DataFrame([relation for _, relation in pairs])

@@ -14,8 +14,8 @@ from scipy.stats import spearmanr
 import sdams_spark.api
 from benchmarks.aspect_weights import Part, annotated, figures, fit, overlap, save
 from benchmarks.measuring import DOMAINS, Bench, Measured, measure
-from sdams_spark.insights.comparing import MIN_RANKED
 from sdams_spark.insights.result import Insights
+from sdams_spark.insights.stats.groups import MIN_RANKED
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
@@ -35,7 +35,7 @@ _SHUFFLES = 3
 
 def aspects_against_annotations(bench: Bench) -> dict[str, Any]:
     """On the test split. The models see Blitzer's labels, and the other splits' text."""
-    from sdams_spark.text.opinions import find_opinions
+    from sdams_spark.parse.opinions.candidates import find_opinions
 
     reviews = pd.read_parquet(bench.data / "aspects.parquet")
     reviews["category"] = "dmaste " + reviews["domain"]  # Blitzer has electronics too.

@@ -38,7 +38,7 @@ def against_the_full_parse(bench: Bench) -> dict[str, Any]:
 
 
 def _overlap(texts: pa.Array) -> tuple[int, int, int]:
-    from sdams_spark.text.parse import extract_relations
+    from sdams_spark.parse.graph.relations import extract_relations
 
     def found(full: bool) -> Counter:
         reviews = extract_relations(texts, ParseSettings(full=full)).to_pylist()

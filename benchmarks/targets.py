@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.experiments.dataset import as_domain, texts_of
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.serving.verdicts import NO_NEUTRAL, neutral_band, verdicts
 from sdams_spark.settings.job import Settings
@@ -72,7 +72,7 @@ def balanced_accuracy(rows: pd.DataFrame) -> float:
 
 def parsed(bench: Bench, name: str, reviews: pd.DataFrame, parse: bool = True) -> pa.Table:
     """The reviews without copies, as plain text with its relations. They are parsed once."""
-    from sdams_spark.text.parse import extract_relations
+    from sdams_spark.parse.graph.relations import extract_relations
 
     if not (path := bench.work / f"parsed-{name}.parquet").exists():
         table = pa.Table.from_pandas(reviews.drop_duplicates("text"), preserve_index=False)

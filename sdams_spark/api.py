@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pyarrow as pa
 
 from sdams_spark.common.errors import GateError, InputError, SdamsError
-from sdams_spark.learn.lexicon import Contribution, Explanation
+from sdams_spark.model.lexicon import Contribution, Explanation
 from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import ReadOptions
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.insights.result import Insights
-    from sdams_spark.reviews.rows import Reading
+    from sdams_spark.reviews.readings import Reading
 
     Data: TypeAlias = DataFrame | pd.DataFrame | pd.Series | Iterable[Any]
     Frames: TypeAlias = Mapping[str, Data] | Data
@@ -158,7 +158,7 @@ class Models:
         self, rows: "DataFrame", domain: str | None, options: ReadOptions
     ) -> tuple[list["Reading"], RunModels, "Warehouse"]:
         from sdams_spark.corpus.warehouse import Warehouse
-        from sdams_spark.reviews.rows import open_frames
+        from sdams_spark.reviews.readings import open_frames
         from sdams_spark.scoring.score import models_for
 
         readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
@@ -198,7 +198,7 @@ def fit(
     local folder serves, which only suits local mode.
     """
     from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.rows import open_frames
+    from sdams_spark.reviews.readings import open_frames
     from sdams_spark.spark.local_data import as_spark, session_for
     from sdams_spark.store.attempt import Attempt
     from sdams_spark.workflow.update import Update

@@ -1,12 +1,11 @@
 """A `pyspark.ml` Estimator and Model. Saved pipelines name this module and its classes."""
 
-import traceback
+import threading
 import uuid
 from typing import Any, Self
 
 from pyspark import keyword_only
 from pyspark.ml import Estimator, Model
-from pyspark.ml.base import _FitMultipleIterator
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import (
     DefaultParamsReadable,
@@ -21,6 +20,7 @@ from pyspark.sql import DataFrame, is_remote
 
 from sdams_spark.api import Models, fit
 from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.manifest import FORMAT
@@ -105,6 +105,7 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
         "store", "A store for the run. A cluster needs one that its executors can reach."
     )
     settings: Param[dict[str, Any]] = Param(Params._dummy(), "settings", "Keys of the config file.")
+    _copied_in: int | None = None
 
     @keyword_only
     def __init__(
@@ -145,6 +146,13 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
     def setSettings(self, value: dict[str, Any]) -> Self:
         return self._set(settings=value)
 
+    def copy(self, extra: Any = None) -> Self:
+        """A tuner makes one plain copy, even of a Pipeline, and fits its folds on other threads."""
+        copied = super().copy(extra)
+        if not extra and self._copied_in is None:
+            copied._copied_in = threading.get_ident()
+        return copied
+
     def write(self) -> MLWriter:
         return _Writer(self)
 
@@ -159,21 +167,16 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
         given["read.use_title"] = not self.isDefined(self.textCol)
         settings = (self._given(self.settings) or {}) | given
         store = self.getStore() or settings.get("store")
-        if store and _is_trial():
+        if store and self._copied_in not in (None, threading.get_ident()):
             models = _fit_aside(dataset, store, settings)
         else:
             models = fit(dataset, store=store, settings=settings)
         return self._copyValues(SdamsModel(models))
 
 
-def _is_trial() -> bool:
-    """Whether a tuner is fitting a fold. A Pipeline does not pass `fitMultiple` on to a stage."""
-    fitting_many = _FitMultipleIterator.__next__.__code__
-    return any(frame.f_code is fitting_many for frame, _ in traceback.walk_stack(None))
-
-
 def _fit_aside(dataset: DataFrame, store: str, settings: dict[str, Any]) -> Models:
-    """In a passing store inside the real one, which the executors are known to reach."""
+    """In a temporary store inside the real one, which the executors are known to reach."""
+    log.info("This is taken for a tuner's fold, so it is not published")
     storage, folder = open_storage(store, lambda: dataset.sparkSession), f"trial-{uuid.uuid4()}"
     try:
         fitted = fit(dataset, store=f"{store.rstrip('/')}/{folder}", settings=settings)

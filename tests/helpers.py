@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from sdams_spark.cli import sample
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
-from sdams_spark.text.specs import current_spec
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.vocabulary import count_words
 
 ROOT = Path(__file__).parents[1]
 
@@ -63,7 +64,7 @@ def domain_text(name, labeled=(), unlabeled=(), pairs=()):
         [dict(zip(schema, p, strict=True)) for p in pairs], pa.schema(schema)
     )
     words = pa.table(
-        list(current_spec().count_words(pa.concat_arrays([texts, pool]))), ["term", "count"]
+        list(count_words(current_spec(), pa.concat_arrays([texts, pool]))), ["term", "count"]
     )
     labels = np.array([label for _, label in labeled], float)
     return DomainText(name, texts, labels, pool, edges, words, len(texts) + len(pool))

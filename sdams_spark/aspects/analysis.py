@@ -1,66 +1,62 @@
 """The steps on Spark that `aspects` and `insights` share: read, parse, count things, judge."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from sdams_spark.aspects.judging import MENTION, judge
+from sdams_spark.aspects.judge import MENTION, judge
 from sdams_spark.aspects.topics import TALLIED_RULES, Topics
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
-from sdams_spark.corpus.annotating import annotate
+from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Opinions
-from sdams_spark.corpus.executors import check_executors
+from sdams_spark.corpus.members import check_number_of_domains
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.reviews.audit import audited_rows
+from sdams_spark.parse.model_files import locate_model
+from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.first_rows import warn_of_first_rows
-from sdams_spark.reviews.rows import Reading
-from sdams_spark.reviews.summary import log_reading
+from sdams_spark.reviews.readings import Reading
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
+from sdams_spark.spark.executors import check_executors
+from sdams_spark.spark.ranks import ranked
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.text.batching import batches
 from sdams_spark.text.languages import load_language
-from sdams_spark.text.model_files import locate_model
 
 _THINGS_PER_DOMAIN, _THINGS_IN_ALL = 30_000, 200_000
 _JUDGED = pa.schema({"domain": pa.string(), "key": pa.binary(), "mentions": pa.list_(MENTION)})
 
 
+@dataclass(frozen=True)
 class Analysis:
-    """Some inputs, read once. Its tables last as long as the attempt."""
+    """Some inputs that `read_for_analysis` has read. Its tables last as long as the attempt."""
 
-    def __init__(
-        self,
-        readings: Sequence[Reading],
-        models: RunModels,
-        warehouse: Warehouse,
-        attempt: Attempt,
-        settings: Settings,
-        carried: Sequence[Column] = (),
-    ) -> None:
-        self._models, self._settings = models, settings
-        self._warehouse, self._folder = warehouse, attempt.work
-        warn_of_first_rows(readings, lambda name: models.stored(name).record.language)
-        self.inputs, rows = audited_rows(readings, lambda rows: self.keep(rows, "read"), carried)
-        for each in self.inputs:
-            log_reading(each)
-        self.reviews = rows.where(F.col("reason").isNull())
-        """The usable rows, with domain, key, text and what was carried."""
-        self.sizes = self._count_domains()
-        self.unparsed = {name: why for name in self.sizes if (why := self._why_unparsed(name))}
+    reviews: DataFrame
+    """The usable rows, with domain, key, text and what was carried."""
+    sizes: dict[str, int]
+    models: RunModels
+    warehouse: Warehouse
+    folder: str
+    settings: Settings
+
+    @cached_property
+    def unparsed(self) -> dict[str, str]:
         """For each domain that the parser cannot read, a sentence that says why."""
+        return {name: why for name in self.sizes if (why := self._why_unparsed(name))}
 
     def keep(self, table: DataFrame, name: str) -> DataFrame:
-        return self._warehouse.write(table, f"{self._folder}/{name}")
+        return self.warehouse.write(table, f"{self.folder}/{name}")
 
     def mentions(self) -> DataFrame:
         """domain, key, mentions: for each distinct text that the parser can read."""
-        warehouse, settings = self._warehouse, self._settings
+        warehouse, settings = self.warehouse, self.settings
         domains = [name for name in self.sizes if name not in self.unparsed]
         if not domains:
             return warehouse.spark.createDataFrame(_JUDGED.empty_table())
@@ -73,29 +69,34 @@ class Analysis:
             topics = _topics(things, domains)
         with spark_step("Judging the opinions"):
             candidates = parsed.attach(texts.dropDuplicates(["domain", "key"]))
-            return self.keep(_judged(candidates, self._models.only(domains), topics), "mentions")
-
-    def _count_domains(self) -> dict[str, int]:
-        limit = self._settings.limits.max_domains
-        sizes = self.reviews.groupBy("domain").count().take(limit + 1)
-        if not sizes:
-            raise InputError(f"'{self.inputs[0].path}' has no row with a text.")
-        if len(sizes) > limit:
-            raise InputError(
-                f"The inputs have more than {limit} domains. Check --domain-column, or raise "
-                "limits.max_domains."
-            )
-        return dict(sorted(map(tuple, sizes)))
+            return self.keep(_judged(candidates, self.models.only(domains), topics), "mentions")
 
     def _why_unparsed(self, domain: str) -> str | None:
-        language = load_language(self._models.stored(domain).record.language)
+        language = load_language(self.models.stored(domain).record.language)
         if language.code not in Opinions.languages:
             return f"{domain!r} is in {language.name}, and the parser reads only English."
         try:
-            locate_model(self._settings.parse.model)
+            locate_model(self.settings.parse.model)
         except InputError as error:
             return str(error)
         return None
+
+
+def read_for_analysis(
+    readings: Sequence[Reading],
+    models: RunModels,
+    warehouse: Warehouse,
+    attempt: Attempt,
+    settings: Settings,
+    carried: Sequence[Column] = (),
+) -> Analysis:
+    warn_of_first_rows(readings, lambda name: models.stored(name).record.language)
+    stage = partial(warehouse.write, folder=f"{attempt.work}/read")
+    _, rows = audited_rows(readings, stage, carried)
+    reviews, limit = rows.where(F.col("reason").isNull()), settings.limits.max_domains
+    sizes = dict(sorted(map(tuple, reviews.groupBy("domain").count().take(limit + 1))))
+    check_number_of_domains(sizes, limit)
+    return Analysis(reviews, sizes, models, warehouse, attempt.work, settings)
 
 
 def _topics(parsed: DataFrame, domains: Collection[str]) -> dict[str, Topics]:
@@ -103,15 +104,11 @@ def _topics(parsed: DataFrame, domains: Collection[str]) -> dict[str, Topics]:
     tallies = (
         F.count_if(F.col("rule").isin(*rules)).alias(name) for name, rules in TALLIED_RULES.items()
     )
-    things = parsed.select("domain", F.inline(Opinions.name)).groupBy("domain", "modifier", "head")
-    order = Window.partitionBy("domain").orderBy(F.desc("named"), "head", "modifier")
-    counts = (
-        things.agg(F.count("*").alias("named"), *tallies)
-        .withColumn("place", F.row_number().over(order))
-        .where(F.col("place") <= min(_THINGS_PER_DOMAIN, _THINGS_IN_ALL // len(domains)))
-        .toArrow()
-        .to_pandas()
-    )
+    named = parsed.select("domain", F.inline(Opinions.name)).groupBy("domain", "modifier", "head")
+    things = named.agg(F.count("*").alias("named"), *tallies)
+    limit = min(_THINGS_PER_DOMAIN, _THINGS_IN_ALL // len(domains))
+    order = [F.desc("named"), F.asc("head"), F.asc("modifier")]
+    counts = ranked(things, ["domain"], order, limit).toArrow().to_pandas()
     return {name: Topics.of(name, counts[counts["domain"] == name]) for name in domains}
 
 

@@ -7,12 +7,14 @@ from functools import reduce
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.aspects.analysis import Analysis
+from sdams_spark.aspects.analysis import read_for_analysis
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.reviews.rows import Reading, all_rows
-from sdams_spark.scoring.output import Output
+from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.rows import all_rows
+from sdams_spark.scoring.output_file import Output
+from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.scoring.score import output_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE
@@ -27,7 +29,7 @@ def find_aspects(
 ) -> DataFrame:
     """The table, held by the executors."""
     with _mentions(readings, models, warehouse, settings) as rows:
-        return rows.localCheckpoint()
+        return rows.drop(PLACE).localCheckpoint()
 
 
 def write_aspects(
@@ -38,9 +40,7 @@ def write_aspects(
     output: Output,
 ) -> int:
     """Write the table, and return its number of rows. A failure leaves the output as it was."""
-    for reading in readings:
-        output.refuse_input(reading)
-    with output.writing(), _mentions(readings, models, warehouse, settings) as rows:
+    with output.writing(readings), _mentions(readings, models, warehouse, settings) as rows:
         output.write(rows)
         return rows.count()
 
@@ -56,7 +56,7 @@ def _mentions(
                 "adds. Drop or rename it."
             )
     with Attempt(warehouse.store, "aspects", settings.tag) as attempt:
-        analysis = Analysis(readings, models, warehouse, attempt, settings)
+        analysis = read_for_analysis(readings, models, warehouse, attempt, settings)
         reasons = " ".join(dict.fromkeys(analysis.unparsed.values()))
         if len(analysis.unparsed) == len(analysis.sizes):
             raise InputError(f"Aspects need a parser. {reasons} `sdams insights` gives the shares.")
@@ -80,6 +80,6 @@ def _in_input_order(rows: DataFrame, mentions: DataFrame) -> DataFrame:
     mention = F.col("mention")
     label = F.when(mention["score"] > 0, POSITIVE).otherwise(NEGATIVE)
     added = (mention["aspect"], mention["topic"], mention["opinion"], label, mention["score"])
-    return joined.select("carried", F.explode("mentions").alias("mention")).select(
-        "carried.*", *(column.alias(name) for column, name in zip(added, ADDED, strict=True))
-    )
+    each = joined.select("carried", "place", F.posexplode("mentions").alias("nth", "mention"))
+    named = (column.alias(name) for column, name in zip(added, ADDED, strict=True))
+    return each.select("carried.*", *named, F.struct("place", "nth").alias(PLACE))

@@ -4,27 +4,31 @@ import logging
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
 
 import click
 
 from sdams_spark import __version__
-from sdams_spark.cli import (
-    analysing,
-    building,
-    evaluating,
-    extras,
-    inspecting,
-    keeping,
-    scoring,
-    using,
-)
-from sdams_spark.cli.failures import as_sdams_error
-from sdams_spark.cli.interrupts import InterruptibleGroup
+from sdams_spark.cli import commands
+from sdams_spark.cli.errors import as_sdams_error
+from sdams_spark.common.errors import SdamsError
 from sdams_spark.common.progress import log
 
 
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt as error:
+            raise SdamsError(
+                "Stopped by Ctrl-C; the store is whole, and the command can be run again."
+            ) from error
+
+
 @click.group(
-    cls=InterruptibleGroup,
+    cls=_Group,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="sdams", message="%(prog)s %(version)s")
@@ -39,10 +43,8 @@ def sdams() -> None:
     """
 
 
-for module in (building, scoring, evaluating, using, analysing, keeping, inspecting, extras):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            sdams.add_command(command)
+for module in iter_modules(commands.__path__):
+    sdams.add_command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

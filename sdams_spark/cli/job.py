@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sdams_spark.cli.interrupts import cancel_jobs_on_interrupt
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.job import INPUT_KEYS, Settings
 
@@ -35,7 +34,7 @@ class Job:
     @cached_property
     def spark(self) -> "SparkSession":
         from sdams_spark.spark.job_size import properties_for
-        from sdams_spark.spark.session import start_session
+        from sdams_spark.spark.session import cancel_jobs_on_interrupt, start_session
 
         settings = self.settings
         inputs = [each.path for key in INPUT_KEYS for each in getattr(settings, key)]

@@ -23,9 +23,6 @@ class Progress:
     def __init__(self, total: int) -> None:
         self._total, self._done, self._running = max(total, 1), 0, 0
 
-    def advance(self, amount: int = 1) -> None:
-        self._done += amount
-
     @contextmanager
     def part(self, amount: int) -> Iterator[None]:
         """Wraps a Spark action that does this much of the total, and follows its tasks."""

@@ -9,12 +9,13 @@ from typing import Protocol
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.parse import grammar
+from sdams_spark.parse.model_files import locate_model, model_fingerprint
+from sdams_spark.parse.opinions import schema
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
 from sdams_spark.store.manifest import RELATIONS
-from sdams_spark.text import grammar, opinion_schema
-from sdams_spark.text.model_files import locate_model, model_fingerprint
-from sdams_spark.text.specs import TAGGED, current_spec
+from sdams_spark.text.terms.specs import TAGGED, current_spec
 
 
 class Annotator(Protocol):
@@ -47,25 +48,35 @@ def version_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-class Relations:
+class _Parser:
+    """What the annotators that run spaCy have in common."""
+
+    languages = ("en",)
+    in_refresh = False
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.parse
+
+    def _version_with(self, *parts: object) -> str:
+        series = version("spacy").rpartition(".")[0]
+        return version_of(model_fingerprint(self._settings.model), series, *parts)
+
+
+class Relations(_Parser):
     """Pairs of describing words that agree or contrast, from which graphs are counted."""
 
     name = RELATIONS
     kind = "array<struct<term_a: string, term_b: string, coherent: boolean>>"
-    languages = ("en",)
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._is_wanted = settings.parse, settings.graph
+        super().__init__(settings)
+        self.in_refresh = settings.graph and self.missing_model is None
 
     @cached_property
     def version(self) -> str:
         """Relations are phrases, which a model's own spec turns into terms, so no spec counts."""
         rules = grammar.RULES_VERSIONS[self._settings.rules or DEFAULT_RULES]
-        return version_of(*_parser(self._settings), rules, self._settings.full)
-
-    @property
-    def in_refresh(self) -> bool:
-        return self._is_wanted and self.missing_model is None
+        return self._version_with(rules, self._settings.full)
 
     @cached_property
     def missing_model(self) -> str | None:
@@ -79,49 +90,39 @@ class Relations:
         return None
 
     def __call__(self, texts: pa.Array) -> pa.Array:
-        from sdams_spark.text.parse import extract_relations
+        from sdams_spark.parse.graph.relations import extract_relations
 
         return extract_relations(texts, self._settings)
 
 
-class Tags:
+class Tags(_Parser):
     """A text's words with their tag groups."""
 
     name = "tags"
     kind = "array<string>"
-    languages = ("en",)
-    in_refresh = False
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings.parse
 
     @cached_property
     def version(self) -> str:
-        return version_of(*_parser(self._settings), current_spec(name=TAGGED).id)
+        return self._version_with(current_spec(name=TAGGED).id)
 
     def __call__(self, texts: pa.Array) -> pa.Array:
-        from sdams_spark.text.parse import tag_words
+        from sdams_spark.parse.tags import tag_words
 
         return tag_words(texts, self._settings.model)
 
 
-class Opinions:
+class Opinions(_Parser):
     """The things that a text names, each with the words that may judge it."""
 
     name = "opinions"
-    kind = opinion_schema.SPARK_TYPE
-    languages = ("en",)
-    in_refresh = False
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings.parse
+    kind = schema.SPARK_TYPE
 
     @cached_property
     def version(self) -> str:
-        return version_of(*_parser(self._settings), opinion_schema.VERSION)
+        return self._version_with(schema.VERSION)
 
     def __call__(self, texts: pa.Array) -> pa.Array:
-        from sdams_spark.text.opinions import find_opinions
+        from sdams_spark.parse.opinions.candidates import find_opinions
 
         return find_opinions(texts, self._settings)
 
@@ -132,8 +133,3 @@ ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags, Opinions]
 def annotators_in_refresh(settings: Settings) -> list[Annotator]:
     annotators = (make(settings) for make in ANNOTATORS)
     return [annotator for annotator in annotators if annotator.in_refresh]
-
-
-def _parser(settings: ParseSettings) -> tuple[str, str]:
-    """The model's files, and spaCy's series."""
-    return model_fingerprint(settings.model), version("spacy").rpartition(".")[0]

@@ -8,7 +8,7 @@ from functools import partial
 from pyspark.sql import DataFrame
 
 from sdams_spark.common.progress import spark_step
-from sdams_spark.corpus import pooled
+from sdams_spark.corpus import pools
 from sdams_spark.corpus.orphans import orphaned_terms
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.store import retention
@@ -49,9 +49,9 @@ def clean(warehouse: Warehouse, keep: int) -> Cleaned:
 def _erase(warehouse: Warehouse, attempt: Attempt, retained: retention.Retained) -> int | None:
     held = _keys_held(warehouse, retained.kept)
     with spark_step("Rewriting the stored reviews"):
-        erased = pooled.stored_texts(warehouse).join(held, "key", "left_anti").select("key")
+        erased = pools.stored_texts(warehouse).join(held, "key", "left_anti").select("key")
         count = erased.distinct().count()
-        is_done = retention.erase(attempt, retained, partial(pooled.rewrite, warehouse, among=held))
+        is_done = retention.erase(attempt, retained, partial(pools.rewrite, warehouse, among=held))
     return count if is_done else None
 
 
@@ -70,7 +70,7 @@ def _publish_without_orphans(
         m for m in (*models.values(), shared) if m.record.trained_in < live.corpus.last_removal
     }
     # All that `_erase` left is held.
-    orphans = orphaned_terms(older, pooled.stored_texts(warehouse))
+    orphans = orphaned_terms(older, pools.stored_texts(warehouse))
     if not (terms := sum(int(each.sum()) for each in orphans.values())):
         return 0
     cut = {model: model.without(each) for model, each in orphans.items() if each.any()}

@@ -5,7 +5,7 @@ positive and negative keeps its text and has no label, whichever order its copie
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame, Row, Window
@@ -13,9 +13,9 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.warehouse import LAYOUTS
-from sdams_spark.reviews.labels import NEUTRAL
 from sdams_spark.reviews.table import EXCERPT_CHARS
 from sdams_spark.store.manifest import MEMBERS, Corpus, DomainCounts
+from sdams_spark.tables.labels import NEUTRAL
 
 DUPLICATE = "duplicate"
 _, IDENTITY, FLAGS = LAYOUTS[MEMBERS]
@@ -103,7 +103,7 @@ def take_census(changes: DataFrame, base: Corpus | None, append: bool, max_domai
         if append and old:
             sizes = {size: getattr(old, size) - row[f"was_{size}"] + row[size] for size in _SIZES}
         domains[row.domain] = DomainCounts(**sizes, language=_language(row, old, append))
-    _check_number(domains, max_domains)
+    check_number_of_domains(domains, max_domains)
 
     conflicting = total("conflicting")
     if append and base:
@@ -157,7 +157,7 @@ def _language(row: Row, old: DomainCounts | None, append: bool) -> str:
     return row.language or (old.language if old else _DEFAULT_LANGUAGE)
 
 
-def _check_number(domains: dict[str, DomainCounts], max_domains: int) -> None:
+def check_number_of_domains(domains: Collection[str], max_domains: int) -> None:
     if not domains:
         raise InputError("The inputs hold no review with any text. Check --text-column.")
     if len(domains) > max_domains:

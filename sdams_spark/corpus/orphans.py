@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
-from sdams_spark.learn.seeds import seed_terms
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.batching import batches
-from sdams_spark.text.features import Vocabulary
-from sdams_spark.text.specs import TAGGED, WORDS, FeatureSpec, feature_spec
-from sdams_spark.text.terms import Kind, Terms
+from sdams_spark.text.terms.seeds import seed_terms
+from sdams_spark.text.terms.specs import TAGGED, WORDS, FeatureSpec, feature_spec
+from sdams_spark.text.terms.term import Kind, Terms
+from sdams_spark.text.terms.vocabulary import Vocabulary
 
 
 def orphaned_terms(

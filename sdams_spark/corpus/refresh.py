@@ -9,16 +9,16 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import spark_step
-from sdams_spark.corpus import counts, members, pooled
+from sdams_spark.corpus import members, pools
 from sdams_spark.corpus.annotators import Relations, annotators_in_refresh
-from sdams_spark.corpus.comparison import add_comparisons
-from sdams_spark.corpus.counting import Counting
+from sdams_spark.corpus.counts import deltas
+from sdams_spark.corpus.counts.comparison import add_comparisons
+from sdams_spark.corpus.counts.update import CountUpdate
 from sdams_spark.corpus.members import FLAGS, IDENTITY, Census
 from sdams_spark.corpus.warehouse import Warehouse, few
-from sdams_spark.reviews.audit import audited_rows
+from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.first_rows import warn_of_first_rows
-from sdams_spark.reviews.rows import Reading
-from sdams_spark.reviews.summary import log_reading
+from sdams_spark.reviews.readings import Reading
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
@@ -40,8 +40,6 @@ class Refresh:
         self._readings, self._annotators = readings, annotators_in_refresh(settings)
         with spark_step("Reading the inputs"):
             self._inputs, self.rows = audited_rows(readings, partial(self._stage, name="rows"))
-        for each in self._inputs:
-            log_reading(each)
         self._read = sum(each.rows for each in self._inputs)
 
     def build(self, base: Corpus | None) -> Corpus:
@@ -50,22 +48,22 @@ class Refresh:
         changes = self._compare(base)
         census = members.take_census(changes, base, settings.append, settings.limits.max_domains)
         corpus = self._described(census, base)
-        counting = Counting(warehouse, self._attempt, corpus, base, settings)
-        counting.find_reviews(changes, census)
+        counts = CountUpdate(warehouse, self._attempt, corpus, base, settings)
+        counts.find_reviews(changes, census)
         steps: list[Callable[[], None]] = [
-            partial(counting.annotate, self._annotators),
-            counting.count_words,
+            partial(counts.annotate, self._annotators),
+            counts.count_words,
             partial(self._write_members, changes, corpus, base),
             partial(self._write_set_aside, changes, corpus),
             partial(warn_of_first_rows, self._readings, corpus.languages.get),
         ]
         if came := census.came.total():
-            steps.append(partial(pooled.add_texts, warehouse, changes.where("sign = 1"), came))
+            steps.append(partial(pools.add_texts, warehouse, changes.where("sign = 1"), came))
         is_annotated = any(domain.annotations for domain in corpus.domains.values())
         with nullcontext() if is_annotated else spark_step("Counting words"):  # One bar at a time.
             side_by_side(warehouse.spark, lambda step: step(), steps)
         corpus.notes.sort()
-        merge_small_segments(self._attempt, partial(pooled.rewrite, warehouse))
+        merge_small_segments(self._attempt, partial(pools.rewrite, warehouse))
         add_comparisons(warehouse.store, corpus, base)
         return corpus
 
@@ -80,7 +78,7 @@ class Refresh:
     def _described(self, census: Census, base: Corpus | None) -> Corpus:
         """The new corpus, with no tables yet."""
         for domain in census.domains.values():
-            domain.tokens = counts.tokens_of(domain.language)
+            domain.tokens = deltas.tokens_of(domain.language)
             domain.annotations = {
                 each.name: each.version
                 for each in self._annotators
@@ -123,18 +121,18 @@ def with_current_word_counts(
     warehouse: Warehouse, attempt: Attempt, corpus: Corpus, settings: Settings
 ) -> Corpus:
     """The corpus, or if other tokens made its word counts, a copy in which they are made anew."""
-    if all(each.tokens == counts.tokens_of(each.language) for each in corpus.domains.values()):
+    if all(each.tokens == deltas.tokens_of(each.language) for each in corpus.domains.values()):
         return corpus
     recounted = corpus.model_copy(update={"id": attempt.id}, deep=True)
     for domain in recounted.domains.values():
-        domain.tokens = counts.tokens_of(domain.language)
-    counting = Counting(warehouse, attempt, recounted, None, settings)
+        domain.tokens = deltas.tokens_of(domain.language)
+    counts = CountUpdate(warehouse, attempt, recounted, None, settings)
     with spark_step("Counting the stored reviews' words again, as this release splits them"):
-        counting.look_up(
+        counts.look_up(
             warehouse.of_corpus(corpus, MEMBERS).withColumn("sign", F.lit(1).cast("long")),
             Counter({name: domain.reviews for name, domain in corpus.domains.items()}),
         )
-        counting.count_words()
+        counts.count_words()
     add_comparisons(warehouse.store, recounted, None)
     return recounted
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from sdams_spark.reviews.files import literal
+from sdams_spark.reviews.files.listing import literal
 from sdams_spark.store.manifest import MEMBERS, PAIRS, WORD_COUNTS, Corpus, Layers
 from sdams_spark.store.pools import worth_merging
 from sdams_spark.store.store import Store, corpus_path

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sdams_spark.learn.encoding import DomainText
-from sdams_spark.learn.losses import Vector
-from sdams_spark.text.specs import current_spec
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.model.linear import Vector
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.vocabulary import count_words
 
 TRAIN, TEST, UNLABELED = "train", "test", "unlabeled"
 TABLES = ("reviews", "pairs", "words")
@@ -84,7 +85,7 @@ def as_domain(name: str, labeled: pa.Table, unlabeled: pa.Table) -> DomainText:
         "opposite": pc.invert(coherent).cast(pa.int64()),
     }
     pairs = _summed(["term_a", "term_b"], pa.table({"term_a": a, "term_b": b} | counts))
-    words = pa.table(list(current_spec().count_words(texts_of(both))), ["term", "count"])
+    words = pa.table(list(count_words(current_spec(), texts_of(both))), ["term", "count"])
     return DomainText(
         name, texts_of(labeled), labels_of(labeled), texts_of(unlabeled), pairs, words, len(both)
     )

@@ -3,10 +3,12 @@
 import json
 import re
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.figure import Figure
+from plotly import express
+from plotly.graph_objects import Figure
 
 
 @dataclass
@@ -28,9 +30,11 @@ class Findings:
             shown = table.map(_cell).rename(index=_cell, columns=_cell)
             parts += [f"## {title}", shown.to_markdown(disable_numparse=True)]
         for title, figure in self.plots.items():
-            name = f"{suite}-{re.sub('[^a-z]+', '-', title.lower())}.png"
-            figure.savefig(folder / name, dpi=110)
-            parts.append(f"![{title}]({name})")
+            name = f"{suite}-{re.sub('[^a-z]+', '-', title.lower())}.html"
+            figure.update_layout(title=title).write_html(
+                folder / name, include_plotlyjs="directory"
+            )
+            parts.append(f"[{title}]({name})")
         page = "\n\n".join(parts) + "\n"
         (folder / f"{suite}.md").write_text(page, "utf-8")
         return page
@@ -47,21 +51,8 @@ def by_target(records: pd.DataFrame, value: str = "accuracy", rows: str = "metho
 def dot_plot(records: pd.DataFrame, value: str = "accuracy", rows: str = "method") -> Figure:
     """Each target's mean for each row, and the mean over targets."""
     means = records.pivot_table(value, rows, "target", sort=False)
-    figure = Figure((8, 1.5 + 0.35 * len(means)), layout="constrained")
-    axes = figure.subplots()
-    for target in means:
-        axes.plot(means[target], means.index, "o", alpha=0.6, label=as_label(target))
-    axes.plot(means.mean(axis=1), means.index, "k|", markersize=16, label="mean")
-    axes.set(xlabel=value)
-    axes.invert_yaxis()
-    axes.grid(axis="x", alpha=0.3)
-    figure.legend(loc="outside right upper", fontsize="small")
-    return figure
-
-
-def as_label(text: str) -> str:
-    """Matplotlib would read the text between two dollar signs as a formula."""
-    return text.replace("$", r"\$")
+    means = means.assign(mean=means.mean(axis=1)).rename(index=escape, columns=escape)
+    return express.scatter(means, orientation="h", labels={"value": value})
 
 
 def _cell(value: object) -> str:

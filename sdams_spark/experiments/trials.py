@@ -13,14 +13,14 @@ import pandas as pd
 from sdams_spark.common.progress import log
 from sdams_spark.experiments.dataset import Dataset, labels_of, texts_of
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.encoding import DomainText
-from sdams_spark.learn.losses import Vector
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.learn.fit import DomainFit
 from sdams_spark.learn.method import Task
-from sdams_spark.learn.model import DomainFit, LinearModel
-from sdams_spark.learn.sources import with_labels
+from sdams_spark.learn.supervised.sources import with_labels
 from sdams_spark.learn.training import prepare_task, train_task
+from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.job import Settings
-from sdams_spark.text.features import Documents
+from sdams_spark.text.terms.vocabulary import Documents
 
 LABELS = 1600
 """The SDAMS paper's number of training labels, split evenly over the sources."""

@@ -7,13 +7,14 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.insights.counting import side_of
-from sdams_spark.insights.counts import EVERYONE
+from sdams_spark.insights.cells import side_of
+from sdams_spark.insights.stats.counts import EVERYONE
 from sdams_spark.insights.views import Subject
-from sdams_spark.text.grammar import NEGATORS
+from sdams_spark.parse.grammar import NEGATORS
+from sdams_spark.spark.ranks import ranked
 
 _QUOTES, _WORDS = 2, 3
 _QUOTE_CHARS = (30, 200)
@@ -91,6 +92,4 @@ def _about(reviews: DataFrame, subjects: list[Subject]) -> DataFrame:
 
 
 def _first(rows: DataFrame, count: int, *order: Column) -> list:
-    place = F.row_number().over(Window.partitionBy("number").orderBy(*order))
-    top = rows.withColumn("place", place).where(F.col("place") <= count)
-    return sorted(top.collect(), key=lambda row: row.place)
+    return sorted(ranked(rows, ["number"], list(order), count).collect(), key=lambda row: row.rank)

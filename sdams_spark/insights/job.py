@@ -7,18 +7,18 @@ from functools import partial
 import pandas as pd
 from pyspark.sql import functions as F
 
-from sdams_spark.aspects.analysis import Analysis
+from sdams_spark.aspects.analysis import read_for_analysis
 from sdams_spark.common.progress import log, spark_step
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.insights.counting import commonest_topics, count_reviews, count_topics
-from sdams_spark.insights.counts import SIDES, Counts, with_totals
+from sdams_spark.insights.cells import commonest_topics, count_reviews, count_topics
 from sdams_spark.insights.examples import fetch_examples
+from sdams_spark.insights.groups_and_periods import OTHERS, carried_columns, place
 from sdams_spark.insights.page import render_insights
-from sdams_spark.insights.placing import OTHERS, carried_columns, place
 from sdams_spark.insights.result import Insights
-from sdams_spark.insights.shares import with_shares
+from sdams_spark.insights.stats.counts import SIDES, Counts, with_totals
 from sdams_spark.insights.views import views_of
-from sdams_spark.reviews.rows import Reading
+from sdams_spark.learn.shares import estimate_share
+from sdams_spark.reviews.readings import Reading
 from sdams_spark.scoring.columns import with_sentiment
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -38,7 +38,7 @@ def find_insights(
     plain = ScoreSettings(use_global_model=models.settings.use_global_model)
     models = replace(models, settings=plain)
     with Attempt(warehouse.store, "insights", settings.tag) as attempt:
-        analysis = Analysis(readings, models, warehouse, attempt, settings, carried)
+        analysis = read_for_analysis(readings, models, warehouse, attempt, settings, carried)
         records = {name: models.stored(name).record for name in analysis.sizes}
         placed = place(analysis.reviews, readings, settings.insights)
         with spark_step("Scoring the reviews"):
@@ -115,3 +115,9 @@ def _tables(
     aspects = {name: with_totals(own.topics, "topic") for name, own in counts.items()}
     for tables in (summary, aspects):
         yield pd.concat(tables, names=["domain"]).reset_index("domain").reset_index(drop=True)
+
+
+def with_shares(record: ModelRecord, tallies: pd.DataFrame) -> pd.DataFrame:
+    """Adds positive_share, low and high."""
+    share = estimate_share(record.recall, tallies["positive"], tallies["negative"])
+    return tallies.assign(positive_share=share.value, low=share.low, high=share.high)

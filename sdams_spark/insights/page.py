@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from sdams_spark.insights.comparing import MIN_RANKED
 from sdams_spark.insights.examples import Examples
+from sdams_spark.insights.stats.groups import MIN_RANKED
 from sdams_spark.insights.views import Subject, View
 from sdams_spark.report.rendering import render
 from sdams_spark.settings.insights import InsightsSettings, Period

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.store.spreadsheets import as_csv
 from sdams_spark.store.storage import Storage, open_storage
+from sdams_spark.tables.spreadsheets import as_csv
 
 PAGE, SUMMARY, ASPECTS = FILES = ("index.html", "summary.csv", "aspects.csv")
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from sdams_spark.insights.changes import Change, find_changes
-from sdams_spark.insights.comparing import Reason, reasons_for_change, reasons_for_gap, standings
-from sdams_spark.insights.counts import EVERYONE, SIDES, TALLIES, Counts
+from sdams_spark.insights.stats.changes import Change, find_changes
+from sdams_spark.insights.stats.counts import EVERYONE, SIDES, TALLIES, Counts
+from sdams_spark.insights.stats.groups import Reason, reasons_for_change, reasons_for_gap, standings
 
 _FEATURED, _TABLED, _CHANGES, _GAPS = 5, 40, 5, 4
 _MIN_VIEWED = 5

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
-from sdams_spark.learn.losses import Vector
-from sdams_spark.learn.sources import class_weights
+from sdams_spark.learn.metrics import class_weights
+from sdams_spark.model.linear import Vector
 
 # Chosen on the tuning domains.
 _USUAL_GAP, _SHRINKING = 3.0, 0.3

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.text.features import Documents
+from sdams_spark.text.terms.term import Kind
+from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,16 @@ class Domain:
     def text(self) -> Documents:
         """The labeled reviews, then the unlabeled ones."""
         return Documents.stack([self.labeled, self.unlabeled])
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Each domain's labeled reviews over words with their tag groups."""
+
+    vocabulary: Vocabulary
+    documents: dict[str, Documents]
+
+    @property
+    def groups(self) -> NDArray:
+        """(terms,): an index into GROUPS."""
+        return self.vocabulary.terms.kinds.astype(int) - Kind.J

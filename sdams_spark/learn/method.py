@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Protocol
 
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.methods import METHODS
-from sdams_spark.text.specs import PHRASES
+from sdams_spark.text.terms.specs import PHRASES
 
 if TYPE_CHECKING:
-    from sdams_spark.learn.domain import Domain
-    from sdams_spark.learn.ensemble import Tagged
-    from sdams_spark.learn.evidence import Tally, Voter
-    from sdams_spark.learn.model import Fit
-    from sdams_spark.learn.user_words import Constraints
-    from sdams_spark.text.features import Vocabulary
+    from sdams_spark.learn.constraints import Constraints
+    from sdams_spark.learn.domain import Domain, Tagged
+    from sdams_spark.learn.fit import Fit
+    from sdams_spark.learn.votes import Tally, Voter
+    from sdams_spark.text.terms.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)

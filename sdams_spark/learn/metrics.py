@@ -1,4 +1,4 @@
-"""How good labels and scores are, from a histogram, so that any number of reviews fits."""
+"""How good labels and scores are. `measure` takes a histogram, so that any number fits."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.learn.losses import Vector
+from sdams_spark.model.linear import Vector
 
 CLASSES = ("negative", "positive", "neutral")
 _NEUTRAL, NO_LABEL = 2, 3
@@ -90,6 +90,23 @@ def measure(cells: Histogram, seed: int) -> Metrics:
         for name, x, xs in zip(_NAMES, values, resampled.T, strict=True)
     }
     return Metrics(_table(cells, cells.reviews), estimates, _bands(cells))
+
+
+def has_both_classes(labels: Vector) -> bool:
+    return bool((labels > 0).any() and (labels < 0).any())
+
+
+def class_weights(labels: Vector) -> Vector:
+    """Weights with a mean of 1 that give both classes the same total."""
+    if not has_both_classes(labels):
+        return np.ones(len(labels))
+    share = (labels > 0).mean()
+    return 0.5 / np.where(labels > 0, share, 1 - share)
+
+
+def balanced_accuracy(labels: Vector, scores: Vector) -> float:
+    """The mean of the two classes' recalls."""
+    return float(np.average((scores > 0) == (labels > 0), weights=class_weights(labels)))
 
 
 def calibration_error(probabilities: Vector, labels: Vector) -> float:

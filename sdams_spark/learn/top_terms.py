@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdams_spark.learn.losses import Vector
-from sdams_spark.learn.seeds import seed_terms
+from sdams_spark.model.linear import Vector
 from sdams_spark.text.languages import load_language
-from sdams_spark.text.specs import FeatureSpec
-from sdams_spark.text.terms import Kind, Terms
+from sdams_spark.text.terms.seeds import seed_terms
+from sdams_spark.text.terms.specs import FeatureSpec
+from sdams_spark.text.terms.term import Kind, Terms
 
 _CANDIDATES = 600
 _GENERAL = 0.35

@@ -8,19 +8,19 @@ import numpy as np
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.learn.encoding import DomainText, encode_domains, encode_tagged
-from sdams_spark.learn.evidence import Tally, Voter
-from sdams_spark.learn.lexicon import Lexicon
+from sdams_spark.learn.constraints import Constraints
+from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tagged
+from sdams_spark.learn.fit import Convergence, DomainFit
 from sdams_spark.learn.method import Needs, Task, load_method
-from sdams_spark.learn.model import Convergence, DomainFit
-from sdams_spark.learn.sources import has_both_classes
+from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.top_terms import TopTerms, top_terms
-from sdams_spark.learn.user_words import Constraints
+from sdams_spark.learn.votes import Tally, Voter
+from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.settings.job import Settings
-from sdams_spark.text.features import Documents, Vocabulary
 from sdams_spark.text.languages import load_language
-from sdams_spark.text.specs import current_spec
-from sdams_spark.text.terms import Term
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.term import Term
+from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
 Tagger = Callable[[pa.Array], pa.ListArray]
 """Gives each text's words with their tag groups."""

@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sdams_spark.learn.encoding import DomainText
-from sdams_spark.learn.lexicon import Lexicon
-from sdams_spark.text.sentences import split_sentences
-from sdams_spark.text.terms import Kind
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.parse.sentences import split_sentences
+from sdams_spark.text.terms.term import Kind
 
 _MIN_REVIEWS, _MIN_Z = 15, 3.3
 """Thousands of words are tried in each pair of domains, so chance must be remote in both."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.report.flips import flipping_words
 from sdams_spark.report.rendering import render
 from sdams_spark.report.words import largest_moves, plain_weights

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from sdams_spark.learn.lexicon import Lexicon
+from sdams_spark.model.lexicon import Lexicon
 
 
 def plain_weights(lexicon: Lexicon) -> pd.Series:

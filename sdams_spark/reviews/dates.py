@@ -12,8 +12,8 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
-from sdams_spark.reviews.labels import are_few
 from sdams_spark.settings.inputs import DateOrder
+from sdams_spark.tables.labels import are_few
 
 _EARLIEST, _LATEST = date(1970, 1, 2), date(2199, 12, 31)
 """Outside these lie the placeholders for "unknown": the epoch, 1900-01-01, 9999-12-31."""

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import log
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.rows import Reading
+from sdams_spark.reviews.readings import Reading
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.text.languages import LANGUAGES, Language, detect_language, load_language
 

@@ -1,166 +1,26 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import chain
-from operator import or_
-from typing import TypeVar
+from collections.abc import Sequence
+from functools import reduce
 
-from pyspark.sql import Column, DataFrame, SparkSession
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql import types as T
 
-from sdams_spark.common.errors import InputError
-from sdams_spark.common.progress import log
-from sdams_spark.reviews.columns import Columns, choose_columns, position_of
-from sdams_spark.reviews.failures import WrongGuess, explained_read_failures
-from sdams_spark.reviews.formats import read_tables
-from sdams_spark.reviews.hints import text_hint
-from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT, Table, is_not_blank
-from sdams_spark.settings.inputs import Input, ReadOptions
-from sdams_spark.spark.threads import side_by_side
-from sdams_spark.store.spreadsheets import GUARD
-from sdams_spark.text.languages import LANGUAGES
-from sdams_spark.text.markup import MAX_REVIEW_CHARS, strip_markup
+from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT
+from sdams_spark.spark.arrow_udf import on_texts
+from sdams_spark.tables.spreadsheets import GUARD
+from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
 
-Result = TypeVar("Result")
-FLAGS = ("is_cut", "is_undecodable", "is_foreign", "is_doubtful", "is_rating_alone")
-_MAX_LABEL_CHARS = 60
-_ENGLISH = (
-    r"(?i)\b(the|and|is|it|to|of|this|that|for|not|with|you|my|but|are|have|very|they|its|too|"
-    r"be|at|from|would|these|has|had|great|good|bad|well|love|nice|works)\b"
-)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A table, and what its columns were taken to mean."""
-
-    source: Input
-    table: Table
-    columns: Columns
-
-    @classmethod
-    def of(cls, source: Input, table: Table, labeled: bool | None) -> "Reading":
-        if source.language not in (None, *LANGUAGES):
-            raise InputError(
-                f"--language is one of {', '.join(LANGUAGES)}, not {source.language!r}."
-            )
-        hint = partial(text_hint, table)
-        columns = choose_columns(table.names, source, source.path, labeled, hint)
-        for index in (*columns.texts, columns.title):
-            kind = T.StringType() if index is None else table.rows.schema[index].dataType
-            if not isinstance(kind, T.AtomicType | T.NullType):
-                raise InputError(
-                    f"The column {table.names[index or 0]!r} of '{source.path}' holds "
-                    f"{kind.typeName()} values, not text. "
-                    + (hint() if index in columns.texts else "Leave it out with --no-title.")
-                )
-        return cls(source, table, columns)
-
-    def column(self, name: str, flag: str) -> Column:
-        """The column that the user named with `flag`."""
-        return F.col(f"c{position_of(name, self.table.names, self.source.path, flag)}")
-
-    @property
-    def text_parts(self) -> list[Column]:
-        """The title, if there is one, and each text column."""
-        indexes = dict.fromkeys((self.columns.title, *self.columns.texts))
-        return [F.col(f"c{index}").cast("string") for index in indexes if index is not None]
-
-    @property
-    def text(self) -> Column:
-        """The title and the texts as sentences, as they were written, cut just past the limit."""
-        text, *_ = parts = list(map(_bounded, self.text_parts))
-        if len(parts) > 1:
-            text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
-        if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
-            text = F.make_valid_utf8(text)
-        return F.when(F.col("problem").isNull(), text)
-
-    @property
-    def title(self) -> Column:
-        if self.columns.title is None:
-            return F.lit(None).cast("string")
-        return _value(self.columns.title)
-
-    @property
-    def domain(self) -> Column:
-        if self.columns.domain is None:
-            return F.lit(self.source.domain)
-        name = F.regexp_replace(_value(self.columns.domain), r"(?U)^\s+|\s+$", "")
-        return F.nullif(F.lower(name), F.lit(""))
-
-    @property
-    def label_value(self) -> Column:
-        if self.columns.label is None:
-            return F.lit(None).cast("string")
-        return F.substring(_value(self.columns.label), 1, _MAX_LABEL_CHARS)
-
-    @property
-    def is_rated(self) -> Column:
-        given = (
-            F.coalesce(F.trim(_value(index)), F.lit("")) != "" for index in self.columns.verdicts
-        )
-        return reduce(or_, given, F.lit(False))
-
-
-def open_inputs(
-    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
-) -> list[Reading]:
-    """Look at the inputs' formats and columns."""
-    return _open(spark, inputs, labeled, may_guess=False)
-
-
-def with_inputs(
-    spark: SparkSession,
-    inputs: Sequence[Input],
-    labeled: bool | None,
-    job: Callable[[list[Reading]], Result],
-) -> Result:
-    """Run a job that can start again, without a pass to find the keys of JSON Lines beforehand."""
-    try:
-        return job(_open(spark, inputs, labeled, may_guess=True))
-    except WrongGuess:
-        log.info("Later records have other keys or types than the first. Reading them all first.")
-        return job(open_inputs(spark, inputs, labeled))
-
-
-def _open(
-    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None, may_guess: bool
-) -> list[Reading]:
-    def reading_of(source: Input, table: Table) -> Reading:
-        if may_guess and table.inferred:
-            with suppress(InputError):  # The column that it lacks may come later.
-                return Reading.of(source, table, labeled)
-        return Reading.of(source, table.inferred() if table.inferred else table, labeled)
-
-    def readings_of(source: Input) -> list[Reading]:
-        with explained_read_failures(source.path):
-            return [reading_of(source, table) for table in read_tables(spark, source)]
-
-    return list(chain(*side_by_side(spark, readings_of, inputs)))
-
-
-def open_frames(
-    frames: Mapping[str, DataFrame] | DataFrame, options: ReadOptions, labeled: bool
-) -> list[Reading]:
-    """A DataFrame for each domain, or one that has a domain column."""
-    if not isinstance(frames, Mapping) and options.domain_column is None:
-        raise InputError("Give a DataFrame for each domain, or set read.domain_column.")
-    readings = []
-    for domain, frame in frames.items() if isinstance(frames, Mapping) else [(None, frames)]:
-        path = f"the DataFrame of {domain}" if domain else "the DataFrame"
-        own = options.model_dump(exclude={"domain_column"} if domain else None)
-        table = Table.of_frame("table", frame, F.lit(path))
-        readings.append(Reading.of(Input(path=path, domain=domain, **own), table, labeled))
-    return readings
+FLAGS = ("is_cut", "is_undecodable", "is_doubtful")
+"""What every job counts of the rows that it reads."""
+_SPACES = r"[ \t-\r\xa0]{2,}|[\t\n\r\xa0]"
 
 
 def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
-    """reading, file, domain, label_value, text, key, reason, excerpt, and the `FLAGS`.
+    """reading, file, domain, label_value, text, key, reason, excerpt, is_rating_alone, `FLAGS`.
 
     `text` is plain, and `key` identifies it. `reason` is null unless the row is set aside.
     `carried` has a column for each reading, which is handed through under that name.
@@ -184,11 +44,10 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         ),
     )
     text = F.col("text")
-    plain = written.withColumns({"is_cut": is_cut(text), "text": _plain(text)})
-    reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
-    may_be_english = F.col("reading").isin(
-        [number for number, each in enumerate(readings) if each.source.language in (None, "en")]
+    plain = written.withColumns(
+        {"is_cut": is_cut(text), "text": on_texts(_stored_form, pa.string(), text)}
     )
+    reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
     return plain.select(
         "reading",
         "file",
@@ -203,7 +62,6 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         "is_doubtful",
         (F.col("is_rated") & (text == "") & F.col("problem").isNull()).alias("is_rating_alone"),
         is_undecodable(text).alias("is_undecodable"),
-        (may_be_english & (F.octet_length(text) >= 80) & ~text.rlike(_ENGLISH)).alias("is_foreign"),
     )
 
 
@@ -212,26 +70,12 @@ def is_undecodable(text: Column) -> Column:
     return text.contains("\ufffd")
 
 
-def _value(index: int) -> Column:
-    return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
-
-
-def _bounded(value: Column) -> Column:
-    is_long = F.octet_length(value) > MAX_REVIEW_CHARS
-    return F.when(is_long, F.substring(value, 1, MAX_REVIEW_CHARS + 1)).otherwise(value)
-
-
 def is_cut(text: Column) -> Column:
     return (F.octet_length(text) > MAX_REVIEW_CHARS) & (F.length(text) > MAX_REVIEW_CHARS)
 
 
-def _plain(text: Column) -> Column:
-    """Cut to the limit, without markup, and with single spaces; empty for a null."""
-    text = F.when(is_cut(text), F.substring(text, 1, MAX_REVIEW_CHARS)).otherwise(text)
+def _stored_form(texts: pa.Array) -> pa.Array:
+    """Plain, with single spaces; empty for a null."""
     # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
-    text = F.when(text.startswith("'"), F.regexp_replace(text, GUARD, "$1")).otherwise(text)
-    # Only the few reviews that may hold markup travel to Python.
-    strip = F.udf(lambda marked_up: marked_up and strip_markup(marked_up), "string", useArrow=False)
-    stripped = strip(F.when(text.contains("<") | text.contains("&"), text))
-    text = F.coalesce(stripped, text, F.lit(""))
-    return F.trim(F.regexp_replace(text, r"[\s\u00a0]{2,}|[\t\n\r\u00a0]", " "))
+    plain = plain_text(pc.replace_substring_regex(texts.fill_null(""), GUARD, r"\1"))
+    return pc.ascii_trim(pc.replace_substring_regex(plain, _SPACES, " "), " ")

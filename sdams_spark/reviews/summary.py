@@ -1,7 +1,7 @@
 """Says how an input was read."""
 
 from sdams_spark.common.progress import log
-from sdams_spark.store.input_counts import InputCounts
+from sdams_spark.store.manifest import InputCounts
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
 
 
@@ -18,9 +18,9 @@ def describe_rows(counts: InputCounts) -> str:
     return f"{counts.rows:,} ({', '.join(f'{count:,} {name}' for name, count in parts.items())})"
 
 
-def warnings_about(counts: InputCounts) -> list[str]:
+def warnings_about(counts: InputCounts, fate: str = "set aside") -> list[str]:
     """A sentence for each kind of row that was not read as it stood."""
-    remarks = {f"set aside: {reason}": count for reason, count in counts.set_aside.items()} | {
+    remarks = {f"{fate}: {reason}": count for reason, count in counts.set_aside.items()} | {
         "with a stray label, kept as unlabeled": counts.stray_labels,
         "with undecodable bytes, which were replaced; check --encoding": counts.undecodable,
         f"cut to {MAX_REVIEW_CHARS:,} characters": counts.cut,
@@ -32,8 +32,8 @@ def warnings_about(counts: InputCounts) -> list[str]:
     ]
 
 
-def log_reading(counts: InputCounts) -> None:
+def log_reading(counts: InputCounts, fate: str = "set aside") -> None:
     columns = describe_columns(counts.columns)
     log.info("%s: %s rows of %s; %s", counts.path, f"{counts.rows:,}", counts.format, columns)
-    for warning in warnings_about(counts):
+    for warning in warnings_about(counts, fate):
         log.warning("%s: %s", counts.path, warning)

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_type
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import column_named
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.spark.arrow_udf import on_texts
 
 ADDED = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
 _RESULT = "sentiment_score"
@@ -53,7 +52,6 @@ def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
     result = pa.struct(_fields(models))
 
     def predict(texts: pa.Array, domains: pa.Array) -> pa.Array:
-        texts = texts.cast(pa.binary()).view(pa.string())
         groups = pc.if_else(texts.is_valid(), domains.fill_null(""), None).dictionary_encode()
         codes, parts = groups.indices.fill_null(-1).to_numpy(), [pa.nulls(1, result)]
         places = np.zeros(len(texts), np.int64)
@@ -66,12 +64,4 @@ def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
             )
         return pa.concat_arrays(parts).take(places)
 
-    def through_pandas(texts: pd.Series, domains: pd.Series) -> pd.DataFrame:
-        found = predict(pa.array(texts, pa.binary()), pa.array(domains, pa.string()))
-        return pa.Table.from_struct_array(found).to_pandas()
-
-    # The texts go as bytes, which spares Python from decoding and encoding each one.
-    arguments, schema = (text.cast("binary"), domain), from_arrow_type(result)
-    if hasattr(F, "arrow_udf"):  # Spark 4.0 has none.
-        return F.arrow_udf(predict, schema)(*arguments)  # type: ignore[call-overload]
-    return F.pandas_udf(through_pandas, schema)(*arguments)  # type: ignore[call-overload]
+    return on_texts(predict, result, text, domain)

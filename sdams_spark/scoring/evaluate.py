@@ -12,9 +12,8 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.members import is_labeled
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.metrics import CLASSES, NO_LABEL, Histogram, Metrics, measure
-from sdams_spark.reviews.audit import audited_rows
-from sdams_spark.reviews.rows import Reading
-from sdams_spark.reviews.summary import log_reading
+from sdams_spark.reviews.accounting import audited_rows
+from sdams_spark.reviews.readings import Reading
 from sdams_spark.scoring.columns import with_sentiment
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE
@@ -39,8 +38,6 @@ class Evaluation(NamedTuple):
 def labeled_reviews(readings: Sequence[Reading], neutral: bool = False) -> DataFrame:
     """domain, key, text, label_class: each usable row that has a label, duplicates included."""
     inputs, rows = audited_rows(readings)
-    for each in inputs:
-        log_reading(each)
     if not any(each.positive + each.negative for each in inputs):
         raise InputError(f"'{inputs[0].path}' has no positive or negative review to measure on.")
     is_measured = F.col("label_class").isin(*CLASSES[: 3 if neutral else 2])

@@ -12,26 +12,24 @@ from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log, spark_step
-from sdams_spark.reviews.audit import refuse_misread
+from sdams_spark.reviews.accounting import account_for
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.rows import Reading, is_cut, is_undecodable
+from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.rows import is_cut, is_undecodable
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table, column_named, fields_of
 from sdams_spark.scoring.columns import refuse_scored, with_sentiment
-from sdams_spark.scoring.one_file import PLACE, OneFile, refuse_too_many
-from sdams_spark.scoring.output import Output
+from sdams_spark.scoring.output_file import Output
+from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, NEUTRAL, POSITIVE
 from sdams_spark.settings.inputs import Input, ReadOptions
-from sdams_spark.store.input_counts import InputCounts
 
 UNKNOWN, UNSCORED = "with no known word", "with no text"
 _CLASSES = (POSITIVE, NEGATIVE, NEUTRAL, UNKNOWN, UNSCORED)
 
 
-def score_inputs(
-    readings: Sequence[Reading], models: RunModels, output: Output | OneFile
-) -> Counter[str]:
+def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output) -> Counter[str]:
     """Write the table, and count its rows by their label, or by why they have none.
 
     A failure leaves the output as it was.
@@ -39,18 +37,15 @@ def score_inputs(
     paths = ", ".join(dict.fromkeys(reading.source.path for reading in readings))
     for reading in readings:
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
-        output.refuse_input(reading)
     sources = list(dict.fromkeys(reading.source for reading in readings))
     parts = [
-        _Part(reading, names, models, sources.index(reading.source), isinstance(output, OneFile))
+        _Part(reading, names, models, sources.index(reading.source))
         for reading, names in zip(readings, output_names(readings), strict=True)
     ]
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (p.rows for p in parts))
     users_first = sorted(rows.columns, key=lambda name: name in parts[0].added)
 
-    with output.writing(), explained_read_failures(paths):
-        if isinstance(output, OneFile):
-            refuse_too_many(readings)
+    with explained_read_failures(paths), output.writing(readings):
         with spark_step("Scoring"):
             output.write(rows.select(*map(column_named, users_first)))
         if not (counts := sum((part.account() for part in parts), Counter())):
@@ -62,21 +57,15 @@ class _Part:
     """One reading's rows with their sentiment. They are counted as they are written."""
 
     def __init__(
-        self, reading: Reading, names: Sequence[str], models: RunModels, input: int, ordered: bool
+        self, reading: Reading, names: Sequence[str], models: RunModels, input: int
     ) -> None:
         self._reading, self._observation = reading, Observation()
-        rows = reading.table.rows.drop("excerpt", "file")
-        if ordered:
-            place = (
-                F.lit(input).alias("input"),
-                "file",
-                F.monotonically_increasing_id().alias("row"),
-            )
-            rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
+        place = F.lit(input).alias("input"), "file", F.monotonically_increasing_id().alias("row")
+        rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
         self._scored = with_sentiment(rows, reading.text, reading.domain, models)
         self.added = self._scored.columns[len(rows.columns) :]
         self.rows = self._scored.observe(self._observation, *self._tallies()).select(
-            *_named(names), *self.added, *([PLACE] if ordered else [])
+            *_named(names), *self.added, PLACE
         )
 
     def _tallies(self) -> list[Column]:
@@ -85,37 +74,20 @@ class _Part:
         tests = {name: label == name for name in (POSITIVE, NEGATIVE, NEUTRAL)}
         tests |= {UNKNOWN: label.isNull() & has_score, UNSCORED: ~has_score & problem.isNull()}
         tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE)}
-        for name, test in {"undecodable": is_undecodable, "cut": is_cut}.items():
+        for name, test in {"is_undecodable": is_undecodable, "is_cut": is_cut}.items():
             tests[name] = has_score & reduce(or_, map(test, texts))
-        tests["doubtful"] = F.col("is_doubtful")
+        tests |= {"is_doubtful": F.col("is_doubtful"), "rows": F.lit(True)}
         return [F.count_if(test).alias(name) for name, test in tests.items()]
 
     def account(self) -> Counter[str]:
         """Its counts, once the rows are written. It raises if the input was misread."""
-        reading, source = self._reading, self._reading.source
         # Over Connect 4.0 an observation may stay empty (SPARK-54279). That is not "no rows".
         seen = Counter(
             self._observation.get or self._scored.agg(*self._tallies()).collect()[0].asDict()
         )
         unread = +Counter({reason: seen[reason] for reason in (MALFORMED, TOO_LARGE)})
-        counts = +Counter({name: seen[name] for name in _CLASSES}) + unread
-        if seen["doubtful"]:
-            reading.table.settle_doubt()
-        refuse_misread(reading, counts.total(), unread, seen["undecodable"])
-        log_reading(
-            InputCounts(
-                path=source.path,
-                domain=source.domain,
-                format=reading.table.format,
-                columns=reading.columns.describe(reading.table.names),
-                rows=counts.total(),
-                undecodable=seen["undecodable"],
-                cut=seen["cut"],
-            )
-        )
-        for reason, rows in unread.items():
-            log.warning("%s: %s %s rows were written without a score", source.path, rows, reason)
-        return counts
+        log_reading(account_for(self._reading, seen, unread), "written without a score")
+        return +Counter({name: seen[name] for name in _CLASSES}) + unread
 
 
 def score_frame(

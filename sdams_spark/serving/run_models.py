@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.learn.lexicon import Explanation, Lexicon
+from sdams_spark.model.lexicon import Explanation, Lexicon
 from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
 from sdams_spark.serving.verdicts import NO_NEUTRAL, Band, neutral_band, verdicts
 from sdams_spark.settings.inputs import domain_name

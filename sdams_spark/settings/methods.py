@@ -7,12 +7,12 @@ from pydantic import Field
 from sdams_spark.settings.base import Section
 
 METHODS = {
-    "sdams-plus": "sdams_spark.learn.plus:SdamsPlus",
-    "sdams": "sdams_spark.learn.tuning:Sdams",
-    "ss-fe": "sdams_spark.learn.ss_fe:SsFe",
-    "fe": "sdams_spark.learn.ss_fe:Fe",
-    "pca-ss": "sdams_spark.learn.ss_fe:PcaSs",
-    "source-only": "sdams_spark.learn.source_only:SourceOnly",
+    "sdams-plus": "sdams_spark.learn.plus.method:SdamsPlus",
+    "sdams": "sdams_spark.learn.sdams.method:Sdams",
+    "ss-fe": "sdams_spark.learn.ss_fe.methods:SsFe",
+    "fe": "sdams_spark.learn.ss_fe.methods:Fe",
+    "pca-ss": "sdams_spark.learn.ss_fe.methods:PcaSs",
+    "source-only": "sdams_spark.learn.supervised.source_only:SourceOnly",
 }
 """The registry, with the default first. Classes are given by name, so that `--help` is quick."""
 

@@ -1,13 +1,16 @@
 """Starts Spark for the command line. Library calls use their caller's session instead."""
 
+import logging
 import os
 import shutil
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from py4j.protocol import Py4JError
@@ -131,3 +134,15 @@ def _find_java() -> None:
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=home and Path(home, "bin")):
         raise InputError(f"No Java was found in {home or 'the PATH'}. {_JAVA_CURE}")
+
+
+def cancel_jobs_on_interrupt(spark: SparkSession) -> None:
+    """Replaces pyspark's handler, which calls Java on the connection that it has interrupted."""
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        logging.disable()  # py4j logs a trace for each call that is cut short.
+        threading.Thread(target=spark.sparkContext.cancelAllJobs, daemon=True).start()
+        raise KeyboardInterrupt
+
+    if hasattr(spark, "_jvm") and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, stop)

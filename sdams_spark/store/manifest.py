@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import BaseModel, model_validator
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.store.input_counts import InputCounts
 from sdams_spark.store.model_record import ModelRecord, UserWord
 
 FORMAT = 2
@@ -17,6 +16,22 @@ RELATIONS = "relations"
 Matrix = dict[str, dict[str, float]]
 Layers = dict[str, int]
 """The bytes of a table in each corpus that holds a part of it."""
+
+
+class InputCounts(BaseModel):
+    """How files of one format and header were read. Counts are before duplicates are dropped."""
+
+    path: str
+    domain: str | None
+    format: str
+    columns: dict[str, str]
+    rows: int
+    positive: int = 0
+    negative: int = 0
+    stray_labels: int = 0
+    set_aside: dict[str, int] = {}
+    undecodable: int = 0
+    cut: int = 0
 
 
 class RefreshCounts(BaseModel):

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from sdams_spark.learn.lexicon import Lexicon
-from sdams_spark.learn.model import PARTS, LinearModel
+from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.model.linear import PARTS, LinearModel
 from sdams_spark.store.model_record import ModelRecord
-from sdams_spark.text.specs import TAGGED, feature_spec, tagged_terms
-from sdams_spark.text.terms import Terms
-
-if TYPE_CHECKING:
-    from sdams_spark.learn.training import TrainedModel
+from sdams_spark.text.terms.specs import TAGGED, feature_spec, tagged_terms
+from sdams_spark.text.terms.term import Terms
 
 _NUMBERS = [each.name for each in fields(LinearModel) if each.name not in PARTS]
 
@@ -33,24 +30,20 @@ class StoredModel:
         return hash(self.record.sha256)
 
     @classmethod
-    def of(cls, trained: "TrainedModel", method: str, run: str) -> "StoredModel":
-        lexicon, fit, top = trained
-        details = {name: getattr(lexicon.model, name) for name in _NUMBERS}
-        details |= {
-            each.name: getattr(fit, each.name) for each in fields(fit) if each.name != "model"
-        }
-        details |= {
-            "method": method,
-            "trained_in": run,
+    def of(cls, lexicon: Lexicon, **details: Any) -> "StoredModel":
+        """`details` has the rest of the record."""
+        columns = {"term": lexicon.terms.spellings, "kind": lexicon.terms.kind_names()}
+        content = to_parquet(pa.table(columns | {p: getattr(lexicon.model, p) for p in PARTS}))
+        details |= {name: getattr(lexicon.model, name) for name in _NUMBERS} | {
+            "sha256": hashlib.sha256(content).hexdigest(),
+            "terms": len(lexicon.terms),
             "features": lexicon.spec.name,
             "features_version": lexicon.spec.version,
             "language": lexicon.spec.language,
             "tagger": lexicon.tagger,
-            "top_terms": top.terms,
-            "top_term_reviews": top.reviews,
             "user_terms": sorted(lexicon.user_terms),
         }
-        return cls._written(lexicon, details)
+        return cls(ModelRecord(**details), content)
 
     def open(self) -> Lexicon:
         table, record = from_parquet(self.content), self.record
@@ -74,16 +67,7 @@ class StoredModel:
             ]
             for name, sides in record.model_dump(include={"top_terms", "top_term_reviews"}).items()
         }
-        return self._written(lexicon.only(~dropped), record.model_dump() | tops)
-
-    @classmethod
-    def _written(cls, lexicon: Lexicon, details: dict[str, Any]) -> "StoredModel":
-        columns = {"term": lexicon.terms.spellings, "kind": lexicon.terms.kind_names()}
-        content = to_parquet(
-            pa.table(columns | {part: getattr(lexicon.model, part) for part in PARTS})
-        )
-        size = {"sha256": hashlib.sha256(content).hexdigest(), "terms": len(lexicon.terms)}
-        return cls(ModelRecord(**details | size), content)
+        return self.of(lexicon.only(~dropped), **record.model_dump() | tops)
 
 
 def _terms(table: pa.Table, record: ModelRecord) -> Terms:

@@ -1,1 +1,1 @@
-"""Text without Spark: markup, tokens, features, the spaCy parse and the polarity rules."""
+"""Text, without Spark or spaCy: markup, languages and terms."""

@@ -18,11 +18,6 @@ _TAG = re.compile(
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 
 
-def strip_markup(text: str) -> str:
-    """Decode HTML entities, even doubly escaped ones, and put a space in place of each tag."""
-    return _TAG.sub(" ", _ENTITY.sub(_decode_entity, text))
-
-
 def plain_text(texts: pa.Array) -> pa.Array:
     """Cut each text to the length limit and strip its markup. Nulls stay null."""
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_REVIEW_CHARS:
@@ -30,8 +25,13 @@ def plain_text(texts: pa.Array) -> pa.Array:
     # One literal a pass: the regex engine then scans with memchr, many times faster than a class.
     marked_up = pc.or_(pc.match_substring_regex(texts, "<"), pc.match_substring_regex(texts, "&"))
     marked_up = marked_up.fill_null(False)
-    stripped = [strip_markup(text) for text in texts.filter(marked_up).to_pylist()]
+    stripped = map(_strip_markup, texts.filter(marked_up).to_pylist())
     return pc.replace_with_mask(texts, marked_up, pa.array(stripped, texts.type))
+
+
+def _strip_markup(text: str) -> str:
+    """Decode HTML entities, even doubly escaped ones, and put a space in place of each tag."""
+    return _TAG.sub(" ", _ENTITY.sub(_decode_entity, text))
 
 
 def _decode_entity(match: re.Match[str]) -> str:

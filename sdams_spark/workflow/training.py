@@ -4,12 +4,12 @@ from dataclasses import asdict
 from functools import partial
 
 from sdams_spark.common.progress import log
-from sdams_spark.corpus.collect import collect_samples, tag_on_executors
-from sdams_spark.corpus.tallying import tally_corpus
+from sdams_spark.corpus.samples import collect_samples, tag_on_executors
+from sdams_spark.corpus.votes import tally_corpus
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.method import load_method
-from sdams_spark.learn.training import train_lexicons
+from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Manifest, Solve
@@ -38,10 +38,18 @@ def train_models(
 
     manifest.solves = [Solve(**asdict(solve)) for solve in trained.solves]
     manifest.notes += [*notes, *trained.notes]
-    stored = partial(StoredModel.of, method=settings.method, run=manifest.id)
+    stored = partial(as_stored, method=settings.method, run=manifest.id)
     models = {name: stored(model) for name, model in trained.models.items()}
     if live and settings.target:
         models, shared = live.by_domain | models, live.global_model
     else:
         shared = stored(trained.global_model)
     return texts, RunModels(manifest.id, dict(sorted(models.items())), shared)
+
+
+def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:
+    lexicon, fit, (terms, reviews) = trained
+    found = {name: value for name, value in vars(fit).items() if name != "model"}
+    return StoredModel.of(
+        lexicon, method=method, trained_in=run, top_terms=terms, top_term_reviews=reviews, **found
+    )

@@ -11,26 +11,26 @@ from pyspark.sql import DataFrame
 from sdams_spark import __version__
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
-from sdams_spark.corpus.annotating import warm_up
+from sdams_spark.corpus.annotations import warm_up
 from sdams_spark.corpus.annotators import Relations
-from sdams_spark.corpus.executors import check_executors
 from sdams_spark.corpus.refresh import Refresh, with_current_word_counts
 from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.parse.grammar import RULES_VERSIONS
+from sdams_spark.parse.model_files import model_fingerprint
 from sdams_spark.report.page import render_report
-from sdams_spark.reviews.rows import Reading, open_inputs
+from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.parse import DEFAULT_RULES
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.spark.executors import check_executors
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.model_record import UserWord
 from sdams_spark.store.store import report_path
-from sdams_spark.text.grammar import RULES_VERSIONS
-from sdams_spark.text.model_files import model_fingerprint
-from sdams_spark.text.specs import current_spec
+from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.training import needs_tags, train_models
 from sdams_spark.workflow.user_words import check_domains, read_user_words
@@ -54,17 +54,17 @@ class Update:
         words = self._read_words(base)
         refresh, check = self._read_inputs(readings)
         while True:
-            candidate = self._propose(refresh, base)
+            proposed = self._propose(refresh, base)
             if words is not None:
-                check_domains(words, self.settings.words or "", candidate.manifest.corpus.domains)
-                candidate.manifest.user_words = words
-            gates.check_corpus(candidate)
+                check_domains(words, self.settings.words or "", proposed.manifest.corpus.domains)
+                proposed.manifest.user_words = words
+            gates.check_corpus(proposed)
             if self.command == "refresh":
-                self._carry_models(candidate)
+                self._carry_models(proposed)
             else:
-                self._train_models(candidate, check)
-            if self.attempt.publish(candidate.manifest):
-                return candidate.manifest
+                self._train_models(proposed, check)
+            if self.attempt.publish(proposed.manifest):
+                return proposed.manifest
             log.info("Another job published meanwhile; building on its run")
             base = self._take_base()
 
@@ -109,7 +109,7 @@ class Update:
         assert base is not None
         return with_current_word_counts(self.warehouse, self.attempt, base.corpus, self.settings)
 
-    def _propose(self, refresh: Refresh | None, base: Manifest | None) -> gates.Candidate:
+    def _propose(self, refresh: Refresh | None, base: Manifest | None) -> gates.ProposedRun:
         """The new run, as yet without models."""
         manifest = Manifest(
             id=self.attempt.id,
@@ -124,14 +124,14 @@ class Update:
         if base and base.global_model:
             live = RunModels.load(self.warehouse.store, base, ScoreSettings())
         rows = refresh.rows if refresh else None
-        return gates.Candidate(manifest, base, live, self.settings, self.warehouse.store, rows)
+        return gates.ProposedRun(manifest, base, live, self.settings, self.warehouse.store, rows)
 
-    def _carry_models(self, run: gates.Candidate) -> None:
+    def _carry_models(self, run: gates.ProposedRun) -> None:
         if run.live and run.base:
             run.manifest.solves = run.base.solves
             self.warehouse.store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
 
-    def _train_models(self, run: gates.Candidate, check: DataFrame | None) -> None:
+    def _train_models(self, run: gates.ProposedRun, check: DataFrame | None) -> None:
         store, manifest = self.warehouse.store, run.manifest
         samples, models = train_models(self.warehouse, manifest, run.live, self.settings)
         gates.check_models(run, models, samples, check)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from sdams_spark.common.errors import InputError, listed
-from sdams_spark.learn.user_words import SIGNS
-from sdams_spark.reviews.small_tables import read_small_table
+from sdams_spark.learn.constraints import SIGNS
 from sdams_spark.settings.inputs import domain_name
 from sdams_spark.store.model_record import UserWord
-from sdams_spark.text.specs import current_spec
-from sdams_spark.text.terms import Term
+from sdams_spark.tables.small_tables import read_small_table
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.term import Term
 
 
 def read_user_words(path: str, encoding: str, languages: Collection[str]) -> list[UserWord]:

@@ -5,12 +5,12 @@ import pyarrow as pa
 import pytest
 
 import sdams_spark.api
-from sdams_spark.aspects.judging import judge
+from sdams_spark.aspects.judge import judge
 from sdams_spark.aspects.topics import Topics
 from sdams_spark.corpus.annotators import Opinions
+from sdams_spark.parse.opinions.candidates import find_opinions
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.pools import Pool
-from sdams_spark.text.opinions import find_opinions
 from tests.helpers import open_store, write_jsonl
 
 MIXED = "The blade is sharp, but the lid is flimsy."

@@ -4,11 +4,12 @@ from collections import Counter
 
 import pyarrow as pa
 
-from sdams_spark.corpus.tops import aggregates
+from sdams_spark.corpus.counts.tops import aggregates
 from sdams_spark.corpus.warehouse import LAYOUTS
+from sdams_spark.parse.graph.relations import extract_relations
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.text.parse import extract_relations
-from sdams_spark.text.specs import current_spec
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.vocabulary import count_words
 from tests.helpers import open_store
 
 
@@ -34,7 +35,7 @@ def assert_equals_a_plain_python_count(path, rows, with_graph=None, max_words=No
         if with_graph is None or domain in with_graph:
             for found in extract_relations(pa.array([text]), parse).to_pylist()[0]:
                 relations[domain, *found.values()] += 1
-        for word, count in zip(*current_spec().count_words(pa.array([text])), strict=True):
+        for word, count in zip(*count_words(current_spec(), pa.array([text])), strict=True):
             words[domain, word.as_py()] += int(count)
     pairs = {(*k[:3], relations[*k[:3], True], relations[*k[:3], False]) for k in relations}
     flags = [(d, bool(s & {4, 5}), bool(s & {1, 2}), 3 in s) for (d, _), s in ratings.items()]

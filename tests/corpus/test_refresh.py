@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from sdams_spark.corpus import annotating, annotators
-from sdams_spark.corpus.pooled import stored_reviews
+from sdams_spark.corpus import annotations, annotators
+from sdams_spark.corpus.pools import stored_reviews
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.pools import Pool
@@ -90,7 +90,7 @@ def test_only_other_rules_that_are_asked_for_parse_a_review_again(refresh, tmp_p
 
 
 def test_an_interrupted_parse_resumes(refresh, tmp_path, monkeypatch):
-    mark, marked = annotating.mark, []
+    mark, marked = annotations.mark, []
 
     def mark_once(store, segment):
         if marked:
@@ -98,7 +98,7 @@ def test_an_interrupted_parse_resumes(refresh, tmp_path, monkeypatch):
         marked.append(mark(store, segment))
 
     with monkeypatch.context() as patch:
-        patch.setattr(annotating, "mark", mark_once)
+        patch.setattr(annotations, "mark", mark_once)
         refresh(ROWS, "--set=limits.chunk_reviews=40", code=1)
     assert 20 < refresh(ROWS).refresh.parsed < 60
     assert_equals_a_plain_python_count(tmp_path / "store", ROWS)
@@ -106,7 +106,7 @@ def test_an_interrupted_parse_resumes(refresh, tmp_path, monkeypatch):
 
 def test_appends_write_only_what_changed_and_their_layers_stay_few(refresh, tmp_path, monkeypatch):
     monkeypatch.setattr("sdams_spark.store.pools._PARTS_TO_MERGE", 3)
-    monkeypatch.setattr("sdams_spark.corpus.tops._SMALL_BYTES", 0)
+    monkeypatch.setattr("sdams_spark.corpus.counts.tops._SMALL_BYTES", 0)
     store, small_tops = tmp_path / "store", ["--set=limits.max_words=9", "--set=limits.max_edges=4"]
     rows, files = sample_rows("books", 320), []
     first = refresh(rows[:300], *small_tops)
@@ -139,7 +139,7 @@ def test_a_missing_model_means_no_graph_unless_the_user_chose_it(refresh, monkey
     assert "'en_core_web_xl' is not installed" in refresh(
         ROWS, "--set=parse.model=en_core_web_xl", code=2
     )
-    monkeypatch.setattr("sdams_spark.text.model_files.find_spec", lambda name: None)
+    monkeypatch.setattr("sdams_spark.parse.model_files.find_spec", lambda name: None)
     corpus = refresh(ROWS)
     assert corpus.refresh.parsed == 0 and "spacy download" in corpus.notes[0]
 
@@ -187,7 +187,7 @@ def test_an_annotator_needs_only_a_line_in_the_registry(
     sdams, spark, refresh, tmp_path, monkeypatch
 ):
     def found(annotator, texts):
-        annotated = annotating.annotate(warehouse, annotator, texts, texts.count())
+        annotated = annotations.annotate(warehouse, annotator, texts, texts.count())
         return annotated.new, {row.text: row.shouts for row in annotated.attach(texts).collect()}
 
     monkeypatch.setattr(annotators, "ANNOTATORS", [*annotators.ANNOTATORS, Shouts])
@@ -209,7 +209,7 @@ def test_an_annotator_needs_only_a_line_in_the_registry(
 def test_word_counts_are_made_anew_when_the_tokens_change(sdams, trained, tmp_path, monkeypatch):
     store = shutil.copytree(trained, tmp_path / "store")
     before = open_store(store).manifest().corpus
-    monkeypatch.setattr("sdams_spark.corpus.counts.tokens_of", lambda language: "later")
+    monkeypatch.setattr("sdams_spark.corpus.counts.deltas.tokens_of", lambda language: "later")
     sdams("train", "--store", store, "--method", "source-only", "--target", "books", "--force")
     after = open_store(store).manifest().corpus
     assert list(after.layers["words"]) == [after.id] != [before.id]

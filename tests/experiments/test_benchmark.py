@@ -45,7 +45,7 @@ def test_each_suite_writes_its_results_and_a_second_call_repeats_no_work(sdams, 
     output, command, first = benchmark
     for suite in SUITES:
         assert (output / f"{suite}.md").read_text() in first.out and list(
-            output.glob(f"{suite}-*.png")
+            output.glob(f"{suite}-*.html")
         )
     records = json.loads((output / "sdams.json").read_text())["accuracy"]
     assert {record["target"] for record in records} == set(DOMAINS)

@@ -10,9 +10,8 @@ import pytest
 import sdams_spark.api
 from sdams_spark.cli import sample
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.insights import counting
 from sdams_spark.insights.job import find_insights
-from sdams_spark.reviews.rows import open_frames
+from sdams_spark.reviews.readings import open_frames
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.settings.job import load_settings
 from tests.browser import HOSTILE, needs_browser, opened
@@ -137,7 +136,7 @@ def test_a_language_with_no_parser_still_gets_its_shares(spark, store, reviews):
 
 
 def test_the_rarest_topics_go_when_the_cells_would_not_fit(spark, monkeypatch):
-    monkeypatch.setattr(counting, "MAX_TOPIC_CELLS", 5)
+    monkeypatch.setattr("sdams_spark.insights.cells.MAX_TOPIC_CELLS", 5)
     sizes = {("a", "bed"): 9, ("a", "tap"): 5, ("a", "rug"): 1, ("b", "bed"): 1}
     rows = [
         (domain, group, topic, size, 0) for (domain, topic), size in sizes.items() for group in "xy"
@@ -145,7 +144,7 @@ def test_the_rarest_topics_go_when_the_cells_would_not_fit(spark, monkeypatch):
     cells = spark.createDataFrame(
         pd.DataFrame(rows, columns=["domain", "group", "topic", "positive", "negative"])
     )
-    counts, capped = counting.commonest_topics(cells, limit=10)
+    counts, capped = cells.commonest_topics(cells, limit=10)
     assert (list(counts["topic"]), capped) == (["bed"] * 4, {"a"})
 
 

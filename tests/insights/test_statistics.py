@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from sdams_spark.insights.changes import find_changes, surprise
-from sdams_spark.insights.comparing import reasons_for_change, standings
-from sdams_spark.insights.counts import Counts
 from sdams_spark.insights.examples import Quote
+from sdams_spark.insights.stats.changes import find_changes, surprise
+from sdams_spark.insights.stats.counts import Counts
+from sdams_spark.insights.stats.groups import reasons_for_change, standings
 
 MONTHS = [date(2025, month, 1) for month in range(1, 13)]
 TOPICS = [f"topic{number}" for number in range(20)]

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pytest
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.learn.sources import balanced_accuracy
+from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.training import train_lexicons
+from sdams_spark.parse.tags import tag_words
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.methods import METHODS
-from sdams_spark.text.parse import tag_words
 from tests.helpers import domain_text, numbered, planted_reviews
 
 GOOD, BAD = numbered("good", 10), numbered("bad", 10)

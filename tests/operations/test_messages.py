@@ -13,7 +13,7 @@ import time
 
 import pytest
 
-from sdams_spark.cli.failures import as_sdams_error
+from sdams_spark.cli.errors import as_sdams_error
 from sdams_spark.cli.job import Job
 from sdams_spark.common import progress
 from sdams_spark.settings.job import Settings

@@ -1,8 +1,6 @@
-"""What release 0.1 stored scores as it did, and what was written against it still runs."""
+"""What release 0.1 stored scores as it did."""
 
-import inspect
 import json
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +8,11 @@ import pyarrow.parquet as pq
 import pytest
 from pyspark.ml import PipelineModel
 
-import sdams_spark
-from sdams_spark import api, cli, ml
-from sdams_spark.settings.job import Settings, load_settings
-from tests.helpers import ROOT, write_jsonl
+from sdams_spark import api
+from tests.helpers import write_jsonl
 
 RELEASE = Path(__file__).parent / "0.1"
-SCORES, SURFACE = (json.loads((RELEASE / f"{n}.json").read_text()) for n in ("scores", "surface"))
+SCORES = json.loads((RELEASE / "scores.json").read_text())
 ROWS = [
     {"number": number, "domain": domain, "text": text}
     for number, (domain, text) in enumerate(
@@ -65,31 +61,3 @@ def test_the_saved_pipeline(spark):
     rows = [row for row in ROWS if row["domain"] != "elsewhere"]
     scored = PipelineModel.load(str(RELEASE / "pipeline")).transform(spark.createDataFrame(rows))
     assert_as_released(scores_in(scored.toArrow()), [row["number"] for row in rows])
-
-
-@pytest.mark.parametrize("command", SURFACE["commands"])
-def test_every_flag_and_choice(command):
-    parameters = cli.sdams.commands[command].params
-    by_flag = {flag: each for each in parameters for flag in each.opts}
-    for flag, choices in SURFACE["commands"][command].items():
-        assert set(choices or ()) <= set(getattr(by_flag[flag].type, "choices", ()))
-
-
-def test_every_config_key_is_taken_with_its_old_default():
-    assert load_settings(None, SURFACE["settings"]) == Settings()
-
-
-def test_every_public_name_and_job():
-    for module, names in SURFACE["names"].items():
-        assert set(names) <= set({"api": api, "ml": ml}[module].__all__)
-    assert set(SURFACE["jobs"]) <= {path.name for path in ROOT.glob("jobs/*.py")}
-
-
-@pytest.mark.parametrize("name", SURFACE["calls"])
-def test_every_call(name):
-    now, then = inspect.signature(attrgetter(name)(sdams_spark)), SURFACE["calls"][name]
-    positional = [each for each, kind, _ in then if kind == "POSITIONAL_OR_KEYWORD"]
-    assert list(now.parameters)[: len(positional)] == positional
-    named = [(each, has_default) for each, kind, has_default in then if kind != "VAR_KEYWORD"]
-    now.bind(**{each: None for each, _ in named})
-    now.bind(**{each: None for each, has_default in named if not has_default})

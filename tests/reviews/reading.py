@@ -3,8 +3,8 @@ import zipfile
 
 import xlsxwriter
 
-from sdams_spark.reviews.audit import audited_rows
-from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.reviews.accounting import audited_rows
+from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.settings.inputs import Input
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.first_rows import first_row_warnings, other_language, template_in
-from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.settings.inputs import Input
 from tests.reviews.reading import saved
 

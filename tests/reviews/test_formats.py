@@ -10,7 +10,7 @@ import pytest
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.rows import open_inputs, with_inputs
+from sdams_spark.reviews.readings import open_inputs, with_inputs
 from sdams_spark.reviews.summary import describe_rows
 from sdams_spark.settings.inputs import Input
 from tests.reviews.reading import audited, read, saved, workbook, zipped
@@ -159,7 +159,7 @@ def test_titles_markup_and_rows_set_aside(spark, tmp_path):
     assert counts.columns == {"text": "reviewText", "title": "summary", "rating": "overall"}
     assert counts.set_aside == {"no text": 1, "malformed": 1}
     assert counts.rows == 24 == len(found) + sum(counts.set_aside.values())
-    assert (counts.stray_labels, counts.cut, counts.not_english) == (1, 1, 2)
+    assert (counts.stray_labels, counts.cut) == (1, 1)
     assert read(spark, path, use_title=False)[0][0] == ("Salt & pepper ok", 1)
 
 

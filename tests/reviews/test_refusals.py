@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.columns import choose_columns
-from sdams_spark.reviews.labels import classify_values
 from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark.tables.columns import choose_columns
+from sdams_spark.tables.labels import classify_values
 from tests.reviews.reading import audited, saved, workbook, zipped
 
 ROWS = "".join(f"review {number},1\n" for number in range(3000))

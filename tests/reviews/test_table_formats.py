@@ -10,7 +10,7 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.settings.inputs import Input
 from tests.reviews.reading import audited, saved
 

@@ -8,7 +8,7 @@ import pytest
 
 from sdams_spark import api
 from sdams_spark.corpus.annotators import Relations
-from sdams_spark.corpus.collect import collect_samples
+from sdams_spark.corpus.samples import collect_samples
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.limits import Limits
 from tests.corpus.stored import assert_equals_a_plain_python_count, stored_counts

@@ -8,7 +8,7 @@ from tests.helpers import ROOT
 from tests.operations.processes import succeed
 
 PROGRAM = """
-from sdams_spark.text import kernel
+from sdams_spark.text.terms import kernel
 import numpy as np
 
 assert ".zip" in kernel.__file__

@@ -15,7 +15,7 @@ from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.workflow import gates
-from sdams_spark.workflow.gates.candidate import Arrivals
+from sdams_spark.workflow.gates.proposed_run import Arrivals
 from tests.helpers import domain_text, open_store, sample_rows, write_jsonl
 
 GERMAN = [
@@ -40,16 +40,16 @@ def labeled(domain, count, sign=1):
 
 @pytest.fixture
 def night(trained):
-    """Makes a candidate that is the live run, but for the changes given."""
+    """Makes a proposed that is the live run, but for the changes given."""
     store = open_store(trained)
     base = store.manifest()
     live = RunModels.load(store, base, ScoreSettings())
 
-    def candidate(name="books", reviews=(), settings=None, **counts):
+    def proposed(name="books", reviews=(), settings=None, **counts):
         manifest = base.model_copy(update={"id": "tonight"}, deep=True)
         domains = manifest.corpus.domains
         domains[name] = domains.get(name, domains["books"]).model_copy(update=counts)
-        run = gates.Candidate(
+        run = gates.ProposedRun(
             manifest, base, live, load_settings(None, settings or {}), store, None
         )
         if reviews:
@@ -57,7 +57,7 @@ def night(trained):
             run.arrivals[name] = Arrivals(pa.array(texts), np.array(labels, float))
         return run
 
-    return candidate
+    return proposed
 
 
 def unlabeled(texts):

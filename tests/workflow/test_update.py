@@ -4,11 +4,11 @@ import pytest
 
 from sdams_spark import api
 from sdams_spark.common.errors import InputError
-from sdams_spark.corpus import executors
 from sdams_spark.corpus.clean import clean
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.reviews.rows import open_inputs
+from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.settings.job import load_settings
+from sdams_spark.spark import executors
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.workflow.update import Update
 from tests.helpers import open_store, sample_rows, write_jsonl

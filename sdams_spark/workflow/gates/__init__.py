@@ -6,29 +6,29 @@ from pyspark.sql import DataFrame
 
 from sdams_spark.common.errors import GateError
 from sdams_spark.common.progress import log
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.workflow.gates import on_models, on_reviews
-from sdams_spark.workflow.gates.candidate import Candidate
 from sdams_spark.workflow.gates.check_file import run_checks
+from sdams_spark.workflow.gates.proposed_run import ProposedRun
 
 _MOST_TOLD = 6
 
 
-def check_corpus(run: Candidate) -> None:
+def check_corpus(run: ProposedRun) -> None:
     if run.base:
         _enforce(run, [each for gate in on_reviews.GATES for each in gate(run, run.base)])
 
 
 def check_models(
-    run: Candidate, models: RunModels, samples: Sequence[DomainText], check: DataFrame | None
+    run: ProposedRun, models: RunModels, samples: Sequence[DomainText], check: DataFrame | None
 ) -> None:
     if check is not None:
         run.manifest.checks = run_checks(check, models, run.live, run.settings.seed)
     _enforce(run, [each for gate in on_models.GATES for each in gate(run, models, samples)])
 
 
-def _enforce(run: Candidate, objections: Sequence[str]) -> None:
+def _enforce(run: ProposedRun, objections: Sequence[str]) -> None:
     """Raise on any objection. With `force`, the run records it and goes on."""
     if objections and not run.settings.force:
         told, more = "; ".join(objections[:_MOST_TOLD]), len(objections) - _MOST_TOLD

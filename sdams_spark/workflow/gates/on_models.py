@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from sdams_spark.learn.encoding import DomainText
+from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.text.specs import current_spec
-from sdams_spark.workflow.gates.candidate import SAMPLE_REVIEWS, Candidate
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.workflow.gates.proposed_run import SAMPLE_REVIEWS, ProposedRun
 
 Samples = Sequence[DomainText]
 _FEWEST_JUDGED = 50
 
 
-def unconverged_solves(run: Candidate, models: RunModels, samples: Samples) -> Iterator[str]:
+def unconverged_solves(run: ProposedRun, models: RunModels, samples: Samples) -> Iterator[str]:
     for solve in run.manifest.solves:
         if not solve.converged:
             yield (
@@ -23,7 +23,7 @@ def unconverged_solves(run: Candidate, models: RunModels, samples: Samples) -> I
             )
 
 
-def accuracy_drops(run: Candidate, models: RunModels, samples: Samples) -> Iterator[str]:
+def accuracy_drops(run: ProposedRun, models: RunModels, samples: Samples) -> Iterator[str]:
     limit = run.settings.gates.max_accuracy_drop
     for name, check in run.manifest.checks.items():
         if (before := check.accuracy_before or 0) - check.accuracy > limit:
@@ -33,7 +33,7 @@ def accuracy_drops(run: Candidate, models: RunModels, samples: Samples) -> Itera
             )
 
 
-def no_better_than_chance(run: Candidate, models: RunModels, samples: Samples) -> Iterator[str]:
+def no_better_than_chance(run: ProposedRun, models: RunModels, samples: Samples) -> Iterator[str]:
     limit = run.settings.gates.min_held_out_accuracy
     for domain in samples:
         if min(np.sum(domain.labels > 0), np.sum(domain.labels < 0)) < _FEWEST_JUDGED:
@@ -48,7 +48,7 @@ def no_better_than_chance(run: Candidate, models: RunModels, samples: Samples) -
             )
 
 
-def disagreement(run: Candidate, models: RunModels, samples: Samples) -> Iterator[str]:
+def disagreement(run: ProposedRun, models: RunModels, samples: Samples) -> Iterator[str]:
     """Doubtful reviews change sides every night, so only the surer half counts."""
     limit = run.settings.gates.max_disagreement
     if not (run.live and run.base) or run.manifest.user_words != run.base.user_words:

@@ -7,16 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sdams_spark.learn.sources import balanced_accuracy
+from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.store.manifest import DomainCounts, Manifest
 from sdams_spark.text.languages import detect_language, load_language
-from sdams_spark.text.specs import current_spec
-from sdams_spark.workflow.gates.candidate import Candidate
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.vocabulary import count_words
+from sdams_spark.workflow.gates.proposed_run import ProposedRun
 
 _FEWEST_JUDGED = 20
 
 
-def shrunken_domains(run: Candidate, base: Manifest) -> Iterator[str]:
+def shrunken_domains(run: ProposedRun, base: Manifest) -> Iterator[str]:
     limit = run.settings.gates.max_shrink
     for name, old in base.corpus.domains.items():
         new = run.manifest.corpus.domains.get(name)
@@ -26,7 +27,7 @@ def shrunken_domains(run: Candidate, base: Manifest) -> Iterator[str]:
             yield f"the domain {name!r} {change} (gates.max_shrink is {limit})"
 
 
-def lost_labels(run: Candidate, base: Manifest) -> Iterator[str]:
+def lost_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
     """Labels that left with their reviews are a matter for `shrunken_domains`."""
     limit = run.settings.gates.max_label_loss
     for name, old, new in _domains_in_both(run, base):
@@ -38,7 +39,7 @@ def lost_labels(run: Candidate, base: Manifest) -> Iterator[str]:
             )
 
 
-def changed_label_mix(run: Candidate, base: Manifest) -> Iterator[str]:
+def changed_label_mix(run: ProposedRun, base: Manifest) -> Iterator[str]:
     limit = run.settings.gates.max_label_mix_change
     for name, old, new in _domains_in_both(run, base):
         if fewer := min(old.labeled, new.labeled):
@@ -51,7 +52,7 @@ def changed_label_mix(run: Candidate, base: Manifest) -> Iterator[str]:
                 )
 
 
-def flipped_labels(run: Candidate, base: Manifest) -> Iterator[str]:
+def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
     """Labels of hard reviews agree with the model about half the time, and these far less."""
     limit = run.settings.gates.min_label_agreement
     if not run.live:
@@ -75,7 +76,7 @@ def flipped_labels(run: Candidate, base: Manifest) -> Iterator[str]:
             )
 
 
-def unknown_text(run: Candidate, base: Manifest) -> Iterator[str]:
+def unknown_text(run: ProposedRun, base: Manifest) -> Iterator[str]:
     """Prose in the domain's own language passes, however new its subject."""
     limit = run.settings.gates.min_known_words
     for name, old, _ in _domains_in_both(run, base):
@@ -97,7 +98,7 @@ def unknown_text(run: Candidate, base: Manifest) -> Iterator[str]:
 
 def _known_share(texts: pa.Array, earlier: pa.Table, language: str) -> float:
     """Counted between spaces too, or the odd letter in an id would pass for a known word."""
-    words, counts = current_spec(language).count_words(texts)
+    words, counts = count_words(current_spec(language), texts)
     is_known = pc.and_(pc.is_in(words, earlier["term"].combine_chunks()), pc.utf8_is_alpha(words))
     pieces = len(pc.utf8_split_whitespace(texts).flatten())
     return float(counts[np.asarray(is_known)].sum() / max(int(counts.sum()), pieces))
@@ -111,7 +112,7 @@ def _usual_share(earlier: pa.Table) -> float:
 
 
 def _domains_in_both(
-    run: Candidate, base: Manifest
+    run: ProposedRun, base: Manifest
 ) -> Iterator[tuple[str, DomainCounts, DomainCounts]]:
     after = run.manifest.corpus.domains
     return ((name, old, after[name]) for name, old in base.corpus.domains.items() if name in after)

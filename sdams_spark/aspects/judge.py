@@ -1,0 +1,122 @@
+"""Decides which of the parser's candidates are opinions, and on which side. No Spark.
+
+Two small logistic models do it, over features that mean the same in every domain. All that is
+particular to the domain comes from its own model and its own counts.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from sdams_spark.aspects.topics import STANDING, Topics
+from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.parse.sentences import split_sentences
+
+MENTION = pa.struct(
+    dict.fromkeys(("aspect", "topic", "opinion", "sentence"), pa.string())
+    | dict.fromkeys(("score", "confidence", "tone"), pa.float64())
+)
+"""`score` is the log-odds of praise, and `confidence` the chance that it is an opinion at all.
+`tone` runs from -1 to 1, for the opinion's words out of their context."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The benchmark `aspects` fits these anew, and writes a weights.json."""
+
+    side: dict[str, float]
+    """For the log-odds that an opinion is positive."""
+    opinion: dict[str, float]
+    """For the log-odds that a candidate is an opinion about an aspect."""
+    threshold: float
+
+
+@cache
+def shipped_weights() -> Weights:
+    return Weights(**json.loads((files(__package__) / "weights.json").read_bytes()))
+
+
+def judge(found: pa.ListArray, texts: pa.Array, lexicon: Lexicon, topics: Topics) -> pa.ListArray:
+    """For each text, the `MENTION`s among its candidates."""
+    described = describe_candidates(found, texts, lexicon, topics)
+    mentions = choose_mentions(*described, shipped_weights())
+    sentences, owners = split_sentences(texts)
+    places = np.searchsorted(owners, mentions["row"]) + mentions["sentence"].to_numpy()
+    mentions["sentence"] = sentences.take(places).to_pylist()
+    columns = [pa.array(mentions[field.name].tolist(), field.type) for field in MENTION]
+    offsets = np.searchsorted(mentions["row"], np.arange(len(texts) + 1))
+    return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=MENTION))
+
+
+def describe_candidates(
+    found: pa.ListArray, texts: pa.Array, lexicon: Lexicon, topics: Topics
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The candidates that have an opinion, each with its review's `row`; and their features."""
+    table = pa.Table.from_struct_array(found.flatten())
+    table = table.append_column("row", pc.list_parent_indices(found))
+    table = table.filter(pc.not_equal(table["rule"], ""))
+    frame = table.drop_columns(["cues", "clause"]).to_pandas()
+    frame["topic"] = list(map(topics.name, frame["modifier"], frame["head"]))
+
+    def leaning(phrases: pa.Array) -> NDArray[np.float64]:
+        """From -1 to 1, and 0 where the model knows nothing."""
+        scores, _, known = lexicon.read(phrases)
+        return np.tanh(lexicon.model.slope * scores / 4) * (known > 0)
+
+    features = pd.DataFrame(list(map(topics.standing, frame["head"])), columns=STANDING)
+    features["words"] = leaning(table["opinion"].combine_chunks())
+    features["clause"] = leaning(table["clause"].combine_chunks())
+    features["review"] = leaning(texts)[frame["row"]]
+    features["first sentence"] = frame["sentence"] == 0
+    features["late sentence"] = np.log1p(frame["sentence"].clip(upper=8))
+    cues = table["cues"].combine_chunks()
+    flags = pd.get_dummies(cues.flatten().to_pandas().set_axis(pc.list_parent_indices(cues)))
+    flags = flags.groupby(level=0).any().reindex(frame.index, fill_value=False)
+    rules = pd.get_dummies(frame["rule"], prefix="rule", prefix_sep=": ")
+    return frame, pd.concat([features, flags, rules], axis=1).astype(float)
+
+
+def with_strengths(features: pd.DataFrame, side: NDArray[np.float64]) -> pd.DataFrame:
+    """Adds how strongly the words, their clause and the review take the side that was chosen."""
+    agreeing = features[["words", "clause", "review"]].mul(np.sign(side), axis=0)
+    return features.drop(columns=agreeing.columns).assign(
+        **{f"{name} on that side": agreeing[name] for name in agreeing},
+        **{"words have a side": np.sqrt(features["words"].abs()), "always": 1.0},
+    )
+
+
+def log_odds(features: pd.DataFrame, weights: dict[str, float]) -> NDArray[np.float64]:
+    known = features.reindex(columns=list(weights), fill_value=0.0)
+    return known.to_numpy() @ np.array(list(weights.values()))
+
+
+def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weights) -> pd.DataFrame:
+    """Each mention with its review's `row` and its sentence's number, in the order of the text.
+
+    A thing that is praised twice in one place is one mention, with both opinions.
+    """
+    side = log_odds(features, weights.side)
+    confidence = expit(log_odds(with_strengths(features, side), weights.opinion))
+    frame = frame.assign(
+        score=side, confidence=confidence, tone=features["words"], is_positive=side > 0
+    )
+    frame = frame[(confidence >= weights.threshold) & (side != 0)]
+    place = ["row", "sentence", "position", "is_positive"]
+    opinions: dict[tuple, list[str]] = {}
+    for *key, opinion in frame[[*place, "opinion"]].itertuples(index=False, name=None):
+        said = opinions.setdefault(tuple(key), [])
+        if not any(opinion in each for each in said):
+            said[:] = [*(each for each in said if each not in opinion), opinion]
+    surest = frame.sort_values("confidence", ascending=False, kind="stable").drop_duplicates(place)
+    surest = surest.sort_index()
+    keys = surest[place].itertuples(index=False, name=None)
+    surest["opinion"] = [", ".join(opinions[key]) for key in keys]
+    return surest[["row", *MENTION.names]]

@@ -1,0 +1,112 @@
+from json import dumps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sdams_spark.cli.flags.models import APPLYING
+from sdams_spark.cli.flags.options import JSON, RUN, STORE, command, inputs_flag
+from sdams_spark.cli.flags.reading import READING
+from sdams_spark.cli.job import Job
+from sdams_spark.common.progress import log
+
+if TYPE_CHECKING:
+    from sdams_spark.scoring.evaluate import Evaluation
+
+_PREDICTED = ("negative", "positive", "neutral", "no_label")
+
+
+@command(STORE, RUN, inputs_flag("input", "Labeled reviews."), JSON, *APPLYING, *READING)
+def evaluate(job: Job, json: bool) -> None:
+    """Measure the models on labeled reviews. With --neutral, on three classes.
+
+    \b
+    Example:
+      sdams evaluate --store store --input hotels=rated.csv
+    """
+    from sdams_spark.corpus.warehouse import Warehouse
+    from sdams_spark.reviews.first_rows import warn_of_first_rows
+    from sdams_spark.reviews.readings import open_inputs
+    from sdams_spark.scoring import evaluate
+    from sdams_spark.scoring.score import models_for
+
+    inputs = job.required("input")
+    models = models_for(job.models, inputs)
+    readings = open_inputs(job.spark, inputs, labeled=True)
+    languages = {name: model.record.language for name, model in models.by_domain.items()}
+    warn_of_first_rows(readings, languages.get)
+    reviews = evaluate.labeled_reviews(readings, job.settings.score.neutral)
+    results = evaluate.evaluate(reviews, models, job.settings.seed)
+    seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
+    for domain, (labeled, unlabeled) in seen.items():
+        log.warning(
+            "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
+            f"{labeled + unlabeled:,}",
+            domain,
+            f"{labeled:,}",
+            ", so these figures are too high." if labeled else ".",
+        )
+    if json:
+        domains = {
+            domain: _as_json(result) | {"in_training": sum(seen.get(domain, ()))}
+            for domain, result in results.items()
+        }
+        click.echo(dumps({"run": models.run, "domains": domains}, indent=2))
+    else:
+        for domain, result in results.items():
+            _tell(domain, result, job.settings.score.neutral)
+
+
+def _as_json(result: "Evaluation") -> dict[str, Any]:
+    metrics, rows = result.metrics, zip(_PREDICTED, result.metrics.table.tolist(), strict=False)
+    return {
+        "reviews": metrics.reviews,
+        **{name: each and each._asdict() for name, each in metrics.estimates.items()},
+        "confusion": metrics.confusion,
+        "classes": {
+            name: dict(zip(_PREDICTED, row, strict=True)) for name, row in rows if any(row)
+        },
+        "no_label": metrics.no_label,
+        "no_label_share": metrics.no_label / metrics.reviews,
+        "recall": metrics.recall,
+        "majority_baseline": metrics.majority_baseline,
+        "calibration_error": metrics.calibration_error,
+        "calibration": [band._asdict() for band in metrics.calibration],
+        "mistakes": [mistake._asdict() for mistake in result.mistakes],
+    }
+
+
+def _tell(domain: str, result: "Evaluation", neutral: bool) -> None:
+    from sdams_spark.cli.display.terminal import echo, echo_table
+
+    metrics, mistakes = result
+    echo(f"{domain}: {metrics.reviews:,} labeled reviews\n")
+    rows = [
+        [name.replace("_", " "), f"{each.value:.4f}", f"{each.low:.4f} to {each.high:.4f}"]
+        if each
+        else [name.replace("_", " "), "-", "needs both classes"]
+        for name, each in metrics.estimates.items()
+    ]
+    echo_table(rows, ["measure", "value", "95% interval"])
+    echo(
+        f"\nAlways naming the commonest class has an accuracy of {metrics.majority_baseline:.4f}."
+        f"\n{metrics.no_label:,} reviews ({metrics.no_label / metrics.reviews:.1%}) got no label, "
+        "as the model knows none of their terms. They count as wrong.\n"
+    )
+
+    shown = [0, 2, 1] if neutral else [0, 1]
+    rows = [
+        [f"actually {name}", *map("{:,}".format, metrics.table[at, [*shown, -1]]), f"{recall:.4f}"]
+        for at in shown
+        if (recall := metrics.recall.get(name := _PREDICTED[at])) is not None
+    ]
+    predicted = [f"predicted {_PREDICTED[at]}" for at in shown]
+    echo_table(rows, ["confusion matrix", *predicted, "no label", "recall"])
+
+    echo(f"\nThe probabilities are off by {metrics.calibration_error:.3f} on average:\n")
+    rows = [[f"{p:.2f}", f"{share:.2f}", f"{n:,}"] for n, p, share in metrics.calibration]
+    echo_table(rows, ["mean probability", "share that is positive", "reviews"])
+    if mistakes:
+        echo()
+        rows = [[actual, f"{probability:.3f}", text] for text, actual, probability in mistakes]
+        echo_table(rows, ["actually", "probability", "confident mistakes"])
+    echo()

@@ -1,0 +1,43 @@
+from dataclasses import asdict, astuple
+from json import dumps
+
+import click
+
+from sdams_spark.cli.display.terminal import echo, echo_table
+from sdams_spark.cli.flags.models import APPLYING
+from sdams_spark.cli.flags.options import DOMAIN, JSON, RUN, STORE, argument, command
+from sdams_spark.cli.job import Job
+from sdams_spark.model.lexicon import Explanation
+from sdams_spark.serving.run_models import Sentiment
+
+
+def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
+    echo(
+        f"{sentiment.label or 'no label (no known term)'}: score {sentiment.score:+.4f}, "
+        f"probability of positive {sentiment.probability:.3f}\n"
+    )
+    rows = [
+        [f"{term} (yours)" if from_user else term, *map("{:+.4f}".format, values)]
+        for term, *values, from_user in map(astuple, explanation.terms)
+    ]
+    if explanation.intercept:
+        rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])
+    rows.append(["(total)", f"{explanation.score:+.4f}"])
+    echo_table(rows, ["term", "contribution", "general", "other domains", "own text and labels"])
+
+
+@command(STORE, RUN, DOMAIN, argument("text"), JSON, *APPLYING)
+def explain(job: Job, text: str, json: bool) -> None:
+    """Show what each term adds to a text's score, and where its weight came from.
+
+    \b
+    Example:
+      sdams explain --store store --domain hotels "A quiet room, but not very clean."
+    """
+    domain = job.required("domain")
+    explanation, (sentiment,) = job.models.explain(domain, text), job.models.score(domain, [text])
+    assert sentiment is not None
+    if json:
+        click.echo(dumps(asdict(sentiment) | asdict(explanation), indent=2))
+    else:
+        tell_explanation(sentiment, explanation)

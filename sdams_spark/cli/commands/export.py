@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+import click
+
+from sdams_spark.cli.flags.models import GLOBAL_MODEL
+from sdams_spark.cli.flags.options import DOMAIN, RUN, STORE, argument, command, output_flag
+from sdams_spark.cli.job import Job
+from sdams_spark.settings.inputs import domain_name
+
+
+@command(
+    argument("what", type=click.Choice(["lexicon", "graph"]), metavar="lexicon|graph"),
+    STORE,
+    RUN,
+    DOMAIN,
+    output_flag("The CSV file to write.", "FILE.csv"),
+    GLOBAL_MODEL,
+)
+def export(job: Job, what: str) -> None:
+    """Write a domain's term weights or its sentiment graph as CSV.
+
+    \b
+    Example:
+      sdams export lexicon --store store --domain hotels --output hotels.csv
+    """
+    from sdams_spark.store.graph_export import graph_tables
+    from sdams_spark.tables.spreadsheets import as_csv
+
+    domain, _ = domain_name(job.required("domain")), job.required("output")
+    if what == "lexicon":
+        tables = iter([job.models.lexicon(domain).as_table()])
+    else:
+        tables = graph_tables(job.store, job.manifest.corpus, domain)
+    sizes: list[int] = []
+
+    def chunks() -> Iterator[bytes]:
+        for table in tables:
+            yield as_csv(table, header=not sizes)
+            sizes.append(len(table))
+
+    output = job.write_output(chunks())
+    click.echo(f"Wrote {sum(sizes):,} rows to {output}.")

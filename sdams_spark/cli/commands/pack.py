@@ -1,0 +1,65 @@
+import sys
+from pathlib import Path
+
+import click
+
+from sdams_spark.cli.flags.options import command, flag
+from sdams_spark.cli.job import Job
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
+from sdams_spark.parse.model_files import locate_model
+
+# The cluster has its own Spark and Java. An editable install points into the checkout, which
+# executors do not have; submit.sh ships the package itself.
+_LEFT_OUT = (
+    "lib/jvm/*",
+    "include/*",
+    "*/site-packages/pyspark/*",
+    "*/site-packages/*sdams_spark*.pth",
+    *(f"*/site-packages/{tool}/*" for tool in ("playwright", "mypy", "mypyc", "cvxpy")),
+    "bin/ruff",
+    "*.a",
+)
+
+
+@command(flag("--output", "output", "The archive to write.", metavar="FILE.tar.gz"))
+def pack(job: Job) -> None:
+    """Pack this conda environment, with the spaCy model, for spark-submit's --archives.
+
+    \b
+    Example:
+      sdams pack --output environment.tar.gz
+    """
+    output, model, prefix = job.required("output"), job.settings.parse.model, Path(sys.prefix)
+    if not (prefix / "conda-meta").is_dir():
+        raise InputError(
+            f"'{prefix}' is not a conda environment, and only those can be packed with their "
+            "Python. Make one with `make setup`, or see docs/operations.md."
+        )
+    if not locate_model(model).resolve().is_relative_to(prefix.resolve()):
+        raise InputError(
+            f"The spaCy pipeline '{model}' is not installed in '{prefix}'. Install it there."
+        )
+    try:
+        import conda_pack
+    except ImportError as error:
+        raise InputError("Packing needs conda-pack: `python -m pip install conda-pack`.") from error
+
+    log.info("Packing %s", prefix)
+    try:
+        conda_pack.pack(
+            prefix=str(prefix),
+            output=output,
+            force=True,
+            compress_level=1,
+            n_threads=-1,
+            ignore_editable_packages=True,
+            ignore_missing_files=True,
+            filters=[("exclude", pattern) for pattern in _LEFT_OUT],
+        )
+    except (conda_pack.CondaPackException, OSError) as error:
+        raise InputError(f"'{output}' cannot be packed: {error}") from error
+    click.echo(
+        f"Wrote {output}. Submit with:\n  --archives {output}#environment "
+        "--conf spark.pyspark.python=./environment/bin/python"
+    )

@@ -1,0 +1,24 @@
+import click
+
+from sdams_spark.cli.flags.options import RUN, STORE, command, output_flag
+from sdams_spark.cli.job import Job
+
+
+@command(STORE, RUN, output_flag("The page to write.", "FILE.html"))
+def report(job: Job) -> None:
+    """Write a self-contained HTML page about a run.
+
+    \b
+    Example:
+      sdams report --store store --output report.html
+    """
+    from sdams_spark.corpus.samples import collect_domains, sample_sizes
+    from sdams_spark.corpus.warehouse import Warehouse
+    from sdams_spark.report.page import SAMPLED_REVIEWS, render_report
+
+    corpus, _ = job.manifest.corpus, job.required("output")
+    caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
+    sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
+    samples = collect_domains(Warehouse(job.spark, job.store), corpus, sizes, job.settings.seed)
+    page = render_report(job.store, job.manifest, samples)
+    click.echo(f"Wrote {job.write_output(page.encode())}.")

@@ -1,0 +1,47 @@
+from collections import Counter
+
+import click
+
+from sdams_spark.cli.flags.models import APPLYING, WRITING
+from sdams_spark.cli.flags.options import RUN, STORE, command, inputs_flag, output_flag
+from sdams_spark.cli.flags.reading import READING
+from sdams_spark.cli.job import Job
+
+
+@command(
+    STORE,
+    RUN,
+    inputs_flag("input", "Reviews to score."),
+    output_flag("A folder for the results, or one file: .csv or .xlsx.", "PATH"),
+    *WRITING,
+    *APPLYING,
+    *READING,
+)
+def score(job: Job) -> None:
+    """Add sentiment to every row of the inputs.
+
+    \b
+    Example:
+      sdams score --store store --input hotels=new.jsonl --output scored --top-terms 3
+      sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
+    """
+    from sdams_spark.reviews.first_rows import warn_of_first_rows
+    from sdams_spark.reviews.readings import Reading, with_inputs
+    from sdams_spark.scoring.output_file import open_output
+    from sdams_spark.scoring.score import models_for, score_inputs
+
+    inputs, location, settings = job.required("input"), job.required("output"), job.settings.score
+    models = models_for(job.models, inputs)
+    output = open_output(location, job.storage, settings)
+
+    def language_of(domain: str) -> str | None:
+        model = models.by_domain.get(domain, models.global_model)
+        return model.record.language if model else None
+
+    def run(readings: list[Reading]) -> Counter[str]:
+        warn_of_first_rows(readings, language_of)
+        return score_inputs(readings, models, output)
+
+    counts = with_inputs(job.spark, inputs, False, run)
+    click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
+    click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

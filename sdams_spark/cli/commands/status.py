@@ -1,0 +1,102 @@
+from dataclasses import asdict
+from json import dumps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sdams_spark.cli.flags.options import JSON, RUN, STORE, command, own
+from sdams_spark.cli.job import Job
+from sdams_spark.common.errors import GateError
+
+if TYPE_CHECKING:
+    from sdams_spark.store.events import EventLog, HistoryLine
+    from sdams_spark.store.manifest import Manifest
+    from sdams_spark.store.store import Store
+
+_HISTORY_LINES = 20
+_REQUIRE_PUBLISHED = own(
+    "--require-published",
+    "Exit with 3 unless the newest job with this tag was published.",
+    metavar="TAG",
+)
+
+
+@command(STORE, RUN, JSON, _REQUIRE_PUBLISHED)
+def status(job: Job, json: bool, require_published: str | None) -> None:
+    """Show the live run, each domain's reviews and model, and the history.
+
+    \b
+    Example:
+      sdams status --store store --json
+    """
+    events = job.store.events()
+    history, manifest = events.history(), None
+    if events.current or job.settings.run:
+        job.store.verify(manifest := job.manifest)
+    report = _report_of(job.store, events, manifest)
+    if json:
+        summary = _summary(manifest) | {"report": report, "history": list(map(asdict, history))}
+        click.echo(dumps(summary, indent=2))
+    else:
+        _tell_status(manifest, report, history)
+    if require_published is not None:
+        _require_published(history, require_published)
+
+
+def _summary(manifest: "Manifest | None") -> dict[str, Any]:
+    if manifest is None:
+        return {"run": None, "domains": {}, "last_refresh": None}
+    models = {name: record.model_dump() for name, record in manifest.models.items()}
+    return {
+        "run": manifest.id,
+        "domains": {
+            name: domain.model_dump() | {"model": models.get(name)}
+            for name, domain in manifest.corpus.domains.items()
+        },
+        "last_refresh": manifest.corpus.refresh.model_dump(),
+    }
+
+
+def _report_of(store: "Store", events: "EventLog", manifest: "Manifest | None") -> str | None:
+    """The report on these models: a `refresh` writes none, but keeps its base's models."""
+    from sdams_spark.store.store import report_path
+
+    while manifest and manifest.command == "refresh" and manifest.base in events.published:
+        manifest = store.read_manifest(manifest.base or "")
+    is_written = manifest is not None and manifest.command == "run"
+    return f"{store.name}/{report_path(manifest.id)}" if manifest and is_written else None
+
+
+def _tell_status(
+    manifest: "Manifest | None", report: str | None, history: "list[HistoryLine]"
+) -> None:
+    from sdams_spark.cli.display.runs import tell_domains
+    from sdams_spark.cli.display.terminal import echo, echo_table
+
+    if manifest:
+        echo(f"Run {manifest.id}.\n")
+        tell_domains(manifest.corpus, manifest.models)
+        echo()
+        if any(record.expected_accuracy for record in manifest.models.values()):
+            echo("Accuracy is balanced: the mean of that on positive and on negative reviews.")
+        if others := [name for name in manifest.models if name not in manifest.corpus.domains]:
+            echo(f"These have a model, but no stored reviews: {', '.join(others)}.")
+        echo(f"Report: {report or 'none for this run; `sdams report` writes one.'}")
+    else:
+        echo("No run has been published yet.")
+    echo()
+    rows = [
+        [h.id, h.command, h.outcome, h.tag or "", h.detail[:100]] for h in history[:_HISTORY_LINES]
+    ]
+    echo_table(rows, ["history", "command", "outcome", "tag", "detail"])
+
+
+def _require_published(history: "list[HistoryLine]", tag: str) -> None:
+    newest = next((line for line in history if line.tag == tag), None)
+    if newest is None:
+        raise GateError(f"No job with the tag {tag!r} has reached the store.")
+    if newest.outcome != "published":
+        raise GateError(
+            f"Job {newest.id}, the newest with the tag {tag!r}, is not published: its state is "
+            f"'{newest.outcome}'. {newest.detail}".strip()
+        )

@@ -1,0 +1,122 @@
+"""A run's reviews and models, as text for a terminal."""
+
+from collections.abc import Iterable, Mapping
+
+from sdams_spark.cli.display.terminal import echo, echo_table
+from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest
+from sdams_spark.store.model_record import ModelRecord
+
+_TOP_TERMS = 10
+
+
+def tell_models(manifest: Manifest) -> None:
+    for name, record in manifest.models.items():
+        if record.trained_in == manifest.id:
+            echo(f"\n{name} ({record.method}, {record.terms:,} terms)")
+            for line in (*_top_terms(record), *_findings(record), *record.notes):
+                echo(f"  {line}")
+    if unfinished := [solve.problem for solve in manifest.solves if not solve.converged]:
+        echo(
+            f"\nThe solver stopped before it had converged for {', '.join(unfinished)}. "
+            "Raise sdams.max_iterations."
+        )
+    for name, check in manifest.checks.items():
+        before = "" if check.accuracy_before is None else f" (before: {check.accuracy_before:.3f})"
+        echo(f"Balanced accuracy on the check file of {name}: {check.accuracy:.3f}{before}.")
+    for note in manifest.notes:
+        echo(note)
+
+
+def _top_terms(record: ModelRecord) -> Iterable[str]:
+    sides = zip(("Positive", "Negative"), record.top_terms, record.top_term_reviews, strict=True)
+    for side, terms, counts in sides:
+        counted = [f"{term} ({count:,})" for term, count in zip(terms, counts, strict=True)]
+        yield f"{side} terms (reviews): {', '.join(counted[:_TOP_TERMS]) or 'none'}"
+
+
+def _findings(record: ModelRecord) -> Iterable[str]:
+    if record.labels_used == 0:
+        yield "It had no labels: it learnt from general seed words and the text alone."
+    if shares := sorted(record.source_shares.items(), key=lambda item: -item[1])[:5]:
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in shares)
+        yield f"Sources that counted most: {listed}."
+    if record.user_terms:
+        yield f"It follows {len(record.user_terms):,} of your own terms."
+    if record.moved is not None:
+        yield f"Adapting to this domain changed the label of {record.moved:.1%} of its reviews."
+    if record.expected_accuracy:
+        yield (
+            "Accuracy to expect: {:.2f} to {:.2f} (balanced: positive and negative reviews "
+            "count alike).".format(*record.expected_accuracy)
+        )
+    if record.positive_share is not None:
+        yield f"Estimated share of positive reviews: {record.positive_share:.0%}."
+
+
+def tell_refresh(corpus: Corpus) -> None:
+    refresh = corpus.refresh
+    aside = "".join(f", {rows:,} set aside ({why})" for why, rows in refresh.set_aside.items())
+    echo(f"Read {refresh.read:,} rows: {refresh.kept:,} kept{aside}.")
+    total = sum(domain.reviews for domain in corpus.domains.values())
+    went = f" {refresh.removed:,} were removed." if refresh.removed else ""
+    echo(
+        f"The store now has {total:,} reviews: {refresh.added:,} new, and "
+        f"{total - refresh.added:,} from before.{went} {refresh.parsed:,} had to be parsed."
+    )
+    if conflicts := refresh.conflicting_labels:
+        echo(f"{conflicts:,} reviews have copies with conflicting labels, and count as unlabeled.")
+    echo()
+    tell_domains(corpus)
+    for note in corpus.notes:
+        echo(note)
+
+
+def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None) -> None:
+    """A row for each domain, with its model if `models` is given. Empty columns are left out."""
+    rows = [
+        {"domain": name}
+        | _sizes(domain)
+        | _changes(domain)
+        | ({"closest in wording": _closest(corpus, name)} if models is None else {})
+        | ({} if models is None else _model(models.get(name)))
+        for name, domain in corpus.domains.items()
+    ]
+    headers = [header for header in rows[0] if any(row[header] not in ("", "0") for row in rows)]
+    if all(domain.language == "en" for domain in corpus.domains.values()):
+        headers.remove("language")
+    echo_table(([row[header] for header in headers] for row in rows), headers)
+
+
+def _sizes(domain: DomainCounts) -> dict[str, str]:
+    counts = {
+        "reviews": domain.reviews,
+        "positive": domain.positive,
+        "negative": domain.labeled - domain.positive,
+        "neutral": domain.neutral,
+        "unlabeled": domain.reviews - domain.labeled - domain.neutral,
+    }
+    return {"language": domain.language} | {name: f"{n:,}" for name, n in counts.items()}
+
+
+def _changes(domain: DomainCounts) -> dict[str, str]:
+    """Since the refresh before."""
+    drift = domain.drift
+    return {
+        "change": f"{domain.reviews - drift.reviews_before:+,}" if drift else "",
+        "shift in wording": f"{drift.terms:.1%}" if drift else "",
+    }
+
+
+def _closest(corpus: Corpus, name: str) -> str:
+    others = {
+        other: alike for other, alike in corpus.term_similarity[name].items() if other != name
+    }
+    return max(others, key=others.__getitem__, default="")
+
+
+def _model(record: ModelRecord | None) -> dict[str, str]:
+    ends = dict.fromkeys(f"{end:.0%}" for end in (record and record.expected_accuracy) or ())
+    return {
+        "model": record.method if record else "none yet",
+        "accuracy to expect": " to ".join(ends),
+    }

@@ -1,0 +1,1 @@
+"""Each domain's word counts and pair counts."""

@@ -1,0 +1,74 @@
+"""What the reviews that came and went add to each domain's pair counts and word counts."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sdams_spark.corpus.warehouse import LAYOUTS
+from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
+from sdams_spark.text.terms.specs import WORDS, current_spec
+
+if TYPE_CHECKING:
+    from sdams_spark.text.terms.scanner import Scanner
+
+_scanners: "dict[str, Scanner]" = {}
+_MAX_REMEMBERED_WORDS = 500_000
+
+
+def tokens_of(language: str) -> str:
+    """Names the tokens by which words are counted."""
+    return current_spec(language, WORDS).id
+
+
+def pair_counts(reviews: DataFrame) -> DataFrame:
+    """`reviews` has domain, relations, and sign: 1 for a review added, -1 for one removed."""
+    sign, coherent = F.col("sign"), F.col("coherent")
+    signed = reviews.select("domain", "sign", F.inline(RELATIONS)).select(
+        "domain",
+        "term_a",
+        "term_b",
+        F.when(coherent, sign).otherwise(0).alias("coherent"),
+        F.when(coherent, 0).otherwise(sign).alias("opposite"),
+    )
+    return summed(signed, PAIRS)
+
+
+def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
+    """`reviews` has domain, text and sign, and `languages` each domain's language."""
+
+    def count(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in stream:
+            groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
+            for domain, sign, texts in zip(*groups.columns, strict=True):
+                scanner = _scanner(languages[domain.as_py()])
+                for _, found, _, _ in scanner.rows(texts.values):
+                    keys, counts = np.unique(found, return_counts=True)
+                    words = scanner.spelled(keys).spellings
+                    columns = [pa.repeat(domain, len(words)), words, pc.multiply(counts, sign)]
+                    yield pa.record_batch(columns, ["domain", "term", "count"])
+
+    signed = reviews.select("domain", "sign", "text").mapInArrow(count, LAYOUTS[WORD_COUNTS].schema)
+    return summed(signed, WORD_COUNTS)
+
+
+def summed(rows: DataFrame, table: str) -> DataFrame:
+    """One row for each key of the table, without those that come to nothing."""
+    _, keys, values = LAYOUTS[table]
+    totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
+    return totals.where(" or ".join(f"{value} != 0" for value in values))
+
+
+def _scanner(language: str) -> "Scanner":
+    """A Python worker keeps it for all of its tasks, since only a new spelling is slow to count."""
+    from sdams_spark.text.terms.scanner import Scanner
+
+    if sum(map(len, _scanners.values())) > _MAX_REMEMBERED_WORDS:
+        _scanners.clear()
+    if language not in _scanners:
+        _scanners[language] = Scanner(current_spec(language, WORDS))
+    return _scanners[language]

@@ -1,0 +1,112 @@
+"""The commonest pairs and words of each domain: the part of its counts that the driver holds."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.settings.limits import Limits
+from sdams_spark.spark.ranks import ranked
+from sdams_spark.store.manifest import PAIRS, TOP_PAIRS, TOP_WORD_COUNTS, WORD_COUNTS, Corpus
+from sdams_spark.store.store import Store, corpus_path
+from sdams_spark.store.weights import to_parquet
+
+_SMALL_BYTES = 4_000_000
+"""Tables up to this size are read whole, which is quicker than a Spark job."""
+
+
+class _Top(NamedTuple):
+    table: str
+    unit: str
+    """Its size is `DomainCounts.<unit>`, and its limit `limits.max_<unit>`."""
+    in_plain_words: str
+
+
+_TOPS = {
+    PAIRS: _Top(TOP_PAIRS, "edges", "word pairs"),
+    WORD_COUNTS: _Top(TOP_WORD_COUNTS, "words", "words"),
+}
+
+
+def commonest(counts: DataFrame, table: str, limit: int) -> DataFrame:
+    _, (_, *terms), values = LAYOUTS[table]
+    order = [F.expr(" + ".join(values)).desc(), *map(F.asc, terms)]
+    return ranked(counts, ["domain"], order, limit).drop("rank")
+
+
+def write_top(
+    warehouse: Warehouse, corpus: Corpus, table: str, limits: Limits, appended_to: Corpus | None
+) -> None:
+    """Store the top of one of the corpus's tables, and record its sizes."""
+    store, top = warehouse.store, _TOPS[table]
+    limit, layers = getattr(limits, f"max_{top.unit}"), corpus.layers[table]
+    parts = [_empty(table)]
+    # An append only raises counts, so a row can enter the top only if the append touched it.
+    if appended_to and appended_to.top_sizes.get(top.table) == limit:
+        parts += store.read_table(appended_to, top.table)
+        layers = {id: size for id, size in layers.items() if id == corpus.id}
+    if sum(layers.values()) <= _SMALL_BYTES:
+        parts += store.read_layers(table, layers)
+    else:
+        parts.append(commonest(warehouse.of_layers(table, layers), table, limit).toArrow())
+    rows = pa.concat_tables(part.cast(parts[0].schema) for part in parts)
+    by_domain = {name: _commonest(rows, name, table, limit) for name in corpus.domains}
+
+    content = to_parquet(pa.concat_tables(by_domain.values()))
+    store.storage.write(f"{corpus_path(corpus.id, top.table)}/top.parquet", content)
+    corpus.layers[top.table], corpus.top_sizes[top.table] = {corpus.id: len(content)}, limit
+    for name, kept in by_domain.items():
+        setattr(corpus.domains[name], top.unit, len(kept))
+    if capped := ", ".join(name for name, kept in by_domain.items() if len(kept) == limit):
+        note = (
+            f"Training uses the {limit:,} commonest {top.in_plain_words} of {capped} "
+            f"(limits.max_{top.unit})."
+        )
+        if note not in corpus.notes:
+            corpus.notes.append(note)
+
+
+def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
+    """Every domain with its pruned graph and word counts, but no reviews. Needs no Spark."""
+    pairs, word_counts = (
+        pa.concat_tables(store.read_table(corpus, top.table)) for top in _TOPS.values()
+    )
+    nothing = pa.array([], pa.string())
+    return [
+        DomainText(
+            name,
+            nothing,
+            np.empty(0),
+            nothing,
+            of_domain(pairs, name).sort_by([("term_a", "ascending"), ("term_b", "ascending")]),
+            of_domain(word_counts, name).sort_by("term"),
+            counts.reviews,
+            counts.language,
+        )
+        for name, counts in corpus.domains.items()
+    ]
+
+
+def of_domain(table: pa.Table, name: str) -> pa.Table:
+    return table.filter(pc.field("domain") == name).drop_columns("domain")
+
+
+def _commonest(rows: pa.Table, domain: str, table: str, limit: int) -> pa.Table:
+    """As `commonest`, for one domain's rows, of which several may have the same key."""
+    _, keys, values = LAYOUTS[table]
+    grouped = rows.filter(pc.field("domain") == domain).group_by(keys)
+    latest = grouped.aggregate([(value, "max") for value in values]).rename_columns(keys + values)
+    seen = latest.append_column("seen", reduce(pc.add, latest.select(values).columns))
+    order = [("seen", "descending"), *((key, "ascending") for key in keys)]
+    return seen.sort_by(order)[:limit].drop_columns("seen")
+
+
+def _empty(table: str) -> pa.Table:
+    _, keys, values = LAYOUTS[table]
+    return pa.schema(dict.fromkeys(keys, "string") | dict.fromkeys(values, "int64")).empty_table()

@@ -1,0 +1,115 @@
+"""Brings a new corpus's annotations and counts up to date, from those of its base."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sdams_spark.corpus import pools
+from sdams_spark.corpus.annotations import annotate
+from sdams_spark.corpus.annotators import Annotator
+from sdams_spark.corpus.counts import deltas
+from sdams_spark.corpus.counts.tops import write_top
+from sdams_spark.corpus.members import Census
+from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
+from sdams_spark.settings.job import Settings
+from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.manifest import MEMBERS, PAIRS, RELATIONS, WORD_COUNTS, Corpus
+
+_SIGNED = ["domain", "key", "sign", "text"]
+
+
+class CountUpdate:
+    """First find the reviews to count in or out. The other steps can then run side by side.
+
+    A domain carries its counts forward, unless other tokens or annotators made them.
+    """
+
+    def __init__(
+        self,
+        warehouse: Warehouse,
+        attempt: Attempt,
+        corpus: Corpus,
+        base: Corpus | None,
+        settings: Settings,
+    ) -> None:
+        self._warehouse, self._work, self._settings = warehouse, attempt.work, settings
+        self._corpus, self._base = corpus, base
+        self._carried: list[str] = []
+        self._stale: list[str] = []
+        for name, old in base.domains.items() if base else ():
+            if new := corpus.domains.get(name):
+                is_same = (old.tokens, old.annotations) == (new.tokens, new.annotations)
+                (self._carried if is_same else self._stale).append(name)
+        self._reviews = warehouse.read("domain string, key binary, sign long, text string")
+        self._sizes: Counter[str] = Counter()
+
+    def find_reviews(self, changes: DataFrame, census: Census) -> None:
+        """Those that came or went, and those that stay in a domain that is counted anew."""
+        sign, domain = F.col("sign"), F.col("domain")
+        self._reviews, self._sizes = changes.where(sign == 1).select(_SIGNED), census.came.copy()
+        went = changes.where((sign == -1) & domain.isin(self._carried))
+        if self._settings.append:
+            stayed = self._warehouse.of_corpus(self._base, MEMBERS)
+        else:
+            stayed = changes.where(sign == 0)
+        stayed = stayed.where(domain.isin(self._stale)).withColumn("sign", F.lit(1).cast("long"))
+        sizes = Counter({name: census.went[name] for name in self._carried})
+        for name in self._stale:
+            sizes[name] = census.domains[name].reviews - census.came[name]
+        self.look_up(went.select(_SIGNED[:3]).union(stayed.select(_SIGNED[:3])), sizes)
+
+    def look_up(self, members: DataFrame, sizes: Counter[str]) -> None:
+        """Add members, with their `sign`, whose text is in the store: so many of each domain."""
+        if not sizes.total():
+            return
+        found = pools.with_texts(self._warehouse, members, sizes.total()).select(_SIGNED)
+        found = self._warehouse.write(found, f"{self._work}/looked_up")
+        if found.count() != sizes.total():
+            raise pools.lost_texts(self._warehouse)
+        self._reviews = self._reviews.union(found)
+        self._sizes += sizes
+
+    def count_words(self) -> None:
+        languages, has_changed = self._corpus.languages, self._sizes.total() > 0
+        self._write(
+            WORD_COUNTS, deltas.word_counts(self._reviews, languages) if has_changed else None
+        )
+
+    def annotate(self, annotators: Sequence[Annotator]) -> None:
+        """Run the annotators on what they have not seen, and count the relations into pairs."""
+        pairs, chunk = None, self._settings.limits.chunk_reviews
+        for annotator in annotators:
+            domains = [
+                n for n, d in self._corpus.domains.items() if annotator.name in d.annotations
+            ]
+            if not (size := sum(self._sizes[name] for name in domains)):
+                continue
+            reviews = self._reviews.where(F.col("domain").isin(domains))
+            annotated = annotate(self._warehouse, annotator, reviews, size, chunk)
+            if annotator.name == RELATIONS:
+                self._corpus.refresh.parsed = annotated.new
+                pairs = deltas.pair_counts(annotated.attach(reviews.drop("text")))
+        self._write(PAIRS, pairs)
+
+    def _write(self, table: str, change: DataFrame | None) -> None:
+        """An append writes only the rows that it raised. Any other refresh writes the table."""
+        warehouse, corpus = self._warehouse, self._corpus
+        has_counts = table == WORD_COUNTS or any(corpus.domains[n].has_graph for n in self._carried)
+        before = self._base.layers[table] if self._base and self._carried and has_counts else {}
+        is_append = self._settings.append and not self._stale
+        below = before if is_append else {}
+        if not is_append and before:
+            carried = warehouse.of_layers(table, before).where(F.col("domain").isin(self._carried))
+            change = carried if change is None else deltas.summed(carried.union(change), table)
+        elif below and change is not None:
+            change = warehouse.write(change, f"{self._work}/{table}")
+            touched = warehouse.of_layers(table, below, among=change.select(LAYOUTS[table].keys))
+            change = deltas.summed(touched.union(change), table)
+        corpus.layers[table] = (
+            below if change is None else warehouse.add_layer(change, corpus.id, table, below)
+        )
+        write_top(
+            warehouse, corpus, table, self._settings.limits, self._base if is_append else None
+        )

@@ -1,0 +1,165 @@
+"""Hands the driver seeded samples of the reviews, bounded in number and in bytes."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from sdams_spark.common.progress import spark_step
+from sdams_spark.corpus.annotations import annotate
+from sdams_spark.corpus.annotators import Tags
+from sdams_spark.corpus.counts.tops import aggregates, of_domain
+from sdams_spark.corpus.members import is_labeled
+from sdams_spark.corpus.pools import lost_texts, with_texts
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.settings.job import Settings
+from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.spark.ranks import ranked
+from sdams_spark.store.manifest import MEMBERS, Corpus, DomainCounts
+
+Sizes = Mapping[tuple[str, bool], int]
+"""A number of reviews for each (domain, is labeled)."""
+Group = TypeVar("Group")
+
+_STRATUM = ["domain", "label"]
+_DEFAULT_BYTES = Limits().max_sampled_bytes
+
+
+def collect_samples(
+    warehouse: Warehouse, corpus: Corpus, limits: Limits, targets: Collection[str], seed: int
+) -> tuple[list[DomainText], list[str]]:
+    """Every domain with its aggregates and its sample, and a note for each cap that applied."""
+    sizes, notes = sample_sizes(corpus, limits, targets)
+    with spark_step(f"Collecting {sum(sizes.values()):,} reviews to learn from"):
+        samples = collect_domains(warehouse, corpus, sizes, seed, limits.max_sampled_bytes)
+    for sample in samples:
+        wanted = sum(sizes.get((sample.name, labeled), 0) for labeled in (True, False))
+        if (taken := len(sample.labeled) + len(sample.unlabeled)) < wanted:
+            notes.append(
+                f"The reviews of '{sample.name}' are long, so its sample is {taken:,}, "
+                f"not {wanted:,} (limits.max_sampled_bytes)."
+            )
+    return samples, notes
+
+
+def sample_sizes(
+    corpus: Corpus, limits: Limits, targets: Collection[str]
+) -> tuple[Sizes, list[str]]:
+    """How many reviews to take, and a note for each cap."""
+    available = {}
+    for name, counts in corpus.domains.items():
+        available[name, True] = counts.labeled
+        if name in targets or counts.labeled:
+            available[name, False] = counts.reviews - counts.labeled
+    caps = {True: limits.max_labeled, False: limits.max_unlabeled}
+    capped = {group: min(count, caps[group[1]]) for group, count in available.items()}
+    sizes = _shared_out(limits.max_sampled, capped)
+    notes = [
+        f"'{name}' is sampled: {size:,} of its {available[name, labeled]:,} "
+        f"{'labeled' if labeled else 'unlabeled'} reviews (see [limits])."
+        for (name, labeled), size in sizes.items()
+        if size < available[name, labeled]
+    ]
+    return sizes, notes
+
+
+def collect_domains(
+    warehouse: Warehouse, corpus: Corpus, sizes: Sizes, seed: int, max_bytes: int = _DEFAULT_BYTES
+) -> list[DomainText]:
+    """The aggregates with samples of these sizes, in a random order that only the seed decides.
+
+    The two classes share a domain's labeled sample evenly, so all of a rare one is kept.
+    """
+    quotas = _quotas(corpus, sizes, max_bytes)
+    sample = _draw(warehouse, corpus, quotas, seed).toArrow()
+    if len(sample) != sum(sizes.values()):
+        raise lost_texts(warehouse)
+
+    domains = []
+    for domain in aggregates(warehouse.store, corpus):
+        rows = of_domain(sample, domain.name).drop_null()
+        rows = rows.sort_by([("order", "ascending"), ("rank", "ascending"), ("label", "ascending")])
+        labeled, unlabeled = (
+            rows.filter(f(pc.field("label"), 0)) for f in (pc.not_equal, pc.equal)
+        )
+        domains.append(
+            replace(
+                domain,
+                labeled=labeled["text"].combine_chunks(),
+                labels=labeled["label"].to_numpy().astype(float),
+                unlabeled=unlabeled["text"].combine_chunks(),
+            )
+        )
+    return domains
+
+
+def tag_on_executors(warehouse: Warehouse, texts: pa.Array, model: str) -> pa.ListArray:
+    """Each text's words with their tag groups."""
+    tags = Tags(Settings(parse=ParseSettings(model=model)))
+    rows = warehouse.spark.createDataFrame(pa.table({"row": np.arange(len(texts)), "text": texts}))
+    rows = rows.withColumn("key", F.substring(F.unhex(F.sha2("text", 256)), 1, 16))
+    tagged = annotate(warehouse, tags, rows, len(texts)).attach(rows.drop("text"))
+    return tagged.toArrow().sort_by("row")[tags.name].combine_chunks()
+
+
+def _shared_out(total: int, wanted: Mapping[Group, int]) -> dict[Group, int]:
+    """Small groups stay whole, and the large ones share what is left of the total."""
+    sizes = dict(wanted)
+    for position, group in enumerate(sorted(wanted, key=wanted.__getitem__)):
+        sizes[group] = min(wanted[group], total // (len(wanted) - position))
+        total -= sizes[group]
+    return sizes
+
+
+def _classes(counts: DomainCounts, labeled: bool) -> Counter[int]:
+    """How many reviews have the labels 1 and -1, or else none: 0."""
+    if labeled:
+        return Counter({1: counts.positive, -1: counts.labeled - counts.positive})
+    return Counter({0: counts.reviews - counts.labeled})
+
+
+def _quotas(corpus: Corpus, sizes: Sizes, max_bytes: int) -> pa.Table:
+    """For each domain and label: the reviews and bytes to take, and what share of them that is."""
+    bytes_per_review = max_bytes / max(sum(sizes.values()), 1)
+    quotas = []
+    for (domain, labeled), size in sizes.items():
+        available = _classes(corpus.domains[domain], labeled)
+        quotas += [
+            {
+                "domain": domain,
+                "label": label,
+                "size": quota,
+                "bytes": quota * bytes_per_review,
+                "share": quota / max(available[label], 1),
+            }
+            for label, quota in _shared_out(size, available).items()
+        ]
+    return pa.Table.from_pylist(quotas)
+
+
+def _draw(warehouse: Warehouse, corpus: Corpus, quotas: pa.Table, seed: int) -> DataFrame:
+    """domain, label, rank, order, text. Beyond a quota's bytes, the text is null."""
+    label = F.when(~is_labeled(), 0).when(F.col("positive"), 1).otherwise(-1).cast("long")
+    members = warehouse.of_corpus(corpus, MEMBERS).withColumns(
+        {"label": label, "draw": F.xxhash64("key", F.lit(seed))}
+    )
+    sizes = quotas["size"].to_pylist()
+    first = ranked(members, _STRATUM, [F.asc("draw"), F.asc("key")], max(*sizes, 1))
+    wanted = F.broadcast(warehouse.spark.createDataFrame(quotas))
+    chosen = first.join(wanted, _STRATUM, "inner").where(F.col("rank") <= F.col("size"))
+
+    so_far = F.sum(F.octet_length("text")).over(Window.partitionBy(_STRATUM).orderBy("rank"))
+    fits = (so_far <= F.col("bytes")) | (F.col("rank") == 1)
+    # A thinned class has only low draws. Stretching them mixes it evenly with the other class.
+    order = (F.col("draw") + 2.0**63) / F.col("share")
+    return with_texts(warehouse, chosen, sum(sizes)).select(
+        *_STRATUM, "rank", order.alias("order"), F.when(fits, F.col("text")).alias("text")
+    )

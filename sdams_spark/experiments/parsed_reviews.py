@@ -1,0 +1,116 @@
+"""Reads and parses a benchmark's reviews on Spark, once, and leaves them for the driver."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.corpus.annotations import annotate
+from sdams_spark.corpus.annotators import Relations
+from sdams_spark.corpus.counts import deltas, tops
+from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.experiments.dataset import TEST, TRAIN, UNLABELED
+from sdams_spark.reviews.accounting import audited_rows
+from sdams_spark.reviews.readings import Reading, open_inputs
+from sdams_spark.settings.inputs import Input, ReadOptions
+from sdams_spark.settings.job import Settings
+from sdams_spark.spark.ranks import ranked
+from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.manifest import PAIRS, WORD_COUNTS
+
+_BLITZER_FILES = {"positive.review": TRAIN, "negative.review": TRAIN, "unlabeled.review": UNLABELED}
+_COLUMNS = ("domain", "split", "key", "text", "label", "fingerprint")
+
+
+def prepare(
+    tables: Warehouse, data: Path, pools: Path | None, settings: Settings, folder: Path
+) -> None:
+    """Write the tables of a `Dataset`. Parsed chunks stay in the store, so this resumes."""
+    limits, relations = settings.limits, Relations(settings)
+    options = settings.read.model_copy(update={"use_title": False})
+    with Attempt(tables.store, "benchmark", None) as attempt:
+        splits = [*_open(tables.spark, data, options), *_open_pools(tables.spark, pools, options)]
+        rows = tables.write(_reviews(tables, splits, attempt.work), f"{attempt.work}/reviews")
+        parsed = annotate(tables, relations, rows, rows.count(), limits.chunk_reviews).attach(rows)
+        is_unlabeled = F.col("split") == UNLABELED
+        unlabeled = parsed.where(is_unlabeled).withColumn("sign", F.lit(1).cast("long"))
+        languages: dict[str, str] = defaultdict(lambda: options.language or "en")
+        pairs, words = deltas.pair_counts(unlabeled), deltas.word_counts(unlabeled, languages)
+        group = ["domain", "split"]
+        order = [F.xxhash64("key", F.lit(settings.seed)), F.asc("label")]
+        sample = ranked(parsed.where(is_unlabeled), group, order, limits.max_unlabeled).union(
+            ranked(parsed.where(~is_unlabeled), group, order, limits.max_labeled)
+        )
+        found = {
+            "pairs": tops.commonest(pairs, PAIRS, limits.max_edges),
+            "words": tops.commonest(words, WORD_COUNTS, limits.max_words),
+            "reviews": sample.orderBy(*group, "rank").drop("key", "rank"),
+        }
+        for name, frame in found.items():
+            save(frame.toArrow(), folder / f"{name}.parquet")
+
+
+def save(table: pa.Table, path: Path) -> None:
+    """The file appears whole or not at all."""
+    pq.write_table(table, path.with_suffix(".part"))
+    path.with_suffix(".part").replace(path)
+
+
+def _open(spark: SparkSession, data: Path, options: ReadOptions) -> Iterator[tuple[str, Reading]]:
+    if files := [file for file in sorted(data.glob("*/*.review")) if file.name in _BLITZER_FILES]:
+        for file in files:
+            split = _BLITZER_FILES[file.name]
+            source = Input(path=str(file), domain=file.parent.name, **options.model_dump())
+            yield from ((split, each) for each in open_inputs(spark, [source], split == TRAIN))
+        return
+    with_domain = options.model_dump() | {"domain_column": options.domain_column or "domain"}
+    for reading in open_inputs(spark, [Input(path=str(data), **with_domain)], labeled=True):
+        table = reading.table
+        given = F.col(f"c{table.names.index('split')}") if "split" in table.names else F.lit(TRAIN)
+        for name in (TRAIN, TEST, UNLABELED):
+            rows = table.rows.where(
+                F.when(given.isin(TEST, UNLABELED), given).otherwise(TRAIN) == name
+            )
+            yield name, replace(reading, table=replace(table, rows=rows))
+
+
+def _open_pools(
+    spark: SparkSession, pools: Path | None, options: ReadOptions
+) -> Iterator[tuple[str, Reading]]:
+    if pools and not pools.is_dir():
+        raise InputError(
+            f"'{pools}' is not a folder. --pools has a file for each domain, such as books.jsonl."
+        )
+    for file in sorted(pools.glob("[!._]*")) if pools else ():
+        source = Input(path=str(file), domain=file.name.partition(".")[0], **options.model_dump())
+        yield from ((UNLABELED, each) for each in open_inputs(spark, [source], labeled=False))
+
+
+def _reviews(tables: Warehouse, splits: list[tuple[str, Reading]], work: str) -> DataFrame:
+    """Test reviews keep their duplicates, as the protocols do; no other split has a copy of one."""
+    names, readings = zip(*splits, strict=True)
+    _, rows = audited_rows(readings, lambda rows: tables.write(rows, f"{work}/rows"))
+    given = F.array(*map(F.lit, names))[F.col("reading")]
+    letters = F.regexp_replace(F.lower("text"), "[^a-z]+", "")
+    fingerprint = F.xxhash64(F.substring(F.coalesce(F.nullif(letters, F.lit("")), "text"), 1, 200))
+    split = F.when(F.col("label").isNull(), UNLABELED).otherwise(given)
+    rows = rows.where(F.col("reason").isNull()).withColumns(
+        {"split": split, "fingerprint": fingerprint}
+    )
+    train, test, unlabeled = (
+        rows.where(F.col("split") == name) for name in (TRAIN, TEST, UNLABELED)
+    )
+    unlabeled = unlabeled.join(train.union(test), "fingerprint", "left_anti")
+    parts = (
+        test,
+        train.join(test, "fingerprint", "left_anti"),
+        unlabeled.dropDuplicates(["domain", "key"]).withColumn("label", F.lit(None).cast("int")),
+    )
+    return reduce(DataFrame.union, (part.select(*_COLUMNS) for part in parts))

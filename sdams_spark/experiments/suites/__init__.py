@@ -1,0 +1,1 @@
+"""The experiments, a suite to a file."""

@@ -1,0 +1,1 @@
+"""sdams-plus, the default method, which needs no labels."""

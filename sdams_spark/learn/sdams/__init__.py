@@ -1,0 +1,1 @@
+"""SDAMS (Wu and Huang 2016)."""

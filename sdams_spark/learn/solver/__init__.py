@@ -1,0 +1,1 @@
+"""ADMM, and the losses that it minimises."""

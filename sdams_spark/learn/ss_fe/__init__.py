@@ -1,0 +1,1 @@
+"""PCA-SS, FE and SS-FE (Xia et al. 2013)."""

@@ -1,0 +1,1 @@
+"""Learning from labels, which all methods share, and the `source-only` baseline."""

@@ -1,0 +1,68 @@
+"""What the methods share of learning from labels: the features, the loss, and the pooled fit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from sdams_spark.learn.calibration import fit_slope
+from sdams_spark.learn.domain import Domain
+from sdams_spark.learn.fit import Convergence
+from sdams_spark.learn.solver.admm import LossTerm, Problem, solve
+from sdams_spark.learn.solver.losses import LOSSES
+from sdams_spark.learn.supervised.sources import MIN_SOURCE_LABELS, Labeled, held_out
+from sdams_spark.model.linear import LinearModel, Vector
+from sdams_spark.settings.methods import SdamsSettings
+
+_SCALE_FLOOR = 0.2
+_RIDGE = {"log": 0.04, "hinge": 0.6, "square": 1.2}
+"""lambda1 times the number of labels; chosen on the tuning domains."""
+
+
+def feature_scale(evidence: Vector) -> Vector:
+    """Positive, so that a weight means polarity, and floored, so that a graph reaches any term."""
+    return np.abs(evidence) + _SCALE_FLOOR
+
+
+def ridge(settings: SdamsSettings, labels: float) -> float:
+    """lambda1, as set or else by default, for a loss that is a mean over this many labels."""
+    return settings.lambda1 or _RIDGE[settings.loss] / max(labels, MIN_SOURCE_LABELS)
+
+
+def loss_term(data: Labeled, scale: Vector, loss: str, offset: Vector | float = 0.0) -> LossTerm:
+    """The mean loss of offset + X u, with X_ij = emphasis_ij scale_j / sqrt(length_i)."""
+    terms = data.documents.terms
+    by_row = np.repeat(data.labels / np.sqrt(data.documents.lengths), np.diff(terms.indptr))
+    entries = (by_row * terms.data * scale[terms.indices], terms.indices, terms.indptr)
+    X = sparse.csr_array(entries, terms.shape, copy=True)  # SciPy may sort shared indices in place.
+    weights = data.weights / max(data.weights.sum(), MIN_SOURCE_LABELS)
+    return LossTerm(LOSSES[loss], X, weights, data.labels * offset)
+
+
+def fit_weights(
+    name: str, data: Labeled, scale: Vector, settings: SdamsSettings, offset: Vector | float = 0.0
+) -> tuple[Vector, Convergence]:
+    """LossTerm weights that minimise the loss under the elastic net."""
+    term, l2 = loss_term(data, scale, settings.loss, offset), ridge(settings, data.weights.sum())
+    problem = Problem(name, [term], l2, settings.lambda2, np.zeros_like(scale))
+    solution = solve(problem, settings.tolerance, settings.max_iterations)
+    return solution.x * scale, solution.convergence
+
+
+def fit_pooled(
+    sources: Sequence[Domain], settings: SdamsSettings
+) -> tuple[LinearModel, Convergence]:
+    """One model for all sources' labels, with no adaptation."""
+    data = Labeled.pool(sources)
+    scale = feature_scale(data.log_count_ratio())
+    weights, convergence = fit_weights("source-only", data, scale, settings)
+    return LinearModel(weights, np.zeros_like(weights), np.zeros_like(weights)), convergence
+
+
+def held_out_slope(sources: Sequence[Domain], settings: SdamsSettings, seed: int) -> float:
+    """The sigmoid's slope for this loss's scores. The logistic loss already gives log-odds."""
+    splits = [] if settings.loss == "log" else list(held_out(sources, seed))
+    if not splits:
+        return 1.0
+    scores = [fit_pooled(train, settings)[0].scores(test.labeled) for train, test in splits]
+    return fit_slope(np.concatenate(scores), np.concatenate([test.labels for _, test in splits]))

@@ -1,0 +1,1 @@
+"""The spaCy pipeline, and what is found with it. No Spark."""

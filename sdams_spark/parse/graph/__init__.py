@@ -1,0 +1,1 @@
+"""Pairs of describing words that agree or contrast: the edges of the sentiment graph."""

@@ -1,0 +1,1 @@
+"""The things that a review names, and the words that may judge them."""

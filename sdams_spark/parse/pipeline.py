@@ -1,0 +1,78 @@
+"""Loads a spaCy pipeline once per process, and runs it on sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+import spacy
+from spacy.attrs import IDS
+from spacy.tokens import Doc
+from thinc.api import NumpyOps
+from threadpoolctl import threadpool_limits
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.parse.model_files import locate_model
+from sdams_spark.parse.tok2vec import Tok2Vec
+from sdams_spark.parse.word_classes import WordClasses
+
+_UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
+_WORD_ATTRIBUTES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LOWER", "IS_ALPHA"]
+"""All that the small pipeline and the rules read. spaCy computes two dozen for each new word."""
+_BATCH_SENTENCES = 256
+_MAX_CACHED_WORDS = 250_000
+
+on_one_thread = threadpool_limits.wrap(1)  # Spark runs one of these processes for each core.
+
+
+class Pipeline:
+    """A tagger and a parser. `en_core_web_sm` and its like also get the faster paths."""
+
+    def __init__(self, model: str) -> None:
+        nlp = self._nlp = spacy.load(locate_model(model), exclude=_UNUSED)
+        if nlp.lang != "en" or not {"tagger", "parser"} <= set(nlp.pipe_names):
+            raise InputError(
+                f"The spaCy pipeline '{model}' is not an English one with a tagger and a parser. "
+                "Set parse.model to one that is, such as en_core_web_sm."
+            )
+        numpy_blas = NumpyOps(use_blis=False)
+        for _, component in nlp.pipeline:
+            for layer in component.model.walk() if hasattr(component, "model") else ():
+                layer.ops = numpy_blas
+        self._encoder = self.word_classes = None
+        if Tok2Vec.fits(nlp):
+            nlp.tokenizer.max_cache_size = _MAX_CACHED_WORDS  # type: ignore[union-attr]
+            getters = nlp.vocab.lex_attr_getters  # type: ignore[attr-defined]
+            for unused in getters.keys() - map(IDS.get, _WORD_ATTRIBUTES):
+                del getters[unused]
+            self._encoder = Tok2Vec(nlp)
+            self.word_classes = WordClasses(nlp, self._encoder)
+
+    @property
+    def is_overgrown(self) -> bool:
+        """Whether its caches of words have outgrown their bound."""
+        screened = self.word_classes.words_seen if self.word_classes else 0
+        return len(self._nlp.vocab) > _MAX_CACHED_WORDS or screened > 4 * _MAX_CACHED_WORDS
+
+    def annotate(
+        self, sentences: Sequence[str], to_parse: Callable[[list[Doc]], list[Doc]] = list
+    ) -> Iterator[Doc]:
+        """Each sentence with its tags, and with a parse if `to_parse` picks it from its batch."""
+        for start in range(0, len(sentences), _BATCH_SENTENCES):
+            batch = sentences[start : start + _BATCH_SENTENCES]
+            docs = [self._nlp.make_doc(" ".join(sentence.split()) or ".") for sentence in batch]
+            if self._encoder:
+                self._encoder.annotate(docs)
+            disabled = ["parser", "tok2vec"] if self._encoder else ["parser"]
+            docs = list(self._nlp.pipe(docs, batch_size=len(docs), disable=disabled))
+            parser = self._nlp.get_pipe("parser")
+            list(parser.pipe(to_parse(docs), batch_size=len(docs)))  # type: ignore[attr-defined]
+            yield from docs
+
+
+_load = lru_cache(maxsize=1)(Pipeline)
+
+
+def load_pipeline(model: str) -> Pipeline:
+    """The process's pipeline, loaded anew when an endless stream of new words has bloated it."""
+    if _load(model).is_overgrown:
+        _load.cache_clear()
+    return _load(model)

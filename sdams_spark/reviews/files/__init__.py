@@ -1,0 +1,1 @@
+"""Finds an input's files, and opens them."""

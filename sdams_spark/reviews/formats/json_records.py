@@ -1,0 +1,142 @@
+"""JSON: a record a line, an array of them, or records under a key."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, islice
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.reviews.files.lines import read_lines, read_whole, refuse_large
+from sdams_spark.reviews.files.listing import HEAD_LINE_BYTES, File
+from sdams_spark.reviews.files.packed import in_batches
+from sdams_spark.reviews.formats.json_guess import as_guessed, guess_types
+from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
+from sdams_spark.settings.inputs import Input
+from sdams_spark.tables.json_documents import key_of_records, records_in
+
+MAX_DEPTH = 32
+MAX_KEYS = 5000
+_FIRST_RECORDS, _FIRST_FILES = 20, 50
+_NOT_A_NUMBER = r":\s*(NaN|-?Infinity)"
+"""No JSON, but Python writes it. Of Spark's parsers, only `from_json` takes it."""
+_CORRUPT = "\ufffecorrupt"
+
+
+def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
+    by_line: list[File] = []
+    whole: list[File] = []
+    for file in files:
+        (by_line if _has_a_record_a_line(file, source) else whole).append(file)
+    tables = [_read_lines(spark, by_line)] if by_line else []
+    if whole:
+        texts = read_whole(spark, whole)
+        records = texts.mapInArrow(partial(_split_documents, source), "value string, file string")
+        tables.append(_inferred("json", records, whole[0].name))
+    return tables
+
+
+def _has_a_record_a_line(file: File, source: Input) -> bool:
+    first, *others = file.lines
+    if source.records is not None or first.lstrip().startswith("["):
+        return False
+    if objects := list(islice(_first_objects(file), _FIRST_RECORDS)):
+        return key_of_records(objects, source, file.name) is None
+    if any(line.lstrip().startswith('"') for line in others) or first.rstrip().endswith(("{", "[")):
+        return False
+    # Records too long to look at come in numbers. One such line alone is a document.
+    return bool(others) or len(file.start) < HEAD_LINE_BYTES
+
+
+def _first_objects(file: File) -> Iterator[dict[str, Any]]:
+    for line in file.lines:
+        if line.rstrip().endswith(("{", "[")):  # What follows is part of a larger document.
+            return
+        with suppress(ValueError, RecursionError):
+            if isinstance(found := json.loads(line), dict):
+                yield found
+
+
+def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for text, file in zip(*batch.columns, strict=True):
+            refuse_large(name := file.as_py(), len(text.as_buffer()))
+            yield from in_batches(map(json.dumps, records_in(text.as_py(), source, name)), name)
+
+
+def _read_lines(spark: SparkSession, files: Sequence[File]) -> Table:
+    records = read_lines(spark, files, repair=False)
+    inferred = partial(_inferred, "jsonl", records, files[0].name)
+    types = guess_types(each for file in files[:_FIRST_FILES] for each in _first_objects(file))
+    if not types:
+        return inferred()
+    parsed = records.withColumn("record", F.from_json(_value(), "map<string, string>"))
+    columns, misfit = as_guessed(F.col("record"), types)
+    problem = F.when(_value().isNull(), TOO_LARGE).when(F.col("record").isNull(), MALFORMED)
+    table = Table.of(
+        "jsonl", parsed, columns, F.col("file"), problem.otherwise(misfit), F.col("value")
+    )
+    return replace(table, inferred=inferred)
+
+
+def _value() -> Column:
+    return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
+
+
+def _inferred(format: str, records: DataFrame, file: str) -> Table:
+    # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
+    schema = _infer_schema(records.select(_value().alias("value")), file)
+    record = F.from_json(
+        _value(),
+        T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
+        {"columnNameOfCorruptRecord": _CORRUPT},
+    )
+    parsed, record = records.withColumn("record", record), F.col("record")
+    is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
+    problem = F.when(_value().isNull(), TOO_LARGE).when(is_corrupt, MALFORMED)
+    columns = [(name, record[name]) for name in schema.names]
+    return Table.of(format, parsed, columns, F.col("file"), problem, F.col("value"))
+
+
+def _infer_schema(records: DataFrame, file: str) -> T.StructType:
+    objects = records.where(F.ltrim("value").startswith("{"))
+    mended = F.regexp_replace("value", _NOT_A_NUMBER, ":0.5")
+    parsed = F.coalesce(F.try_parse_json("value"), F.try_parse_json(mended))
+    ((ddl,),) = objects.select(F.schema_of_variant_agg(parsed)).collect()
+    if not ddl.startswith("OBJECT<"):
+        raise InputError(
+            f"'{file}' holds no JSON object that can be read. It should have one a line, or an "
+            f"array of them, each under {MAX_RECORD_BYTES:,} bytes and {MAX_DEPTH} levels deep."
+        )
+    shape = re.sub("`[^`]*`", "", ddl)
+    depth = max(accumulate(1 if bracket == "<" else -1 for bracket in re.findall("[<>]", shape)))
+    if depth > MAX_DEPTH or shape.count(":") > MAX_KEYS:
+        raise InputError(
+            f"'{file}' has JSON that is nested more than {MAX_DEPTH} levels deep, or has more "
+            f"than {MAX_KEYS:,} different keys. Export only the fields of the reviews."
+        )
+    struct = T.DataType.fromDDL(re.sub("(`[^`]*`)|OBJECT<", lambda m: m[1] or "STRUCT<", ddl))
+    assert isinstance(struct, T.StructType)
+    return T.StructType([T.StructField(field.name, _storable(field.dataType)) for field in struct])
+
+
+def _storable(kind: T.DataType) -> T.DataType:
+    """The type as Spark's JSON reader would have it: values of mixed kinds stay JSON text."""
+    match kind:
+        case T.StructType() if len(kind):
+            return T.StructType([T.StructField(f.name, _storable(f.dataType)) for f in kind])
+        case T.ArrayType():
+            return T.ArrayType(_storable(kind.elementType))
+        case T.DecimalType() if kind.scale or kind.precision < 19:
+            return T.DoubleType()
+        case T.StructType() | T.VariantType() | T.NullType():
+            return T.StringType()
+    return kind

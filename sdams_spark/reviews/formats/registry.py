@@ -1,0 +1,146 @@
+"""Tells what each of an input's files is, and hands it to that format's reader."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.reviews.files.archives import members_of, split_at_archive
+from sdams_spark.reviews.files.lake_tables import delta_root
+from sdams_spark.reviews.files.listing import (
+    HEAD_LINES,
+    File,
+    extension_of,
+    list_files,
+    read_starts,
+)
+from sdams_spark.reviews.formats.delimited import find_dialect, read_delimited
+from sdams_spark.reviews.formats.json_records import read_json
+from sdams_spark.reviews.formats.line_formats import read_blitzer, read_fasttext, read_text
+from sdams_spark.reviews.formats.parquet import read_parquet
+from sdams_spark.reviews.formats.sheets import read_workbooks
+from sdams_spark.reviews.table import Table
+from sdams_spark.settings.inputs import Input
+from sdams_spark.tables.columns import names_a_text_column
+from sdams_spark.tables.workbooks import is_packed, starts_as_workbook
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`read` gets files of one encoding, and gives a table for each set of columns among them."""
+
+    read: Callable[[SparkSession, Sequence[File], Input], list[Table]]
+    extensions: tuple[str, ...] = ()
+    starts: tuple[str, ...] = ()
+    """How such a file begins, for one whose name does not tell."""
+    is_text: bool = True
+
+
+READERS = {
+    "csv": Reader(read_delimited, ("csv",)),
+    "tsv": Reader(read_delimited, ("tsv", "tab")),
+    "json": Reader(read_json, ("json",)),
+    "jsonl": Reader(read_json, ("jsonl", "ndjson"), ('{"',)),
+    "excel": Reader(read_workbooks, ("xlsx", "xlsm", "xlsb", "xls", "ods"), is_text=False),
+    "parquet": Reader(read_parquet, ("parquet", "pq"), ("PAR1",), is_text=False),
+    "blitzer": Reader(read_blitzer, ("review",), ("<review>",)),
+    "fasttext": Reader(read_fasttext, starts=("__label__",)),
+    "text": Reader(read_text),
+}
+_BY_EXTENSION = {each: name for name, reader in READERS.items() for each in reader.extensions}
+_COLUMNAR = (*READERS["parquet"].extensions, "orc", "avro")
+_OTHER_ARCHIVES = ("tar", "tgz", "7z", "rar", "xz")
+
+
+def read_tables(spark: SparkSession, source: Input) -> list[Table]:
+    """One table for each format, and for each header, among the input's files."""
+    if source.format == "table":
+        return [Table.of_frame("table", spark.read.table(source.path), F.lit(source.path))]
+    path, member = split_at_archive(source.path)
+    sizes = list_files(spark, path)
+    columnar = [u for u in sizes if source.format == "parquet" or extension_of(u) in _COLUMNAR]
+    if root := delta_root(spark, path, columnar):
+        from sdams_spark.reviews.formats.delta import read_delta
+
+        return [read_delta(spark, root)]
+    groups = defaultdict(list)
+    for file in _files(spark, sizes, member, source):
+        if format := _format_of(file, source):
+            groups[format, file.encoding, file.member is None].append(file)
+    if not groups:
+        raise InputError(f"'{source.path}' is empty: it has only blank lines.")
+    tables = (READERS[format].read(spark, files, source) for (format, *_), files in groups.items())
+    return [table for each in tables for table in each]
+
+
+def _files(
+    spark: SparkSession, sizes: dict[str, int], member: str | None, source: Input
+) -> list[File]:
+    """The files and archive members, each with its first bytes unless its name says enough."""
+    sizes = {uri: size for uri, size in sizes.items() if "/~$" not in uri}  # Excel's lock files.
+    named = {uri for uri in sizes if _named_format(uri, source) == "parquet"}
+    files = [File(uri, size) for uri, size in sizes.items() if uri in named]
+    unclear = {uri: size for uri, size in sizes.items() if uri not in named}
+    archives: list[File] = []
+    for file in read_starts(spark, unclear, source.encoding):
+        is_archive = is_packed(file.start) and not _is_workbook(file)
+        (archives if is_archive or extension_of(file.uri) == "zip" else files).append(file)
+    if archives:
+        files += members_of(spark, archives, member, {*_BY_EXTENSION, "txt"})
+    return files
+
+
+def _named_format(name: str, source: Input) -> str | None:
+    return source.format or _BY_EXTENSION.get(extension_of(name))
+
+
+def _is_workbook(file: File) -> bool:
+    is_named = extension_of(file.name) in READERS["excel"].extensions
+    return is_packed(file.start) and (is_named or starts_as_workbook(file.start))
+
+
+def _format_of(file: File, source: Input) -> str | None:
+    """None for a file that is blank."""
+    if _is_workbook(file):
+        return "excel"
+    if extension_of(file.name) in _OTHER_ARCHIVES or file.start.startswith((b"\x1f\x8b", b"PK\3")):
+        raise InputError(
+            f"'{file.name}' is an archive that cannot be read. Unpack it. Zip archives are read, "
+            "and so are gzip files whose names end in .gz, but not one inside another."
+        )
+    format = _named_format(file.name, source)
+    if format and not READERS[format].is_text:
+        return format
+    if not file.lines:
+        if file.head.count("\n") < HEAD_LINES - 1:
+            return None
+        raise InputError(f"'{file.name}' starts with {HEAD_LINES} blank lines. Remove them.")
+    format = format or _format_by_content(file, source)
+    if READERS[format].is_text and file.lines[0].count("\0") > len(file.lines[0]) / 4:
+        order = "be" if file.start.startswith(b"\0") else "le"
+        raise InputError(
+            f"'{file.name}' is not {file.encoding} text. Try --encoding utf-16-{order}."
+        )
+    return format
+
+
+def _format_by_content(file: File, source: Input) -> str:
+    for name, reader in READERS.items():
+        if file.lines[0].lstrip().startswith(reader.starts):
+            return name
+    if re.match(r'\s*(\[\s*)?\{\s*"', file.head):
+        return "json"
+    header = find_dialect(file, source)[0].names
+    if source.column_names or (len(header) > 1 and names_a_text_column(header, source)):
+        return "tsv"
+    is_plain = extension_of(file.name) in ("txt", "text", "")
+    if is_plain and not all("\t" in line for line in file.lines):
+        return "text"
+    raise InputError(
+        f"The format of '{file.name}' is not clear from its name and first lines. Name it with "
+        "--format, or leave the file out. For a table with no header, add --column-names."
+    )

@@ -1,0 +1,162 @@
+"""Opens inputs: each of their tables, with what its columns are taken to mean."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial, reduce
+from itertools import chain
+from operator import or_
+from typing import TypeVar
+
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import log
+from sdams_spark.reviews.failures import WrongGuess, explained_read_failures
+from sdams_spark.reviews.formats.registry import read_tables
+from sdams_spark.reviews.hints import text_hint
+from sdams_spark.reviews.table import Table, is_not_blank
+from sdams_spark.settings.inputs import Input, ReadOptions
+from sdams_spark.spark.threads import side_by_side
+from sdams_spark.tables.columns import Columns, choose_columns, position_of
+from sdams_spark.text.languages import LANGUAGES
+from sdams_spark.text.markup import MAX_REVIEW_CHARS
+
+Result = TypeVar("Result")
+_MAX_LABEL_CHARS = 60
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table, and what its columns were taken to mean."""
+
+    source: Input
+    table: Table
+    columns: Columns
+
+    @classmethod
+    def of(cls, source: Input, table: Table, labeled: bool | None) -> "Reading":
+        if source.language not in (None, *LANGUAGES):
+            raise InputError(
+                f"--language is one of {', '.join(LANGUAGES)}, not {source.language!r}."
+            )
+        hint = partial(text_hint, table)
+        columns = choose_columns(table.names, source, source.path, labeled, hint)
+        for index in (*columns.texts, columns.title):
+            kind = T.StringType() if index is None else table.rows.schema[index].dataType
+            if not isinstance(kind, T.AtomicType | T.NullType):
+                raise InputError(
+                    f"The column {table.names[index or 0]!r} of '{source.path}' holds "
+                    f"{kind.typeName()} values, not text. "
+                    + (hint() if index in columns.texts else "Leave it out with --no-title.")
+                )
+        return cls(source, table, columns)
+
+    def column(self, name: str, flag: str) -> Column:
+        """The column that the user named with `flag`."""
+        return F.col(f"c{position_of(name, self.table.names, self.source.path, flag)}")
+
+    @property
+    def text_parts(self) -> list[Column]:
+        """The title, if there is one, and each text column."""
+        indexes = dict.fromkeys((self.columns.title, *self.columns.texts))
+        return [F.col(f"c{index}").cast("string") for index in indexes if index is not None]
+
+    @property
+    def text(self) -> Column:
+        """The title and the texts as sentences, as they were written, cut just past the limit."""
+        text, *_ = parts = list(map(_bounded, self.text_parts))
+        if len(parts) > 1:
+            text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
+        if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
+            text = F.make_valid_utf8(text)
+        return F.when(F.col("problem").isNull(), text)
+
+    @property
+    def title(self) -> Column:
+        if self.columns.title is None:
+            return F.lit(None).cast("string")
+        return value_of(self.columns.title)
+
+    @property
+    def domain(self) -> Column:
+        if self.columns.domain is None:
+            return F.lit(self.source.domain)
+        name = F.regexp_replace(value_of(self.columns.domain), r"(?U)^\s+|\s+$", "")
+        return F.nullif(F.lower(name), F.lit(""))
+
+    @property
+    def label_value(self) -> Column:
+        if self.columns.label is None:
+            return F.lit(None).cast("string")
+        return F.substring(value_of(self.columns.label), 1, _MAX_LABEL_CHARS)
+
+    @property
+    def is_rated(self) -> Column:
+        given = (
+            F.coalesce(F.trim(value_of(index)), F.lit("")) != "" for index in self.columns.verdicts
+        )
+        return reduce(or_, given, F.lit(False))
+
+
+def open_inputs(
+    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
+) -> list[Reading]:
+    """Look at the inputs' formats and columns."""
+    return _open(spark, inputs, labeled, may_guess=False)
+
+
+def with_inputs(
+    spark: SparkSession,
+    inputs: Sequence[Input],
+    labeled: bool | None,
+    job: Callable[[list[Reading]], Result],
+) -> Result:
+    """Run a job that can start again, without a pass to find the keys of JSON Lines beforehand."""
+    try:
+        return job(_open(spark, inputs, labeled, may_guess=True))
+    except WrongGuess:
+        log.info("Later records have other keys or types than the first. Reading them all first.")
+        return job(open_inputs(spark, inputs, labeled))
+
+
+def _open(
+    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None, may_guess: bool
+) -> list[Reading]:
+    def reading_of(source: Input, table: Table) -> Reading:
+        if may_guess and table.inferred:
+            with suppress(InputError):  # The column that it lacks may come later.
+                return Reading.of(source, table, labeled)
+        return Reading.of(source, table.inferred() if table.inferred else table, labeled)
+
+    def readings_of(source: Input) -> list[Reading]:
+        with explained_read_failures(source.path):
+            return [reading_of(source, table) for table in read_tables(spark, source)]
+
+    return list(chain(*side_by_side(spark, readings_of, inputs)))
+
+
+def open_frames(
+    frames: Mapping[str, DataFrame] | DataFrame, options: ReadOptions, labeled: bool
+) -> list[Reading]:
+    """A DataFrame for each domain, or one that has a domain column."""
+    if not isinstance(frames, Mapping) and options.domain_column is None:
+        raise InputError("Give a DataFrame for each domain, or set read.domain_column.")
+    readings = []
+    for domain, frame in frames.items() if isinstance(frames, Mapping) else [(None, frames)]:
+        path = f"the DataFrame of {domain}" if domain else "the DataFrame"
+        own = options.model_dump(exclude={"domain_column"} if domain else None)
+        table = Table.of_frame("table", frame, F.lit(path))
+        readings.append(Reading.of(Input(path=path, domain=domain, **own), table, labeled))
+    return readings
+
+
+def value_of(index: int) -> Column:
+    return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
+
+
+def _bounded(value: Column) -> Column:
+    is_long = F.octet_length(value) > MAX_REVIEW_CHARS
+    return F.when(is_long, F.substring(value, 1, MAX_REVIEW_CHARS + 1)).otherwise(value)

@@ -1,0 +1,1 @@
+"""Tables as people save them: headers, columns, labels and spreadsheets. No Spark."""

@@ -1,0 +1,1 @@
+"""From plain text to terms: the feature specs, their tokenisers, and the compiled kernel."""

@@ -1,0 +1,138 @@
+"""What the current feature spec makes of text, and that no spec changes once it is out."""
+
+import hashlib
+from dataclasses import asdict
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sdams_spark.text.languages import LANGUAGES, detect_language, load_language
+from sdams_spark.text.terms.seeds import seed_terms
+from sdams_spark.text.terms.specs import PHRASES, current_spec, feature_spec
+from sdams_spark.text.terms.term import GLUE, Kind
+
+SPEC = current_spec()
+
+
+def words(text, language="en"):
+    """Each single word's emphasis, below zero if it is negated."""
+    return {
+        term.spelling.replace(GLUE, "_"): -emphasis if term.kind == Kind.negated else emphasis
+        for term, emphasis in current_spec(language).terms(text).items()
+        if " " not in term.spelling
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Amaaaazing, sooo gooood", "amazing , so good"),
+        ("ok :-) =( ~_~ :/ <3", "ok :) :( :( :/ <3"),
+        ("👍🏽👍 ❤️", "👍 👍 ❤"),
+        ("2/10, two stars, 4 out of 5 ★★★☆☆", "2/10 , 2/5 , 4/5 3/5"),
+        ("on 2/10/2026 at 10:30", "on 2/10/2026 at 10:30"),
+        ("see http://example.com/:) @you", "see"),
+        ("x" * 1_000_000 + "y" * 9 + "ab" * 99 + " fine", "fine"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_tokens(text, expected):
+    assert SPEC.tokens(text) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "not heavy\u00a0-\u00a0great café filter",
+        "not\u2003heavy – gre\u00adat caf\u200bé ﬁlter",
+        "ＮＯＴ ＨＥＡＶＹ - GREAT cafe\u0301\u3000filter",
+    ],
+)
+def test_text_that_looks_alike_has_the_same_terms(written):
+    assert SPEC.terms(written) == SPEC.terms("not heavy - great café filter")
+
+
+@given(st.text(max_size=40))
+def test_no_token_holds_a_space(text):
+    assert all(token and " " not in token for token in SPEC.tokens(text))
+
+
+def test_negation_skips_small_words_and_stops_at_the_clause():
+    assert words("not at all a very clean room, quiet") == {"clean": -1, "room": -1, "quiet": 1}
+    assert words("not clean and cheap")["cheap"] == 1
+    assert words("I wish it were sturdy")["sturdy"] == -1
+    assert words("not only cheap")["cheap"] == 1
+
+
+def test_a_modal_with_a_degree_stresses():
+    assert words("could not be happier")["happier"] > 1
+    assert words("I cannot praise them enough")["praise"] > 1
+    assert words("I cannot praise them")["praise"] == -1
+
+
+def test_where_a_word_stands():
+    turned, conceded = words("slow but sturdy. Red"), words("Although slow, sturdy")
+    assert turned["slow"] < turned["red"] == 1 < turned["sturdy"]
+    assert conceded["slow"] < conceded["sturdy"] == 1
+    placed = words("First. Second. Third. Fourth. Fifth.")
+    assert placed["first"] > placed["second"] == placed["third"] < placed["fifth"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "word"),
+    [
+        ("de", "Das ist nicht sehr spannend", "spannend"),
+        ("de", "Es gefällt mir nicht", "gefällt"),
+        ("fr", "Ce n'est pas très bon", "bon"),
+        ("es", "No es muy bueno", "bueno"),
+        ("it", "Non è molto buono", "buono"),
+        ("pt", "Não é muito bom", "bom"),
+        ("nl", "Het is niet erg goed", "goed"),
+        ("zh", "不好", "好"),
+    ],
+)
+def test_each_language_negates(language, text, word):
+    assert words(text, language)[word] == -1
+
+
+def test_english_rules_stay_in_english():
+    assert words("le livre dont parle Marie", "fr")["parle"] == 1
+    assert words("dont work")["work"] == -1
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_each_language_has_seeds_of_both_signs_and_knows_its_own_text(language):
+    values = list(seed_terms(current_spec(language)).values())
+    assert min(values.count(1.0), values.count(-1.0)) >= 20
+    assert detect_language([" ".join(load_language(language).function_words)] * 5) == language
+
+
+def test_too_little_text_has_no_language():
+    assert detect_language(["OK", "Super", None]) is None
+
+
+def digest(spec):
+    rules = asdict(load_language(spec.language)) | {"seeds": None} if spec.version > 1 else None
+    grammar = spec.grammar
+    listed = (rules, grammar.numbers, sorted(grammar.roles.items()), sorted(grammar.joins.items()))
+    awkward = "I can't say it's not sooo good :) but 2/10, ﬁne… Wish it DIDN’T 壊れた! #1 a-b c_d"
+    # Not repr, which escapes the emoji that are newer than the Python.
+    return hashlib.sha256(ascii((listed, spec.terms(awkward))).encode()).hexdigest()[:8]
+
+
+def test_a_spec_that_models_have_been_stored_with_never_changes():
+    """If this fails, undo the change and make it in a new version."""
+    specs = [feature_spec(PHRASES, 1), *(feature_spec(PHRASES, 2, code) for code in LANGUAGES)]
+    assert {spec.id: digest(spec) for spec in specs} == {
+        "phrases-1-en": "597d83cb",
+        "phrases-2-de": "433994f0",
+        "phrases-2-en": "86288e52",
+        "phrases-2-es": "96a5687d",
+        "phrases-2-fr": "ccf8ab08",
+        "phrases-2-it": "46bd7bf9",
+        "phrases-2-ja": "c006ec71",
+        "phrases-2-nl": "490fa2c8",
+        "phrases-2-pt": "3ac33764",
+        "phrases-2-zh": "be167430",
+    }
