@@ -36,12 +36,6 @@ _CAUSES = {
 }
 
 
-class WrongGuess(Exception):
-    """A record does not fit the columns that a file's first lines suggested."""
-
-    MESSAGE = "sdams guessed the columns wrongly"
-
-
 @contextmanager
 def explained_read_failures(path: str) -> Iterator[None]:
     """Spark reads lazily, so wrap the action. `path` is named if Spark does not name a file."""
@@ -49,8 +43,6 @@ def explained_read_failures(path: str) -> Iterator[None]:
         yield
     except (PySparkException, Py4JJavaError) as error:
         message = str(error)
-        if f"] {WrongGuess.MESSAGE}" in message:
-            raise WrongGuess from error
         if own := re.search(r"sdams_spark\.common\.errors\.InputError: (.*)", message):
             raise InputError(own[1]) from error
         file = re.search(r"while reading file (\S+?)\.?\s", message)

@@ -1,20 +1,17 @@
 """Opens inputs: each of their tables, with what its columns are taken to mean."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
 from operator import or_
-from typing import TypeVar
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.common.progress import log
-from sdams_spark.reviews.failures import WrongGuess, explained_read_failures
+from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.formats.registry import read_tables
 from sdams_spark.reviews.hints import text_hint
 from sdams_spark.reviews.table import Table, is_not_blank
@@ -24,7 +21,6 @@ from sdams_spark.tables.columns import Columns, choose_columns, position_of
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
 
-Result = TypeVar("Result")
 _MAX_LABEL_CHARS = 60
 
 
@@ -105,35 +101,10 @@ def open_inputs(
     spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
 ) -> list[Reading]:
     """Look at the inputs' formats and columns."""
-    return _open(spark, inputs, labeled, may_guess=False)
-
-
-def with_inputs(
-    spark: SparkSession,
-    inputs: Sequence[Input],
-    labeled: bool | None,
-    job: Callable[[list[Reading]], Result],
-) -> Result:
-    """Run a job that can start again, without a pass to find the keys of JSON Lines beforehand."""
-    try:
-        return job(_open(spark, inputs, labeled, may_guess=True))
-    except WrongGuess:
-        log.info("Later records have other keys or types than the first. Reading them all first.")
-        return job(open_inputs(spark, inputs, labeled))
-
-
-def _open(
-    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None, may_guess: bool
-) -> list[Reading]:
-    def reading_of(source: Input, table: Table) -> Reading:
-        if may_guess and table.inferred:
-            with suppress(InputError):  # The column that it lacks may come later.
-                return Reading.of(source, table, labeled)
-        return Reading.of(source, table.inferred() if table.inferred else table, labeled)
 
     def readings_of(source: Input) -> list[Reading]:
         with explained_read_failures(source.path):
-            return [reading_of(source, table) for table in read_tables(spark, source)]
+            return [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
 
     return list(chain(*side_by_side(spark, readings_of, inputs)))
 

@@ -29,8 +29,6 @@ class Table:
     rows: DataFrame
     settle_doubt: Callable[[], None] = lambda: None
     """To call if any row is doubtful. It reads the files again, and raises if they were misread."""
-    inferred: Callable[[], "Table"] | None = None
-    """Set if the columns are a guess from the first lines. It finds them by reading every line."""
 
     @classmethod
     def of(

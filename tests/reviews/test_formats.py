@@ -9,8 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.readings import open_inputs, with_inputs
+from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.reviews.summary import describe_rows
 from sdams_spark.settings.inputs import Input
 from tests.reviews.reading import audited, read, saved, workbook, zipped
@@ -173,31 +172,12 @@ def test_a_few_bad_bytes_are_replaced_and_counted(spark, tmp_path, name, header,
     assert counts.undecodable == 1 and found[-1] == ("caf\ufffd", None)
 
 
-@pytest.mark.parametrize(
-    ("late", "attempts"),
-    [
-        (
-            '{"text": "cut\n{"text": "a", "id": \n{"text": "\\x", "id": 2}\n[1]\n7\n{}\n{"text": [1]}',
-            1,
-        ),
-        ('{"text": "a", "id": null, "part": -2e3, "ok": false}', 1),
-        ('{"text": "a", "id": "007"}', 2),
-        ('{"text": "a", "part": NaN}', 2),
-        ('{"text": "a", "new": 1}', 2),
-    ],
-)
-def test_guessed_keys_give_what_reading_every_line_gives(spark, tmp_path, late, attempts):
-    first = '{"text": "a", "id": 1, "part": 0.5, "ok": true}\n' * 200
-    inputs, tried = [Input(path=str(saved(tmp_path, "a.jsonl", first + late)), domain="d")], []
-
-    def rows(readings):
-        tried.append(table := readings[0].table)
-        with explained_read_failures("a"):
-            return table.names, [row.problem or row for row in table.rows.collect()]
-
-    guessed = with_inputs(spark, inputs, False, rows)
-    assert len(tried) == attempts and tried[0].inferred
-    assert repr(guessed) == repr(rows(open_inputs(spark, inputs, False)))
+def test_keys_and_types_that_come_late_are_kept(spark, tmp_path):
+    lines = '{"text": "a", "id": 1}\n' * 200 + '{"text": "b", "id": "007", "new": 1}'
+    source = Input(path=str(saved(tmp_path, "a.jsonl", lines)), domain="d")
+    (reading,) = open_inputs(spark, [source], False)
+    assert reading.table.names == ["id", "new", "text"]
+    assert reading.table.rows.tail(1)[0][:3] == ("007", 1, "b")
 
 
 def test_a_huge_line_is_set_aside(spark, tmp_path):

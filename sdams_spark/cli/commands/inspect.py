@@ -1,6 +1,5 @@
-from functools import partial
+from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -8,9 +7,6 @@ from sdams_spark.cli.flags.options import JSON, argument, command
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 from sdams_spark.settings.inputs import Input
-
-if TYPE_CHECKING:
-    from sdams_spark.reviews.readings import Reading
 
 _SHOWN_ROWS, _ROWS_LOOKED_AT = 5, 200
 
@@ -23,22 +19,16 @@ def inspect(job: Job, path: str, json: bool) -> None:
     Example:
       sdams inspect reviews.csv --label-column recommended
     """
-    from sdams_spark.reviews.readings import with_inputs
-
-    source = Input(path=path, domain=Path(path).stem or "any", **job.settings.read.model_dump())
-    with_inputs(job.spark, [source], None, partial(_show, as_json=json))
-
-
-def _show(readings: list["Reading"], as_json: bool) -> None:
-    from json import dumps
-
     from sdams_spark.cli.display.terminal import echo, echo_table
     from sdams_spark.reviews.accounting import audited_rows
     from sdams_spark.reviews.first_rows import first_row_warnings
+    from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.reviews.summary import describe_columns, describe_rows, warnings_about
 
+    source = Input(path=path, domain=Path(path).stem or "any", **job.settings.read.model_dump())
+    readings = open_inputs(job.spark, [source], labeled=None)
     counts, rows = audited_rows(readings)
-    if as_json:
+    if json:
         click.echo(dumps([each.model_dump(exclude={"domain"}) for each in counts], indent=2))
         return
     language = readings[0].source.language or "en"

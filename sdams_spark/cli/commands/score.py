@@ -1,5 +1,3 @@
-from collections import Counter
-
 import click
 
 from sdams_spark.cli.flags.models import APPLYING, WRITING
@@ -26,7 +24,7 @@ def score(job: Job) -> None:
       sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
     """
     from sdams_spark.reviews.first_rows import warn_of_first_rows
-    from sdams_spark.reviews.readings import Reading, with_inputs
+    from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.scoring.output_file import open_output
     from sdams_spark.scoring.score import models_for, score_inputs
 
@@ -38,10 +36,8 @@ def score(job: Job) -> None:
         model = models.by_domain.get(domain, models.global_model)
         return model.record.language if model else None
 
-    def run(readings: list[Reading]) -> Counter[str]:
-        warn_of_first_rows(readings, language_of)
-        return score_inputs(readings, models, output)
-
-    counts = with_inputs(job.spark, inputs, False, run)
+    readings = open_inputs(job.spark, inputs, labeled=False)
+    warn_of_first_rows(readings, language_of)
+    counts = score_inputs(readings, models, output)
     click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
     click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import accumulate, islice
 from typing import Any
@@ -18,14 +17,13 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.lines import read_lines, read_whole, refuse_large
 from sdams_spark.reviews.files.listing import HEAD_LINE_BYTES, File
 from sdams_spark.reviews.files.packed import in_batches
-from sdams_spark.reviews.formats.json_guess import as_guessed, guess_types
 from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.json_documents import key_of_records, records_in
 
 MAX_DEPTH = 32
 MAX_KEYS = 5000
-_FIRST_RECORDS, _FIRST_FILES = 20, 50
+_FIRST_RECORDS = 20
 _NOT_A_NUMBER = r":\s*(NaN|-?Infinity)"
 """No JSON, but Python writes it. Of Spark's parsers, only `from_json` takes it."""
 _CORRUPT = "\ufffecorrupt"
@@ -36,7 +34,10 @@ def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list
     whole: list[File] = []
     for file in files:
         (by_line if _has_a_record_a_line(file, source) else whole).append(file)
-    tables = [_read_lines(spark, by_line)] if by_line else []
+    tables = []
+    if by_line:
+        lines = read_lines(spark, by_line, repair=False)
+        tables.append(_inferred("jsonl", lines, by_line[0].name))
     if whole:
         texts = read_whole(spark, whole)
         records = texts.mapInArrow(partial(_split_documents, source), "value string, file string")
@@ -70,21 +71,6 @@ def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterat
         for text, file in zip(*batch.columns, strict=True):
             refuse_large(name := file.as_py(), len(text.as_buffer()))
             yield from in_batches(map(json.dumps, records_in(text.as_py(), source, name)), name)
-
-
-def _read_lines(spark: SparkSession, files: Sequence[File]) -> Table:
-    records = read_lines(spark, files, repair=False)
-    inferred = partial(_inferred, "jsonl", records, files[0].name)
-    types = guess_types(each for file in files[:_FIRST_FILES] for each in _first_objects(file))
-    if not types:
-        return inferred()
-    parsed = records.withColumn("record", F.from_json(_value(), "map<string, string>"))
-    columns, misfit = as_guessed(F.col("record"), types)
-    problem = F.when(_value().isNull(), TOO_LARGE).when(F.col("record").isNull(), MALFORMED)
-    table = Table.of(
-        "jsonl", parsed, columns, F.col("file"), problem.otherwise(misfit), F.col("value")
-    )
-    return replace(table, inferred=inferred)
 
 
 def _value() -> Column:
