@@ -39,3 +39,18 @@ class ModelRecord(BaseModel):
     labels_used: int | None = None
     user_terms: list[tuple[str, int]] = []
     notes: list[str] = []
+    doubt: float = 0.8
+    """How far its threshold may be off, in log-odds. Earlier releases' models get the default."""
+    share_sums: list[float] = []
+    """What its domain's reviews add up to, for the estimate of their positive share."""
+    left_out: dict[str, float] = {}
+    """For each reason, the share of the domain's reviews that it did not learn from."""
+    weaknesses: list[str] | None = None
+    """Why it should not be relied on. None if nothing was checked."""
+
+    @property
+    def verdict(self) -> str:
+        """The same sentence wherever the model is shown."""
+        if self.weaknesses is None:
+            return "Not checked: train it again to learn whether it can be relied on."
+        return f"Weak: {'; '.join(self.weaknesses)}." if self.weaknesses else "Can be relied on."
