@@ -2,19 +2,37 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 HOSTILE = "</script><img src=x onerror=window.broken=1>"
-WIDE, NARROW = 1280, 375
+WIDE, NARROW, PAPER = 1280, 375, 718
+"""In pixels. The last is A4 within its margins."""
+_CLIPPED = """[...document.querySelectorAll('main *')]
+    .filter(each => ['auto', 'scroll'].includes(getComputedStyle(each).overflowY))
+    .filter(each => each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.outerHTML.slice(0, 80))"""
 
 needs_browser = pytest.mark.skipif(
     not shutil.which("chromium"), reason="chromium is not on the PATH"
 )
 
 
+def serious_faults(page):
+    """What axe-core finds in the page as it stands."""
+    return [
+        (fault["id"], fault["nodes"][0]["html"])
+        for fault in Axe().run(page).response["violations"]
+        if fault["impact"] in ("serious", "critical")
+    ]
+
+
 @contextmanager
 def opened(file):
-    """The page, which must run no text of a user, fetch nothing, log nothing and fit a phone."""
+    """The page, which must run no text of a user, fetch nothing and log nothing.
+
+    It must also print whole, and be accessible in both themes, on a desk and on a phone.
+    """
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDE, "height": 800})
@@ -25,9 +43,20 @@ def opened(file):
         page.goto(file.as_uri())
         yield page
         assert page.evaluate("window.broken") is None
-        for width in (WIDE, NARROW):
+
+        backgrounds = set()
+        for width, media, theme in (
+            (WIDE, "screen", "light"),
+            (NARROW, "screen", "dark"),
+            (PAPER, "print", "dark"),
+        ):
             page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(media=media, color_scheme=theme)
             page.reload()
-            page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+            page.evaluate("dispatchEvent(new Event('beforeprint'))")
+            assert not page.locator("details:not([open])").count()
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert (page.evaluate(_CLIPPED) if media == "print" else serious_faults(page)) == []
+            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert len(backgrounds) == 2, "There is a dark theme, and paper stays white."
         assert (problems, set(requests)) == ([], {file.as_uri()})

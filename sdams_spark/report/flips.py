@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.parse.sentences import split_sentences
+from sdams_spark.report.words import SAMPLED_REVIEWS, Words
 from sdams_spark.text.terms.term import Kind
 
 _MIN_REVIEWS, _MIN_Z = 15, 3.3
@@ -31,27 +31,21 @@ class Use:
     sentences: list[str]
 
 
-def flipping_words(
-    lexicons: Mapping[str, Lexicon], texts: Mapping[str, DomainText], sample: int, count: int
-) -> dict[str, tuple[Use, Use]]:
+def flipping_words(domains: Mapping[str, Words], count: int) -> dict[str, tuple[Use, Use]]:
     """The clearest words, each with its positive use and its negative one."""
-    reviews = {
-        name: pa.concat_arrays([texts[name].labeled[:sample], texts[name].unlabeled[:sample]])
-        for name, lexicon in lexicons.items()
-        if lexicon.tagger is None and len(texts[name].labeled) + len(texts[name].unlabeled)
-    }
-    if len(reviews) < 2:
+    read = {n: each for n, each in domains.items() if len(each.sample) and not each.lexicon.tagger}
+    if len(read) < 2:
         return {}
     leanings = {
-        name: _leanings(lexicons[name], reviews[name], texts[name].labels[:sample])
-        for name in reviews
+        name: _leanings(each.lexicon, each.sample, each.text.labels[:SAMPLED_REVIEWS])
+        for name, each in read.items()
     }
     lean = pd.DataFrame({name: each["lean"] for name, each in leanings.items()})
     clarity = np.minimum(lean.max(axis=1), -lean.min(axis=1)).astype(float)
 
     def use(word: str, domain: str) -> Use:
         found = leanings[domain].loc[word]
-        sentences = _examples(word, found["lean"], reviews[domain], lexicons[domain])
+        sentences = _examples(word, found["lean"], read[domain].sample, read[domain].lexicon)
         return Use(domain, int(found["reviews"]), found["share"], found["usual_share"], sentences)
 
     return {

@@ -1,5 +1,6 @@
 """Gathers what the model's report shows, and renders it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,41 +10,45 @@ import pyarrow.compute as pc
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.report.flips import flipping_words
+from sdams_spark.report.history import base_of, refreshes_behind
 from sdams_spark.report.rendering import render
-from sdams_spark.report.words import largest_moves, plain_weights
+from sdams_spark.report.words import Words, lookup_data, weights_of
 from sdams_spark.reviews.summary import describe_columns, warnings_about
 from sdams_spark.store.manifest import Corpus, Manifest, Matrix
 from sdams_spark.store.store import Store
 
-SAMPLED_REVIEWS = 4000
-_FLIPS, _MOVES = 8, 6
+_FLIPS, _MOVES = 8, 8
 _EDGES_PER_DOMAIN, _EDGES_IN_ALL = 6000, 120_000
 
 
 def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText]) -> str:
     """`samples` has every domain's aggregates, and any reviews from which to quote."""
     texts = {text.name: text for text in samples}
-    lexicons = {
-        name: store.model(manifest, record).open()
+    words = {
+        name: Words(store.model(manifest, record).open(), texts[name])
         for name, record in manifest.models.items()
         if name in texts
     }
-    weights = {name: plain_weights(lexicon) for name, lexicon in lexicons.items()}
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
+    refreshes = refreshes_behind(store, manifest)
     return render(
         "report/page.html",
         run=manifest,
         corpus=manifest.corpus,
-        flips=flipping_words(lexicons, texts, SAMPLED_REVIEWS, _FLIPS),
-        graphs=[_graph(text, weights.get(text.name), edges) for text in samples if len(text.pairs)],
-        moves=_moves_since_base(store, manifest, weights),
+        own_words={name: each.own for name, each in words.items()},
+        lookup=lookup_data(words) if words else None,
+        flips=flipping_words(words, _FLIPS),
+        graphs=[_graph(text, words.get(text.name), edges) for text in samples if len(text.pairs)],
+        moves=_moves(store, manifest, words),
+        refreshes=refreshes,
+        set_aside=sum((Counter(each.set_aside) for each in refreshes.values()), Counter()),
         similarities=list(_similarities(manifest.corpus)),
         describe_columns=describe_columns,
         warnings_about=warnings_about,
     )
 
 
-def _graph(text: DomainText, weights: pd.Series | None, limit: int) -> dict[str, Any]:
+def _graph(text: DomainText, words: Words | None, limit: int) -> dict[str, Any]:
     """The commonest edges, as [term, term, coherent, opposite] with terms by number.
 
     The drawing starts at a word that is both polar and well connected.
@@ -52,13 +57,13 @@ def _graph(text: DomainText, weights: pd.Series | None, limit: int) -> dict[str,
     top = pairs.sort_by([("seen", "descending")])[:limit].to_pandas()
     numbers, terms = pd.factorize(pd.concat([top["term_a"], top["term_b"]]))
     top["term_a"], top["term_b"] = numbers.reshape(2, -1)
-    known = pd.Series(dtype=float) if weights is None else weights
-    known = known.reindex(terms).fillna(0.0)
+    weights = [words.weight_of(term) if words else None for term in terms]
+    strengths = np.array([abs(weight or 0) + 1e-6 for weight in weights])
     return {
         "domain": text.name,
         "terms": terms.tolist(),
-        "start": terms[np.argmax(np.bincount(numbers) * (known.abs().to_numpy() + 1e-6))],
-        "weights": known.round(2).tolist(),
+        "start": terms[np.argmax(np.bincount(numbers) * strengths)],
+        "weights": weights,
         "edges": top.drop(columns="seen").to_numpy().tolist(),
     }
 
@@ -75,15 +80,14 @@ def _similarities(corpus: Corpus) -> Iterator[tuple[str, Matrix, float, float]]:
             yield question, matrix, min(values), max(values)
 
 
-def _moves_since_base(
-    store: Store, manifest: Manifest, weights: Mapping[str, pd.Series]
+def _moves(
+    store: Store, manifest: Manifest, words: Mapping[str, Words]
 ) -> dict[str, list[tuple[str, float, float]]]:
-    if manifest.base not in store.events().published:
+    if (base := base_of(store, manifest)) is None:
         return {}
-    base = store.manifest(manifest.base)
     moves = {
-        name: largest_moves(plain_weights(store.model(base, record).open()), weights[name], _MOVES)
+        name: words[name].largest_moves(weights_of(store.model(base, record).open()), _MOVES)
         for name, record in base.models.items()
-        if name in weights and record.sha256 != manifest.models[name].sha256
+        if name in words and record.sha256 != manifest.models[name].sha256
     }
     return {name: terms for name, terms in moves.items() if terms}

@@ -52,7 +52,8 @@ class Drift(BaseModel):
 
     reviews_before: int
     terms: float
-    graph: float
+    graph: float | None
+    """None unless both runs have a graph of it."""
 
 
 class DomainCounts(BaseModel):

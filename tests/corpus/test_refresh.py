@@ -129,7 +129,7 @@ def test_without_a_graph_nothing_is_parsed_until_a_refresh_asks_for_one(
         patch.setitem(sys.modules, "spacy", None)
         corpus = refresh(ROWS[30:70], "--append", "--no-graph")
     assert corpus.refresh.parsed == 0 and "--no-graph" in corpus.notes[0]
-    assert not corpus.domains["books"].has_graph
+    assert not corpus.domains["books"].has_graph and corpus.domains["books"].drift.graph is None
     assert_equals_a_plain_python_count(tmp_path / "store", ROWS[:70], with_graph=())
     assert refresh(ROWS[70:], "--append").refresh.parsed == 50
     assert_equals_a_plain_python_count(tmp_path / "store", ROWS)

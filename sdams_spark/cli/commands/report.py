@@ -14,7 +14,8 @@ def report(job: Job) -> None:
     """
     from sdams_spark.corpus.samples import collect_domains, sample_sizes
     from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.report.page import SAMPLED_REVIEWS, render_report
+    from sdams_spark.report.page import render_report
+    from sdams_spark.report.words import SAMPLED_REVIEWS
 
     corpus, _ = job.manifest.corpus, job.required("output")
     caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}

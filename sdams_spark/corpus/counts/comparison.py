@@ -20,15 +20,16 @@ def add_comparisons(store: Store, corpus: Corpus, before: Corpus | None) -> None
     corpus.sentiment_similarity = _matrix(domains, sentiment_similarity)
     for domain in domains:
         if old := earlier.get(domain.name):
+            has_graphs = len(domain.graph.counts) and len(old.graph.counts)
             corpus.domains[domain.name].drift = Drift(
                 reviews_before=old.reviews,
                 terms=_distance(domain, old, term_similarity),
-                graph=_distance(domain, old, sentiment_similarity),
+                graph=_distance(domain, old, sentiment_similarity) if has_graphs else None,
             )
 
 
 def _distance(new: Domain, old: Domain, similarity: Callable[[Domain, Domain], float]) -> float:
-    # An empty graph is not similar to itself, but it has not drifted either.
+    # A domain with nothing to compare is not similar to itself, but it has not drifted either.
     itself = max(similarity(new, new), similarity(old, old))
     return round(max(itself - similarity(new, old), 0), 9)
 

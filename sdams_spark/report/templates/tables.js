@@ -15,3 +15,10 @@ document.addEventListener("click", ({ target }) => {
     ? sign * text(a).localeCompare(text(b), undefined, { numeric: true })
     : isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b))));
 });
+
+// Paper cannot be clicked, so what is folded away is printed too.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  for (const each of folded) each.open = true;
+  addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
+});
