@@ -66,7 +66,7 @@ class Models:
     @property
     def domains(self) -> list[str]:
         """The domains that have a model."""
-        return list(self._models.by_domain)
+        return self._models.domains
 
     def score(self, domain: str, texts: Iterable[str | None]) -> list[Sentiment | None]:
         """Each text's sentiment, or None for one that is blank."""

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.learn.domain import Domain, Graph, Tagged
+from sdams_spark.model.names import domain_of
 from sdams_spark.text.terms.names import find_names
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import TAGGED, WORDS, FeatureSpec, current_spec, tagged_terms
@@ -24,6 +25,7 @@ class DomainText:
     """A domain as the cluster hands it to the driver; `Domain` is the same as matrices."""
 
     name: str
+    """That of its model: a domain has a sample, and a model, for each of its languages."""
     labeled: pa.Array
     labels: NDArray[np.float64]
     unlabeled: pa.Array
@@ -33,6 +35,10 @@ class DomainText:
     """The word counts: term, count."""
     reviews: int
     language: str = "en"
+
+    @property
+    def domain(self) -> str:
+        return domain_of(self.name)
 
 
 def encode_domains(

@@ -1,15 +1,17 @@
 """A run's models, ready to apply. They are small enough to send to executors, and need no Java."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.model.lexicon import Explanation, Lexicon
+from sdams_spark.model.names import domain_of
 from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
 from sdams_spark.serving.verdicts import NO_NEUTRAL, Band, neutral_band, verdicts
 from sdams_spark.settings.inputs import domain_name
@@ -17,6 +19,7 @@ from sdams_spark.settings.score import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
+from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.markup import plain_text
 
 
@@ -31,12 +34,15 @@ class Sentiment:
 
 @dataclass(frozen=True)
 class RunModels:
-    """Each domain's model, the global one, and how to apply them."""
+    """Each domain's models, the global one, and how to apply them."""
 
     run: str
     by_domain: dict[str, StoredModel]
+    """By `model_name`, which for a domain's main language is the domain."""
     global_model: StoredModel | None
     settings: ScoreSettings = ScoreSettings()  # noqa: RUF009 (frozen)
+    language: str | None = None
+    """The language that all texts are said to be in. Without it, each text's is detected."""
 
     @classmethod
     def load(cls, store: Store, manifest: Manifest, settings: ScoreSettings) -> "RunModels":
@@ -47,19 +53,46 @@ class RunModels:
         by_domain = {name: store.model(manifest, each) for name, each in manifest.models.items()}
         return cls(manifest.id, by_domain, store.model(manifest, manifest.global_model), settings)
 
+    @property
+    def domains(self) -> list[str]:
+        return list(dict.fromkeys(map(domain_of, self.by_domain)))
+
+    def in_language(self, language: str | None) -> "RunModels":
+        return replace(self, language=language or self.language)
+
     def only(self, domains: Collection[str] | None) -> "RunModels":
         """What scoring these domains needs, or any domain; it raises now if one has no model."""
         if domains is None:
             return self if self.settings.use_global_model else replace(self, global_model=None)
-        return replace(self, by_domain={d: self.stored(d) for d in domains}, global_model=None)
+        for domain in domains:
+            self.stored(domain, self.language)
+        names = set(map(domain_name, domains))
+        kept = {name: model for name, model in self.by_domain.items() if domain_of(name) in names}
+        shared = None if names <= set(kept) else self.global_model
+        return replace(self, by_domain=kept, global_model=shared)
 
-    def stored(self, domain: str | None) -> StoredModel:
+    def languages(self, domain: str | None) -> dict[str, StoredModel]:
+        """The domain's model for each language, the main one first."""
+        name = domain_name(domain or "")
         fallback = self.global_model if self.settings.use_global_model else None
-        if (model := self.by_domain.get(domain_name(domain or ""), fallback)) is None:
+        if (main := self.by_domain.get(name, fallback)) is None:
             raise InputError(
                 f"Run {self.run} has no model for {repr(domain) if domain else 'a blank domain'}, "
-                f"only for {', '.join(map(repr, self.by_domain))}. Train one, or add "
+                f"only for {', '.join(map(repr, self.domains))}. Train one, or add "
                 "--use-global-model."
+            )
+        own = (model for each, model in self.by_domain.items() if domain_of(each) == name)
+        return {model.record.language: model for model in (main, *own)}
+
+    def stored(self, domain: str | None, language: str | None = None) -> StoredModel:
+        """By default, that of the domain's main language."""
+        models = self.languages(domain)
+        if language is None or _reads_every_text(models):
+            language = next(iter(models))
+        if (model := models.get(language)) is None:
+            raise InputError(
+                f"Run {self.run} has no model for {domain!r} in {language}, only in "
+                f"{', '.join(models)}. Check --language, or train on such reviews."
             )
         if self.settings.decision == "estimated-mix" and model.record.positive_share is None:
             raise InputError(
@@ -68,28 +101,37 @@ class RunModels:
             )
         return model
 
-    def lexicon(self, domain: str | None) -> Lexicon:
-        return _opened(self.stored(domain), self.settings.decision)
+    def lexicon(self, domain: str | None, language: str | None = None) -> Lexicon:
+        return _opened(self.stored(domain, language), self.settings.decision)
+
+    def by_language(
+        self, domain: str | None, texts: pa.Array
+    ) -> Iterator[tuple[str | None, NDArray[np.intp]]]:
+        """The rows of the plain texts that each model reads, and under None those that none can."""
+        models = self.languages(domain)
+        codes, places = [*models, None], np.zeros(len(texts), int)
+        if not _reads_every_text(models):
+            places = self._places(list(models), texts)
+        for place in np.unique(places):
+            yield codes[place], np.flatnonzero(places == place)
 
     def predict(self, domain: str | None, texts: pa.Array) -> dict[str, pa.Array]:
-        """label, score, probability and what the settings add: null for a text that is blank."""
-        lexicon, texts = self.lexicon(domain), plain_text(texts)
-        is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
-        mask = np.asarray(is_blank)
-        (scores, _, known), slope = lexicon.read(texts), lexicon.model.slope
-        log_odds, has_evidence, columns = slope * scores, known > 0, {}
-        if self.settings.second_opinion:
-            ours = np.where(mask, np.nan, log_odds)
-            together, was_read = with_second_opinion(ours, texts, self.settings)
-            log_odds = np.where(was_read, together, log_odds)
-            scores = np.where(was_read, log_odds / slope, scores)
-            has_evidence |= was_read
-            columns["second_opinion"] = pa.array(was_read)
-        columns |= verdicts(log_odds, has_evidence, mask, self._band(domain))
-        columns["score"] = pa.array(scores, mask=mask)
-        if self.settings.top_terms:
-            terms = lexicon.strongest_terms(texts, self.settings.top_terms)
-            columns["terms"] = pc.if_else(is_blank, None, terms)
+        """label, score, probability and what the settings add: null for a text that is blank.
+
+        `is_foreign` marks the texts in a language for which the domain has no model.
+        """
+        texts, models = plain_text(texts), self.languages(domain)
+        groups = list(self.by_language(domain, texts)) or [(None, np.arange(0))]
+        parts = [
+            self._predict(domain, code, texts if len(groups) == 1 else texts.take(rows))
+            for code, rows in groups
+        ]
+        places = np.argsort(np.concatenate([rows for _, rows in groups]))
+        columns = {
+            name: pa.concat_arrays([part[name] for part in parts]).take(places) for name in parts[0]
+        }
+        if _reads_every_text(models):
+            columns["is_foreign"] = pa.array(self._places(list(models), texts) > 0)
         return columns
 
     def score(self, domain: str, texts: Iterable[str | None]) -> list[Sentiment | None]:
@@ -100,13 +142,53 @@ class RunModels:
     def explain(self, domain: str, text: str) -> Explanation:
         if not (plain := plain_text(_as_arrow([text]))[0].as_py().strip()):
             raise InputError("There is no text to explain.")
-        return self.lexicon(domain).explain(plain)
+        ((language, _),) = self.by_language(domain, pa.array([plain]))
+        return self.lexicon(domain, language).explain(plain) if language else Explanation(0, 0, [])
 
-    def _band(self, domain: str | None) -> Band:
+    def _places(self, languages: list[str], texts: pa.Array) -> NDArray:
+        """Each text's place among the languages, the main one first; past the last for another."""
+        said = self.language
+        found = pa.repeat(said, len(texts)) if said else detect_languages(texts, languages)
+        places = pc.index_in(found.fill_null(languages[0]), pa.array(languages))
+        return places.fill_null(len(languages)).to_numpy()
+
+    def _predict(
+        self, domain: str | None, language: str | None, texts: pa.Array
+    ) -> dict[str, pa.Array]:
+        """For plain texts in one language. Without one, they get no label and a score of 0."""
+        lexicon = self.lexicon(domain, language)
+        is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
+        mask, slope = np.asarray(is_blank), lexicon.model.slope
+        if language:
+            scores, _, known = lexicon.read(texts)
+        else:
+            texts, scores, known = pa.repeat("", len(texts)), *np.zeros((2, len(texts)))
+        log_odds, has_evidence = slope * scores, known > 0
+        columns = {"is_foreign": pa.array(~mask & (language is None))}
+        if self.settings.second_opinion:
+            ours = np.where(mask | (language is None), np.nan, log_odds)
+            together, was_read = with_second_opinion(ours, texts, self.settings)
+            log_odds = np.where(was_read, together, log_odds)
+            scores = np.where(was_read, log_odds / slope, scores)
+            has_evidence |= was_read
+            columns["second_opinion"] = pa.array(was_read)
+        columns |= verdicts(log_odds, has_evidence, mask, self._band(domain, language))
+        columns["score"] = pa.array(scores, mask=mask)
+        if self.settings.top_terms:
+            terms = lexicon.strongest_terms(texts, self.settings.top_terms)
+            columns["terms"] = pc.if_else(is_blank, None, terms)
+        return columns
+
+    def _band(self, domain: str | None, language: str | None) -> Band:
         if not self.settings.neutral:
             return NO_NEUTRAL
-        is_in_the_scores = self.settings.decision == "estimated-mix"
-        return neutral_band(None if is_in_the_scores else self.stored(domain).record.positive_share)
+        share = self.stored(domain, language).record.positive_share
+        return neutral_band(None if self.settings.decision == "estimated-mix" else share)
+
+
+def _reads_every_text(models: dict[str, StoredModel]) -> bool:
+    """A model of releases 0.1 and 0.2 keeps its scores, whatever language a text is in."""
+    return len(models) == 1 and all(each.record.features_version < 3 for each in models.values())
 
 
 _lexicons: dict[StoredModel, dict[Decision, Lexicon]] = {}
