@@ -40,6 +40,21 @@ def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCoun
     flags = [F.count_if(flag).alias(flag) for flag in (*FLAGS, "is_rating_alone")]
     grouped = rows.groupBy("reading", "label_value", "reason")
     tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)
+    counts, classes = account_for_all(readings, tallies)
+    label_class = F.lit(None).cast("string")
+    for number, own in enumerate(classes):
+        label_class = F.when(F.col("reading") == number, _class_of(own)).otherwise(label_class)
+    label = F.when(F.col("label_class") == POSITIVE, 1).when(F.col("label_class") == NEGATIVE, 0)
+    return counts, rows.withColumn("label_class", label_class).withColumn("label", label)
+
+
+def account_for_all(
+    readings: Sequence[Reading], tallies: Sequence[Row]
+) -> tuple[list[InputCounts], list[dict[str, str]]]:
+    """Each reading's counts, and the class of each of its label values.
+
+    `tallies` count the `rows` and their flags by reading, label_value and reason.
+    """
     if len(tallies) > _MAX_LABEL_VALUES:
         ((number, _),) = Counter(tally.reading for tally in tallies).most_common(1)
         raise InputError(
@@ -47,11 +62,11 @@ def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCoun
             "values. Choose another with --label-column or --rating-column."
         )
 
-    counts, label_class = [], F.lit(None).cast("string")
-    for number, reading in enumerate(readings):
-        summary, classes = _summarise(reading, [t for t in tallies if t.reading == number])
-        counts.append(summary)
-        label_class = F.when(F.col("reading") == number, _class_of(classes)).otherwise(label_class)
+    found = [
+        _summarise(reading, [tally for tally in tallies if tally.reading == number])
+        for number, reading in enumerate(readings)
+    ]
+    counts = [summary for summary, _ in found]
     for path in dict.fromkeys(summary.path for summary in counts):
         own = [summary for summary in counts if summary.path == path]
         if not (total := sum(summary.rows for summary in own)):
@@ -61,9 +76,7 @@ def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCoun
                 f"'{path}' has no text in {own[0].columns['text']!r}, in any of its {total:,} "
                 "rows. Check --text-column."
             )
-
-    label = F.when(F.col("label_class") == POSITIVE, 1).when(F.col("label_class") == NEGATIVE, 0)
-    return counts, rows.withColumn("label_class", label_class).withColumn("label", label)
+    return counts, [classes for _, classes in found]
 
 
 def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -> InputCounts:
