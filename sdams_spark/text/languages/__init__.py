@@ -45,6 +45,7 @@ class Language:
     capitals_mark_names: bool = True
     seeds: dict[str, float] = field(default_factory=dict)
     """From -1 to 1."""
+    clauses: dict[str, Words] = field(default_factory=dict)
 
     def phrases(self) -> dict[str, str | None]:
         """What must be one token, with that token if it is not spelt as the phrase is."""
@@ -75,7 +76,8 @@ def load_language(code: str) -> Language:
         )
     }
     lists = {key: _words(text) for key, text in data.pop("words").items()}
-    return Language(code, **data, **lists, seeds=seeds)  # type: ignore[arg-type]
+    clauses = {key: _words(text) for key, text in data.pop("clauses", {}).items()}
+    return Language(code, **data, **lists, seeds=seeds, clauses=clauses)  # type: ignore[arg-type]
 
 
 def detect_language(texts: Iterable[str | None]) -> str | None:

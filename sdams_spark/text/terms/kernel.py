@@ -63,7 +63,7 @@ def empty_map(capacity: int) -> NDArray[np.int64]:
 
 
 @_inlined
-def _slot(table: NDArray, key: int) -> np.uint64:
+def find_slot(table: NDArray, key: int) -> np.uint64:
     mask = len(table) - 1
     at = np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
     while (table[_index(at), 0] != key) & (table[_index(at), 1] >= 0):
@@ -74,7 +74,7 @@ def _slot(table: NDArray, key: int) -> np.uint64:
 @_compiled
 def insert(table: NDArray, keys: NDArray, values: NDArray) -> None:
     for number in range(len(keys)):
-        at = _slot(table, keys[number])
+        at = find_slot(table, keys[number])
         table[at, 0], table[at, 1] = keys[number], values[number]
 
 
@@ -100,7 +100,7 @@ def find_pieces(
                 digest = (digest ^ np.uint64(byte)) * np.uint64(0x100000001B3)  # FNV-1a.
                 at += 1
             if at > start:
-                slot = _slot(known, np.int64(digest))  # type: ignore[arg-type]
+                slot = find_slot(known, np.int64(digest))  # type: ignore[arg-type]
                 if known[slot, 1] < 0:
                     if added == len(new):
                         return pieces, starts, new, -1
@@ -201,7 +201,7 @@ def _join(words: NDArray, tables: Tables, tokens: NDArray, roles: NDArray) -> in
     for word in words:
         role = word_roles[_index(word)]
         while (before & STARTS_JOIN != 0) & (role & ENDS_JOIN != 0):
-            whole = joins[_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
+            whole = joins[find_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
             if whole < 0:
                 break
             word, size = whole, size - 1
@@ -238,7 +238,7 @@ def _known_once(count: int, keys: NDArray, values: NDArray, columns: NDArray, mo
     `most` is all zeros before and after. Its last place takes the unknown terms.
     """
     for at in range(count):  # A loop of its own, so that its cache misses overlap.
-        keys[at] = columns[_slot(columns, keys[at]), 1]
+        keys[at] = columns[find_slot(columns, keys[at]), 1]
     for at in range(count):
         most[keys[at]] = max(most[keys[at]], values[at])
     most[-1] = kept = 0

@@ -1,0 +1,75 @@
+"""Finds what is not the writer's: replies, quoted mail, signatures and e-mail addresses."""
+# ruff: noqa: RUF001 (other scripts' punctuation is meant)
+
+import re
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sdams_spark.text.layout.markers import may_be_laid_out, pattern
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"[^\r\n]*[^\s][^\r\n]*")
+_OPENING = re.compile(r"(?:^|[\r\n]|[.!?)|][ \t]|[。！])[ \t*_#\[(【>–—-]*(?=\w)")
+_ADDRESS = re.compile(r"<?(?<![\w.+-])[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}>?", re.I | re.A)
+_NAME = r"(?-i:[A-ZÀ-ÞА-Я])[\w.&'’-]*"
+_WHEN = r"[ ,(·•–—-]*(?:[^\n:]{0,30}(?:\d|ago\b)[^\n:.!?]{0,20})?[*\])】 ]*"
+_REPLY = (
+    rf"(?:<reply>|<reply_from> (?:the )?{_NAME}(?:,? (?:{_NAME}|&|at|of|the|team)){{0,7}})"
+    rf"{_WHEN}(?:[:：\r\n]|(?<=[\]】]))|<reply> ?[–—-] |<reply> [\w ]{{1,15}} ago\b"
+)
+_NAME_LINE = rf"\s*{_NAME}(?: {_NAME}){{0,3}}[ \t]*(?:[,|\r\n]|$)"
+_SIGNATURE = (
+    rf"--[ \t]*[\r\n]|<footer>|<farewell>(?:[ \t,.!]*(?:[\r\n]|$)|,{_NAME_LINE})"
+    rf"|(?:<short_farewell>[,!.]?|[-_=—]{{2,}})[ \t]*[\r\n]"
+    rf"(?!\s*(?:<liked>|<disliked>|<neutral>)\b){_NAME_LINE}"
+)
+
+
+def others_words(text: str) -> list[Span]:
+    """The parts of a text to leave out, in order. They may overlap."""
+    end, spans = _start_of_reply(text), []
+    lines = list(_LINE.finditer(text, 0, end))
+    is_mail = False
+    for number, line in enumerate(lines if len(lines) > 1 else ()):
+        start = line.end() - len(line[0].lstrip())
+        if header := pattern("<quote>").match(text, start):
+            if not text[header.end() :].lstrip().startswith(">"):
+                end = start
+                break
+            spans.append(header.span())  # The writer may go on below the quoted lines.
+            is_mail = True
+        elif text[start] == ">" and not text.startswith((">:", ">_", ">.<"), start):
+            if is_mail or not _is_a_list(lines):
+                spans.append(line.span())
+        elif number and pattern(_SIGNATURE).match(text, start):
+            end = start
+            break
+    if "@" in text:
+        spans += [address.span() for address in _ADDRESS.finditer(text, 0, end)]
+    return sorted(spans) + ([(end, len(text))] if end < len(text) else [])
+
+
+def holds_others_words(texts: pa.Array) -> NDArray[np.bool_]:
+    """For each plain text, whether any of it is left out as not the writer's."""
+    holds, rows = np.zeros(len(texts), bool), may_be_laid_out(texts)
+    holds[rows] = [bool(others_words(text)) for text in texts.take(rows).to_pylist()]
+    return holds
+
+
+def _start_of_reply(text: str) -> int:
+    """Exports often lose their line breaks, so a reply or a quoted mail may start any sentence."""
+    inline_quote = r"(?-i:On) [^\n]{0,40}\d[^\n]{0,100} wrote ?:(?!\s*[\r\n]\s*>)"
+    marker = pattern(f"{_REPLY}|{inline_quote}")
+    for opening in _OPENING.finditer(text):
+        if marker.match(text, opening.end()):
+            return opening.start() + len(opening[0]) - len(opening[0].lstrip(".!?)。！"))
+    # Google's own wording needs no sentence to end before it.
+    return found if (found := text.find("Response from the owner")) >= 0 else len(text)
+
+
+def _is_a_list(lines: list[re.Match[str]]) -> bool:
+    """Some writers use ">" as a bullet. Then any other line is a heading."""
+    return all(line[0].lstrip()[0] == ">" or line[0].rstrip()[-1] == ":" for line in lines)
