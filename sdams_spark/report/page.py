@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.learn.share_estimate import stored_share
 from sdams_spark.report.flips import flipping_words
 from sdams_spark.report.history import base_of, refreshes_behind
 from sdams_spark.report.rendering import render
@@ -43,6 +44,7 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
         refreshes=refreshes,
         set_aside=sum((Counter(each.set_aside) for each in refreshes.values()), Counter()),
         similarities=list(_similarities(manifest.corpus)),
+        stored_share=stored_share,
         describe_columns=describe_columns,
         warnings_about=warnings_about,
     )
