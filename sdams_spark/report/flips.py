@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.parse.sentences import split_sentences
 from sdams_spark.report.words import SAMPLED_REVIEWS, Words
+from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms.term import Kind
 
 _MIN_REVIEWS, _MIN_Z = 15, 3.3
@@ -73,6 +74,7 @@ def _leanings(lexicon: Lexicon, reviews: pa.Array, labels: np.ndarray) -> pd.Dat
 
     words = lexicon.terms.spellings.to_pandas()
     is_word = (lexicon.terms.kinds != Kind.negated) & words.str.isalpha()
+    is_word &= ~words.isin(load_language(lexicon.spec.language).function_words)
     is_clear = (counts >= _MIN_REVIEWS) & (abs(lean) >= _MIN_Z) & (abs(log_odds) >= _MIN_LOG_ODDS)
     table = pd.DataFrame(
         {"lean": lean, "reviews": counts, "share": positive / np.maximum(counts, 1)}, index=words

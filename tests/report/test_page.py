@@ -10,7 +10,7 @@ from tests.browser import HOSTILE, NARROW, needs_browser, opened
 from tests.helpers import domain_text, open_store, sample_rows, write_jsonl
 
 REMARK = "A zesty <img/src=x onerror=window.broken=1> one"
-LONG = "overcomplicated"
+LONG, OWN = "overcomplicated", ("kitchen", "sturdy")
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_it_says_what_each_model_did_and_did_not_learn_from(trained):
     manifest.user_words = [UserWord(term="sick", polarity="positive")]
     page = rendered(store, manifest)
     assert page.count("with no labels") == page.count("before your words were given") == 1
-    assert "Your own words" not in page and "learnt most from" not in page
+    assert "Your own words" not in page and "main sources" not in page
 
 
 def test_after_an_append_it_lists_all_that_was_read_and_marks_the_users_words(report):
@@ -94,17 +94,18 @@ def test_after_an_append_it_lists_all_that_was_read_and_marks_the_users_words(re
 def test_in_a_browser(report):
     weights = {name: exported(report, name) for name in ("kitchen", "books")}
     with opened(report) as page:
-        for typed, terms in {
-            "Sharp": {"sharp"},
-            "isn't  comfortable": {"comfortable (negated)"},
-            "sturdy": {"sturdy, yours", "sturdy"},
+        for typed, term in {
+            "Sharp": "sharp",
+            "isn't  comfortable": "comfortable (negated)",
+            "sturdy": "sturdy",
         }.items():
             page.fill("#word", typed)
-            rows = [row.split("\t") for row in page.locator("#lookup tbody tr").all_inner_texts()]
-            assert terms <= {term for _, term, *_ in rows}
-            for domain, term, weight, *_ in (row for row in rows if row[0] in weights):
-                expected = weights[domain].get(term.removesuffix(", yours"), 0)
-                assert float(weight) == pytest.approx(expected, abs=0.0051)
+            table = page.locator("#lookup-tables table").first
+            assert table.locator("caption").inner_text() == term
+            rows = dict(row.split("\t")[:2] for row in table.locator("tbody tr").all_inner_texts())
+            for domain, own in weights.items():
+                shown = rows[f"{domain} (your word)" if (domain, term) == OWN else domain]
+                assert float(shown) == pytest.approx(own.get(term, 0), abs=0.0051)
 
         page.select_option("#graph-domain", "kitchen")
         page.fill("#word", "sharp")

@@ -36,8 +36,7 @@ function rowFor(domain, at) {
   const isOwn = domain.own.includes(term) || (!term.endsWith("(negated)") && domain.own.includes(spellings[at]));
   const row = document.createElement("tr");
   row.append(
-    element("th", domain.name, "text"),
-    element("td", isOwn ? `${term}, yours` : term, "text"),
+    element("th", isOwn ? `${domain.name} (your word)` : domain.name),
     element("td", signed(weight), sideOf(weight)),
     element("td", weight ? `${Math.floor((100 * weaker) / Math.max(domain.common.length, 1))}%` : "–"),
     element("td", uses && domain.sampled ? percent(uses / domain.sampled) : domain.sampled ? "rare" : "–"),
@@ -45,12 +44,17 @@ function rowFor(domain, at) {
   return row;
 }
 
+function tableFor(at) {
+  const part = byId("lookup-table").content.cloneNode(true);
+  part.querySelector("table").caption = element("caption", lookup.terms[at]);
+  part.querySelector("tbody").append(...lookup.domains.map((domain) => rowFor(domain, at)));
+  return part;
+}
+
 function lookUp() {
   const word = typed();
   const found = termsFor(word);
-  const rows = found.flatMap((at) => lookup.domains.map((domain) => rowFor(domain, at)));
-  byId("lookup-table").hidden = !rows.length;
-  byId("lookup-table").querySelector("tbody").replaceChildren(...rows);
+  byId("lookup-tables").replaceChildren(...found.map(tableFor));
   byId("lookup-status").textContent = !word ? "Type a word, such as “clean” or “not clean”."
     : found.length ? `“${word}” in each model:`
     : `“${word}” is not among the ${spellings.length.toLocaleString("en")} commonest terms.`;
