@@ -16,14 +16,15 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.accounting import account_for_all
-from sdams_spark.reviews.date_order import Written, both_days, choose_order
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.groups import BLANK, EVERYONE, OTHERS, Groups
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import FLAGS, is_cut, is_undecodable
 from sdams_spark.reviews.summary import log_reading
 from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT, is_not_blank
+from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.store.manifest import InputCounts
+from sdams_spark.tables.dates import DAYS, choose_order, days_of
 
 _MAX_VALUE_CHARS, _MAX_TALLIES = 200, 500_000
 _SPELLINGS_PER_GROUP = 5
@@ -123,7 +124,7 @@ def _rows(reading: Reading, number: int, by: str | None, date_column: str | None
     return rows.withColumns(
         {
             "reason": F.coalesce("problem", reason),
-            "days": both_days(F.col("date")) if date_column else F.lit(""),
+            "days": on_texts(days_of, DAYS, F.col("date")) if date_column else F.lit(""),
             "is_cut": is_cut(text),
             "is_undecodable": is_undecodable(text),
         }
@@ -178,8 +179,9 @@ def _day_fields(readings: Sequence[Reading], tallies: list[Row], column: str) ->
     fields = {}
     for source in dict.fromkeys(reading.source for reading in readings):
         numbers = [number for number, each in enumerate(readings) if each.source == source]
-        own = (each for each in tallies if each.reading in numbers and each.dated)
-        dates = [Written(*each.days, each.dated, each.example) for each in own]  # type: ignore[call-arg]
+        dates = Counter[str]()
+        for tally in (each for each in tallies if each.reading in numbers and each.dated):
+            dates[tally.example] += tally.dated
         where = f"The column {column!r} of '{source.path}'"
         fields |= dict.fromkeys(numbers, choose_order(dates, where, source.date_order))
     return fields

@@ -11,7 +11,7 @@ from sdams_spark.settings.base import Section
 Format = Literal[
     "csv", "tsv", "json", "jsonl", "excel", "parquet", "blitzer", "fasttext", "text", "table"
 ]
-DateOrder = Literal["day-first", "month-first"]
+DateOrder = Literal["day-first", "month-first", "year-first"]
 Quoting = Literal["double", "backslash", "none"]
 
 _JAVA_CHARSETS = {

@@ -13,14 +13,17 @@ POSITIVE, NEGATIVE, NEUTRAL, STRAY = "positive", "negative", "neutral", "stray"
 _USUAL = {
     **dict.fromkeys(["1", "pos", "positive", "true", "t", "yes", "y", "recommended"], POSITIVE),
     **dict.fromkeys(["0", "-1", "neg", "negative", "false", "f", "no", "n"], NEGATIVE),
-    "not recommended": NEGATIVE,
+    **dict.fromkeys(["promoter", "good"], POSITIVE),
+    **dict.fromkeys(["detractor", "bad", "not recommended"], NEGATIVE),
     **dict.fromkeys(["neutral", "neu", "mixed", "passive"], NEUTRAL),
-    "promoter": POSITIVE,
-    "detractor": NEGATIVE,
 }
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
-_NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?"
-_RATING = re.compile(rf"(?:rated )?({_NUMBER})(?: ?(?:/|out of|of) ?({_NUMBER}))?(?: ?stars?)?")
+_MISSING |= {"offered", "unoffered", "star rating unspecified"}  # Zendesk's and Google's.
+_COUNTED = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
+_NUMBER = r"(-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
+_STARS = "star|ster|[eé]toile|estrel|stell|gwiazd|зв[её]зд|yıldız|bintang|sao|نج|[星点點分별점★⭐]"  # noqa: RUF001
+_RATING = re.compile(rf"(?:rated )?{_NUMBER}(?: ?/ ?{_NUMBER})?")
+_WORDED = re.compile(rf"\D*?{_NUMBER}(?:(?! to )(?:\W*[^\W\d]\D*| ?/ ?){_NUMBER})?\D*")
 
 
 def classify_values(
@@ -35,17 +38,15 @@ def classify_values(
         known = {_plain(value): POSITIVE for value in options.positive}
         known |= {_plain(value): NEGATIVE for value in options.negative}
         classes = {value: known.get(plain[value], STRAY) for value in counts}
-    elif options.net_promoter:
-        classes = {value: _promoter_class(plain[value]) for value in counts}
-    elif is_rating:
-        classes = {value: _rating_class(plain[value], *options.rating_scale) for value in counts}
+    elif options.net_promoter or (is_rating and any(map(_numbers, plain.values()))):
+        classes = {value: _rating_class(value, options) for value in counts}
     else:
         classes = {value: _USUAL.get(plain[value], STRAY) for value in counts}
     classes |= {v: NEUTRAL for v in counts if classes[v] == STRAY and plain[v] in _MISSING}
 
     total = sum(counts.values())
     strays = [value for value in counts if classes[value] == STRAY]
-    stray_numbers = sum(counts[value] for value in strays if _RATING.fullmatch(plain[value]))
+    stray_numbers = sum(counts[value] for value in strays if _numbers(plain[value]))
     seen = set(plain.values())
     if options.positive:
         is_unclear = 0 < len(strays) == len(counts)
@@ -73,27 +74,43 @@ def are_few(count: int, total: int, share: float) -> bool:
     return count <= max(share * total, min(3, total / 5) if share else 0)
 
 
+def rating_of(value: str, options: ReadOptions) -> float | None:
+    """The number that a rating gives, if it lies on the scale."""
+    if options.net_promoter:  # Survey tools may add words to the ends: "10 - Extremely likely".
+        found = re.fullmatch(r"(10|\d)(?: ?/ ?10| ?[-=:(]? ?[^\W\d].*)?", _plain(value))
+        return float(found[1]) if found else None
+    lowest, highest = options.rating_scale
+    rating, *top = _numbers(_plain(value)) or [math.nan]
+    return rating if lowest <= rating <= highest and top in ([], [highest]) else None
+
+
 def _plain(value: str) -> str:
     value = " ".join(value.lower().removeprefix("__label__").replace("_", " ").split())
     return re.sub(r"^\+?(-?\d+)(?:[.,]0*)?$", r"\1", value.replace("\u2212", "-"))
 
 
-def _rating_class(value: str, lowest: float, highest: float) -> str:
+def _numbers(value: str) -> list[float]:
+    """A rating, then the top of its scale if that is given. Some languages put the top first."""
+    if re.fullmatch("([★⭐]\ufe0f?)+☆*", value):
+        return [len(re.findall("[★⭐]", value))]
+    value = re.sub(
+        r"^\w+", lambda word: _COUNTED.get(word[0], word[0]), value.replace("\u066b", ".")
+    )
+    found = (exact := _RATING.fullmatch(value)) or _WORDED.fullmatch(value)
+    numbers = [float(each.replace(",", ".")) for each in found.groups() if each] if found else []
+    # "1 - Excellent" may lie at either end of its scale.
+    return numbers if exact else sorted(numbers) if numbers[1:] or re.search(_STARS, value) else []
+
+
+def _rating_class(value: str, options: ReadOptions) -> str:
     """The top third of the scale is positive and the bottom third negative."""
-    if not (match := _RATING.fullmatch(value)):
+    if (rating := rating_of(value, options)) is None:
         return STRAY
-    rating, top = (float(number.replace(",", ".")) for number in match.groups(str(highest)))
-    if top != highest or not lowest <= rating <= highest:
-        return STRAY
+    if options.net_promoter:
+        return POSITIVE if rating >= 9 else NEGATIVE if rating <= 6 else NEUTRAL
+    lowest, highest = options.rating_scale
     thirds = 3 * (rating - lowest) / (highest - lowest)
     return POSITIVE if thirds >= 2 else NEGATIVE if thirds <= 1 else NEUTRAL
-
-
-def _promoter_class(value: str) -> str:
-    """Survey tools may add words to the ends of the scale: "10 - Extremely likely"."""
-    if not (match := re.fullmatch(r"(10|\d)(?: ?/ ?10| ?[-=:(]? ?[^\W\d].*)?", value)):
-        return STRAY
-    return POSITIVE if int(match[1]) >= 9 else NEGATIVE if int(match[1]) <= 6 else NEUTRAL
 
 
 def _unclear(
@@ -112,23 +129,20 @@ def _unclear(
 
 
 def _cure(values: Sequence[str], as_rating: str, column: str) -> str:
-    found = {value: match for value in values if (match := _RATING.fullmatch(_plain(value)))}
-    numbers = {value: float(match[1].replace(",", ".")) for value, match in found.items()}
-    if len(numbers) > max(2, len(values) / 2):
-        tops = [float(match[2].replace(",", ".")) for match in found.values() if match[2]]
-        low, high = min(*numbers.values(), 1), max(*numbers.values(), *tops)
-        if low >= 0 and high > 3:  # The values may not reach the ends of the scale.
-            high = next((top for top in (5, 10, 100) if high <= top), high)
-        cure = f"Give their scale, as in {as_rating}--rating-scale {math.floor(low)} {high:g}"
-        if low >= 0 and high == 10 and all(number.is_integer() for number in numbers.values()):
-            cure += f", or {as_rating}--net-promoter if only 9 and 10 are positive"
-        return f"{cure}."
-    if len(values) < 2:
-        return f"Check that {column!r} is the right column, or give --positive and --negative."
-    if not as_rating and sum(_plain(value) in _USUAL for value in values) > 1:
-        return f"They look like labels, so give --label-column {column!r}."
-    ranked = sorted(numbers, key=numbers.__getitem__) if len(numbers) > 1 else values[1::-1]
-    return (
-        f"Say which is which, as in --positive {ranked[-1]!r} --negative {ranked[0]!r} or the "
-        "other way round. Both flags repeat."
-    )
+    """It never says which side a value is on: a hint gets pasted."""
+    found = [numbers for value in values if (numbers := _numbers(_plain(value)))]
+    if len(found) <= max(2, len(values) / 2):
+        return (
+            "Give --positive for each value that is positive, and --negative for each that is "
+            f"negative; or check that {column!r} is the right column."
+        )
+    low, high = min(1, *map(min, found)), max(map(max, found))
+    if low >= 0 and high > 3:  # The values may not reach the ends of the scale.
+        high = next((top for top in (5, 10, 100) if high <= top), high)
+    if high > 100 or (low < 0 and low != -high):
+        return "If they count votes, choose another column. If not, give their --rating-scale."
+    cure = f"If they are ratings, and higher is better, give {as_rating}--rating-scale"
+    cure += f" {math.floor(low)} {high:g}"
+    if low >= 0 and high == 10 and all(numbers[0] % 1 == 0 for numbers in found):
+        cure += f", or {as_rating}--net-promoter if only 9 and 10 are positive"
+    return f"{cure}."

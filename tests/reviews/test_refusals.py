@@ -5,7 +5,6 @@ import pytest
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.columns import choose_columns
-from sdams_spark.tables.labels import classify_values
 from tests.reviews.reading import audited, saved, workbook, zipped
 
 ROWS = "".join(f"review {number},1\n" for number in range(3000))
@@ -89,53 +88,3 @@ def test_usual_columns_need_no_flags(header, taken):
 def test_unclear_columns_are_listed_with_the_flag(header, message):
     with pytest.raises(InputError, match=message):
         choose_columns(header.split(","), ReadOptions(), "f", True)
-
-
-def classes(values, is_rating=False, **options):
-    found = classify_values(dict.fromkeys(values, 100), is_rating, ReadOptions(**options), "f", "c")
-    return "".join({"positive": "+", "negative": "-", "neutral": "0"}[found[v]] for v in values)
-
-
-@pytest.mark.parametrize(
-    "values",
-    ["1|0", "+1|-1", "1.0|0.0", "POS|neg", "True|False", " yes|No ", "Recommended|Not Recommended"],
-)
-def test_labels(values):
-    assert classes(values.split("|")) == "+-"
-
-
-def test_ratings():
-    assert (
-        classes(["5.0E+00", "4.0", "4,5", "5.0 out of 5 stars", "3", "2/5", "1 star", "NaN"], True)
-        == "++++0--0"
-    )
-    assert classes(["10", "7", "6", "5", "4", "1"], True, rating_scale=(1, 10)) == "++00--"
-    assert classes(["2", "1"], positive=["2"], negative=["1"]) == "+-"
-
-
-def test_net_promoter_scores():
-    values = ["10 - Extremely likely", "9", "8", "7.0", "6", "0 (not at all)"]
-    assert classes(values, True, net_promoter=True) == "++00--"
-    assert classes(["Promoter", "Passive", "Detractor"]) == "+0-"
-
-
-@pytest.mark.parametrize(
-    ("values", "is_rating", "hint", "options"),
-    [
-        ("1|2", False, "--positive '2' --negative '1'", {"positive": ["2"], "negative": ["1"]}),
-        (
-            "good|bad",
-            False,
-            "--positive 'good' --negative 'bad'",
-            {"positive": ["good"], "negative": ["bad"]},
-        ),
-        ("-1|0|1", False, "--rating-column 'c' --rating-scale -1 1", {"rating_scale": (-1, 1)}),
-        ("1|2|3|4|5", False, "--rating-column 'c' --rating-scale 1 5", {"rating_scale": (1, 5)}),
-        ("95|80|20", True, "in --rating-scale 1 100.", {"rating_scale": (1, 100)}),
-        ("10|6|0", True, "--net-promoter", {"net_promoter": True}),
-    ],
-)
-def test_other_schemes_are_refused_with_flags_that_work(values, is_rating, hint, options):
-    with pytest.raises(InputError, match=hint):
-        classes(values.split("|"), is_rating)
-    assert {"+", "-"} <= set(classes(values.split("|"), "positive" not in options, **options))

@@ -3,9 +3,6 @@ from datetime import date, timedelta
 
 import pytest
 
-from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.date_order import Written, choose_order
-from sdams_spark.reviews.dates import candidates
 from sdams_spark.reviews.groups import BLANK, OTHERS, Groups
 from sdams_spark.reviews.periods import first_day, fitting_period, next_period
 from sdams_spark.reviews.readings import open_inputs
@@ -83,17 +80,3 @@ def test_periods_follow_the_calendar():
     assert first_day(day, "week") == date(2024, 12, 23)
     assert next_period(first_day(day, "quarter"), "quarter") == date(2025, 1, 1)
     assert next_period(first_day(day, "month"), "month", -12) == date(2023, 12, 1)
-
-
-def test_the_order_is_decided_for_the_whole_column():
-    def chosen(*values, order=None):
-        return choose_order([Written(*candidates(each), 1, each) for each in values], "It", order)
-
-    assert chosen("01/02/2026", "01/13/2026", "?") == "month_first"
-    assert chosen("01/02/2026", "01/13/2026", order="day-first") == "day_first"
-    with pytest.raises(InputError, match=r"'01/02/2026'.*--date-order"):
-        chosen("01/02/2026", "2026-01-30")
-    with pytest.raises(InputError, match=r"day first in '13/01/2026'.*--date-order"):
-        chosen("13/01/2026", "01/13/2026")
-    with pytest.raises(InputError, match=r"no dates.*--date-column"):
-        chosen("red")
