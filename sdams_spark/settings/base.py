@@ -9,7 +9,10 @@ from pydantic import BaseModel, ConfigDict, model_validator
 class Section(BaseModel):
     """An immutable table of the config file that refuses keys it does not know."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # A value may be a secret, so no error repeats it.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True
+    )
 
     @model_validator(mode="before")
     @classmethod

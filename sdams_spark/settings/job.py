@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.settings.alerts import AlertsSettings
 from sdams_spark.settings.base import Section
 from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
@@ -50,6 +51,7 @@ class Settings(Section):
     gates: Gates = Gates()
     score: ScoreSettings = ScoreSettings()
     insights: InsightsSettings = InsightsSettings()
+    alerts: AlertsSettings = AlertsSettings()
     spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
     """Never stored, since properties can hold credentials."""
 

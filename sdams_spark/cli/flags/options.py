@@ -109,7 +109,8 @@ def command(*parameters: click.Parameter) -> Callable[[Callable[..., None]], cli
 
 
 def _given_twice(name: str, first: Any, second: Any) -> InputError:
-    return InputError(f"{name} is given twice, as {first!r} and as {second!r}. Keep one of them.")
+    values = "" if "notify" in name else f", as {first!r} and as {second!r}"  # Its URLs are secret.
+    return InputError(f"{name} is given twice{values}. Keep one of them.")
 
 
 def _assignment(written: str) -> tuple[str, Any]:
