@@ -33,6 +33,8 @@ class Settings(Section):
     tag: str | None = None
     method: str = next(iter(METHODS))
     words: str | None = None
+    themes: str | None = None
+    theme_encoder: str | None = None
     count: int | None = Field(default=None, ge=1, le=5000)
     target: tuple[str, ...] = ()
     append: bool = False

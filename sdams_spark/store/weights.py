@@ -1,7 +1,7 @@
 """A model's weights as Parquet, and the record that goes with them."""
 
 import hashlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.model.linear import PARTS, LinearModel
+from sdams_spark.model.themes import ThemeList
 from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.text.terms.specs import TAGGED, feature_spec, tagged_terms
 from sdams_spark.text.terms.term import Terms
@@ -25,6 +26,8 @@ class StoredModel:
 
     record: ModelRecord
     content: bytes
+    themes: bytes | None = None
+    """Its `ThemeList` as JSON. A model of release 0.1 or 0.2 has none."""
 
     def __hash__(self) -> int:
         return hash(self.record.sha256)
@@ -55,6 +58,14 @@ class StoredModel:
         user_terms = frozenset(record.user_terms)
         return Lexicon(spec, _terms(table, record), model, record.tagger, user_terms)  # type: ignore[arg-type]
 
+    def open_themes(self) -> ThemeList | None:
+        return ThemeList.model_validate_json(self.themes) if self.themes else None
+
+    def with_themes(self, themes: ThemeList) -> "StoredModel":
+        content = themes.model_dump_json().encode()
+        found = {"themes_sha256": hashlib.sha256(content).hexdigest()}
+        return StoredModel(self.record.model_copy(update=found), self.content, content)
+
     def without(self, dropped: NDArray[np.bool_]) -> "StoredModel":
         """The model less these rows of its weights, whose terms its record then lacks too."""
         lexicon, record = self.open(), self.record
@@ -67,7 +78,8 @@ class StoredModel:
             ]
             for name, sides in record.model_dump(include={"top_terms", "top_term_reviews"}).items()
         }
-        return self.of(lexicon.only(~dropped), **record.model_dump() | tops)
+        cut = self.of(lexicon.only(~dropped), **record.model_dump() | tops)
+        return replace(cut, themes=self.themes)
 
 
 def _terms(table: pa.Table, record: ModelRecord) -> Terms:

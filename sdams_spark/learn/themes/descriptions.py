@@ -1,0 +1,104 @@
+"""What a theme is called, and the commonest specific things that are said under it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdams_spark.learn.themes.keywords import NOT
+from sdams_spark.learn.themes.phrases import Phrase, usual_phrase
+from sdams_spark.learn.themes.sample import ClauseSample
+from sdams_spark.learn.themes.space import Group
+from sdams_spark.learn.themes.subjects import Roles
+from sdams_spark.model.themes import Detail
+
+_READ_CLAUSES = 50
+_NAME_SHARE, _NAME_WORDS, _MOSTLY = 0.12, 6, 0.75
+_DETAILS = {-1: 6, 1: 4}
+_MIN_CLAUSES, _MIN_SHARE, _COMMONEST, _TRIES = 3, 0.006, 80, 24
+_CLOSE, _POLAR = 0.35, 1.5
+_EXAMPLE_CHARS = (25, 140)
+
+
+@dataclass(frozen=True)
+class Describer:
+    sample: ClauseSample
+    roles: Roles
+
+    def name(self, group: Group) -> str:
+        """Its chief word, in a phrase with another of its words if the reviews have a usual one."""
+        sample, head = self.sample, int(group[0])
+        clauses = sample.holding(head)
+        sides = sample.sides.sides[clauses]
+        is_a_problem = np.sum(sides < 0) > _MOSTLY * np.sum(sides != 0)
+        partners = [int(at) for at in group[1:_NAME_WORDS] if abs(sample.tones[at]) < _POLAR]
+        if is_a_problem:
+            partners = group[1:_NAME_WORDS].tolist()
+        best, most = self._phrase([head], clauses), _NAME_SHARE * len(clauses)
+        for partner in partners:
+            both = np.intersect1d(clauses, sample.holding(partner))
+            phrase = self._phrase([head, partner], both) if len(both) > most else None
+            if phrase and phrase.share * len(both) > most:
+                best, most = phrase, phrase.share * len(both)
+        return best.written if best else sample.keywords.label(head)
+
+    def details(self, clauses: NDArray, is_own: NDArray[np.bool_], name: str) -> list[Detail]:
+        """From a theme's clauses and keywords. A clause counts for the first detail that it has."""
+        sample, details = self.sample, list[Detail]()
+        for side, most in _DETAILS.items():
+            left = clauses[sample.sides.sides[clauses] == side]
+            least, names = max(_MIN_CLAUSES, _MIN_SHARE * len(left)), {name.lower()}
+            for chosen in self._candidates(clauses, side, is_own):
+                own = left[sample.held[left][:, chosen].sum(axis=1) == len(chosen)]
+                phrase = self._phrase(chosen, own) if len(own) >= least else None
+                if phrase and phrase.share >= _CLOSE and phrase.written.lower() not in names:
+                    names.add(phrase.written.lower())
+                    terms = [sample.keywords.forms[at] for at in chosen]
+                    details.append(Detail(name=phrase.written, side=side, terms=terms))
+                    left = np.setdiff1d(left, own)
+                if len(names) > most:
+                    break
+        return details
+
+    def example(self, clauses: NDArray, strengths: NDArray) -> str:
+        """A clause that is plainly on the theme: a complaint, if there is one."""
+        for at in np.argsort(strengths * self.sample.sides.scores[clauses].clip(-3, 0))[:20]:
+            text = self.sample.texts[clauses[at]].as_py()
+            if _EXAMPLE_CHARS[0] <= len(text) <= _EXAMPLE_CHARS[1]:
+                return text
+        return ""
+
+    def _candidates(self, clauses: NDArray, side: int, is_own: NDArray) -> Iterator[list[int]]:
+        """Pairs of keywords, and single ones that say enough alone, the most telling first.
+
+        One tells if it is common on this side, rare on the other, and says how things are.
+        """
+        sample, roles = self.sample, self.roles
+        here, opposed = (
+            sample.held[clauses[sample.sides.sides[clauses] == s]] for s in (side, -side)
+        )
+        may_tell = ~roles.is_empty | roles.is_qualifier
+        common = np.argsort(-here.sum(axis=0) * may_tell, kind="stable")[:_COMMONEST]
+        common = common[may_tell[common]]
+        counts, against = ((m[:, common].T @ m[:, common]).toarray() for m in (here, opposed))
+        keys = [sample.keywords.keys[at] for at in common]
+        is_negated = np.array([key[0] == NOT for key in keys], bool)
+        is_phrase = np.array([len(key) > 1 for key in keys], bool)
+        judges = (side * sample.tones[common] > _POLAR) | (is_negated & (side < 0))
+        is_subject = is_own[common] & ~roles.is_empty[common]
+        says = np.where(judges[:, None] | judges, 1.0, 0.35) * (is_subject[:, None] | is_subject)
+        says[is_negated & ~is_phrase] *= 0.5
+        says[:, is_negated & ~is_phrase] *= 0.5
+        np.fill_diagonal(says, np.where(judges, 0.4, 0.3 * is_phrase) * roles.is_subject[common])
+        usual = (here.shape[0] + 1) / (here.shape[0] + opposed.shape[0] + 2)
+        sidedness = np.minimum(counts / (counts + against + 1) / usual, 1.5)
+        worth = np.triu(counts * sidedness**2 * says * (counts >= _MIN_CLAUSES))
+        for at in np.argsort(-worth, axis=None, kind="stable")[:_TRIES]:
+            if worth.flat[at]:
+                yield sorted({int(common[each]) for each in divmod(at, len(common))})
+
+    def _phrase(self, chosen: list[int], clauses: NDArray) -> Phrase | None:
+        sample = self.sample
+        texts = sample.texts.take(clauses[:_READ_CLAUSES]).to_pylist()
+        return usual_phrase(texts, [sample.keywords.keys[at] for at in chosen], sample.usage.stems)

@@ -1,0 +1,120 @@
+"""From one domain's reviews in one language to its themes: those that it has, and new ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sdams_spark.learn.themes.candidates import new_groups, room_for
+from sdams_spark.learn.themes.descriptions import Describer
+from sdams_spark.learn.themes.given_words import groups_of, ruled_out, weights_as_written
+from sdams_spark.learn.themes.keywords import Keywords, count_pairs, stems_of
+from sdams_spark.learn.themes.sample import ClauseSample
+from sdams_spark.learn.themes.space import Group, Space
+from sdams_spark.learn.themes.subjects import Roles
+from sdams_spark.learn.themes.vectors import vectors_from_pairs
+from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.model.themes import Theme, ThemeList, match
+from sdams_spark.text.terms.specs import current_spec
+
+_RECOUNT_AT = 1.25
+"""The growth after which the whole corpus is counted again. So counting costs what was added."""
+_OWN_NAMES = 10
+_LEAST_OWN = 0.6
+
+
+@dataclass(frozen=True)
+class ThemeTask:
+    domain: str
+    reviews: pa.Array
+    """A sample of plain texts, in a random order."""
+    lexicon: Lexicon
+    kept: Sequence[Theme] = ()
+    """The user's themes and those of the run before. They keep their names and their words."""
+    seed: int = 0
+    size: int = 0
+    """How many reviews the domain has, if that is more."""
+    counted: int = 0
+    """How many it had when `count_corpus` was last called."""
+    count_corpus: Callable[[Keywords], NDArray] | None = None
+    """`count_pairs` over all of them."""
+    encoder: str | None = None
+
+
+def find_themes(task: ThemeTask) -> ThemeList:
+    language, size = task.lexicon.spec.language, max(task.size, len(task.reviews))
+    listed = ThemeList(
+        language=language, version=current_spec(language).version, themes=[], reviews=size
+    )
+    stems = stems_of(listed.version, language)
+    wanted = [stems.of_phrase(word) for theme in task.kept for word in (theme.name, *theme.words)]
+    sample = ClauseSample.of(task.reviews, task.lexicon, listed.version, wanted)
+    themes = [each for each in task.kept if each.is_given or sample.says(each.name)]
+    if len(sample.keywords) < 2:
+        for theme in themes:
+            listed.themes.append(
+                theme.model_copy(update={"weights": weights_as_written(theme, stems)})
+            )
+        return listed
+
+    is_sampled = task.count_corpus and size > 1.1 * sample.reviews_read
+    is_settled = is_sampled and task.counted <= size < _RECOUNT_AT * task.counted
+    if task.count_corpus and is_sampled and not is_settled:
+        pairs, listed.counted = task.count_corpus(sample.keywords), size
+    else:
+        pairs, listed.counted = (
+            count_pairs(sample.held, sample.rows),
+            task.counted * bool(is_settled),
+        )
+    roles = Roles.of(sample, task.domain)
+    space = Space(sample, vectors_from_pairs(pairs, sample.uses, task.seed), roles.is_subject)
+    describer, groups = Describer(sample, roles), groups_of(themes, sample.keywords, stems)
+    room = room_for(len(sample.texts) * size / sample.reviews_read) - len(themes)
+    chosen, others = new_groups(space, roles, groups, room)
+    for group in chosen:
+        name = describer.name(group)
+        if name.casefold() not in (theme.name.casefold() for theme in themes):
+            themes.append(Theme(name=name, words=list(map(sample.keywords.label, group))))
+            groups.append(group)
+
+    weights = np.c_[_weights(space, themes, groups, others), roles.is_subject]
+    found, by_term = match(sample.held @ weights), (sample.keywords.from_terms @ weights).round(2)
+    for number, theme in enumerate([*themes, listed.other]):
+        clauses, strengths = (
+            each[found.themes == number] for each in (found.clauses, found.strengths)
+        )
+        grown = {
+            sample.keywords.terms[at]: by_term[at, number] for at in by_term[:, number].nonzero()[0]
+        }
+        learnt = {
+            "weights": grown | weights_as_written(theme, stems, unless_in=sample.keywords),
+            "details": describer.details(clauses, weights[:, number] >= _LEAST_OWN, theme.name),
+            "share": round(len(np.unique(sample.rows[clauses])) / sample.reviews_read, 4),
+            "example": describer.example(clauses, strengths),
+        }
+        if is_settled and theme.weights:  # They are from all the reviews, and these from a sample.
+            del learnt["weights"]
+        listed.themes.append(theme.model_copy(update=learnt))
+    listed.other = listed.themes.pop()
+    listed.own_names = list(map(sample.keywords.label, np.flatnonzero(roles.is_own)[:_OWN_NAMES]))
+    return listed
+
+
+def _weights(
+    space: Space, themes: Sequence[Theme], groups: Sequence[Group], others: Sequence[Group]
+) -> NDArray:
+    """(keywords, themes). A word that defines a theme is enough for it, and counts for no other."""
+    if not themes:
+        return np.zeros((len(space.vectors), 0))
+    keywords, stems = space.sample.keywords, space.sample.usage.stems
+    grown = space.weights(space.centres([*groups, *others]))[:, : len(groups)]
+    weights = grown.copy()
+    weights[np.concatenate(groups)] = 0
+    for number, (theme, group) in enumerate(zip(themes, groups, strict=True)):
+        weights[group, number] = np.maximum(
+            grown[group, number], 1 if theme.is_given else _LEAST_OWN
+        )
+        weights[ruled_out(theme, keywords, stems), number] = 0
+    return weights
