@@ -12,7 +12,7 @@ from sdams_spark.common.errors import GateError, InputError, SdamsError
 from sdams_spark.model.lexicon import Contribution, Explanation
 from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
-from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark.settings.inputs import APPLIED_READ_KEYS, ReadOptions
 from sdams_spark.settings.job import Settings, load_settings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
@@ -50,7 +50,8 @@ class Models:
     def __init__(
         self, models: RunModels, store: str | None = None, settings: Settings | None = None
     ) -> None:
-        self._models, self._store, self._settings = models, store, settings or Settings()
+        self._store, self._settings = store, settings or Settings()
+        self._models = models.in_language(self._settings.read.language)
 
     def __repr__(self) -> str:
         return f"<Models of run {self.run}: {', '.join(self.domains)}>"
@@ -76,9 +77,9 @@ class Models:
         """The text's terms, with contributions that add up to its score."""
         return self._models.explain(domain, text)
 
-    def lexicon(self, domain: str) -> pa.Table:
+    def lexicon(self, domain: str, language: str | None = None) -> pa.Table:
         """The domain's terms and weights, as `sdams export lexicon` writes them."""
-        return self._models.lexicon(domain).as_table()
+        return self._models.lexicon_table(domain, language)
 
     def transform(
         self,
@@ -150,8 +151,9 @@ class Models:
             (domain,) = self.domains
         if (domain is None) == (domain_column is None):
             raise InputError("Give either a domain or a domain column.")
+        kept = self._settings.read.model_dump(include=APPLIED_READ_KEYS)
         return domain, ReadOptions(
-            domain_column=domain_column, text_column=text_column, use_title=use_title
+            domain_column=domain_column, text_column=text_column, use_title=use_title, **kept
         )
 
     def _analysed(

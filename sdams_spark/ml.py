@@ -22,6 +22,8 @@ from sdams_spark.api import Models, fit
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.inputs import APPLIED_READ_KEYS
+from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.manifest import FORMAT
 from sdams_spark.store.model_record import ModelRecord
@@ -180,7 +182,7 @@ def _fit_aside(dataset: DataFrame, store: str, settings: dict[str, Any]) -> Mode
     storage, folder = open_storage(store, lambda: dataset.sparkSession), f"trial-{uuid.uuid4()}"
     try:
         fitted = fit(dataset, store=f"{store.rstrip('/')}/{folder}", settings=settings)
-        return Models(fitted._models)
+        return Models(fitted._models, settings=fitted._settings)
     finally:
         storage.delete(folder)
 
@@ -205,6 +207,7 @@ class _ModelWriter(_Writer):
     def saveImpl(self, path: str) -> None:
         models = self._model.models._models
         extra = {"format": FORMAT, "run": models.run, "score": models.settings.model_dump()}
+        extra |= {"read": self._model.models._settings.read.model_dump(include=APPLIED_READ_KEYS)}
         DefaultParamsWriter.saveMetadata(self._model, path, self.sparkSession, extra)
         stored = [*models.by_domain.items(), (None, models.global_model)]
         rows = [(name, m.record.model_dump_json(), m.content) for name, m in stored if m]
@@ -222,6 +225,7 @@ class _Reader(MLReader[SdamsModel]):
         }
         shared, settings = stored.pop(None), ScoreSettings(**metadata["score"])
         models = RunModels(metadata["run"], dict(sorted(stored.items())), shared, settings)
-        model = SdamsModel(Models(models))._resetUid(metadata["uid"])
+        read = load_settings(None, {"read": metadata.get("read", {})})
+        model = SdamsModel(Models(models, settings=read))._resetUid(metadata["uid"])
         DefaultParamsReader.getAndSetParams(model, metadata)
         return model

@@ -16,12 +16,13 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Opinions
-from sdams_spark.corpus.members import check_number_of_domains
+from sdams_spark.corpus.members import check_number_of_domains, language_or_main
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.parse.model_files import locate_model
 from sdams_spark.reviews.accounting import audited_rows
-from sdams_spark.reviews.first_rows import warn_of_first_rows
 from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.rows import exact_key
+from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.executors import check_executors
@@ -30,6 +31,7 @@ from sdams_spark.store.attempt import Attempt
 from sdams_spark.text.batching import batches
 from sdams_spark.text.languages import load_language
 
+(ENGLISH,) = Opinions.languages
 _THINGS_PER_DOMAIN, _THINGS_IN_ALL = 30_000, 200_000
 _JUDGED = pa.schema({"domain": pa.string(), "key": pa.binary(), "mentions": pa.list_(MENTION)})
 
@@ -61,7 +63,9 @@ class Analysis:
         if not domains:
             return warehouse.spark.createDataFrame(_JUDGED.empty_table())
         check_executors(warehouse.spark, settings.parse.model, warehouse.store.storage.uri)
-        texts = self.reviews.where(F.col("domain").isin(domains)).select("domain", "key", "text")
+        mains = {name: self.models.stored(name).record.language for name in domains}
+        is_english = (language_or_main(mains) == ENGLISH) & F.col("domain").isin(domains)
+        texts = self.reviews.where(is_english).select("domain", "key", "text")
         count, chunk = sum(self.sizes[name] for name in domains), settings.limits.chunk_reviews
         parsed = annotate(warehouse, Opinions(settings), texts, count, chunk)
         with spark_step("Counting what the reviews name"):
@@ -72,8 +76,8 @@ class Analysis:
             return self.keep(_judged(candidates, self.models.only(domains), topics), "mentions")
 
     def _why_unparsed(self, domain: str) -> str | None:
-        language = load_language(self.models.stored(domain).record.language)
-        if language.code not in Opinions.languages:
+        if ENGLISH not in self.models.languages(domain):
+            language = load_language(self.models.stored(domain).record.language)
             return f"{domain!r} is in {language.name}, and the parser reads only English."
         try:
             locate_model(self.settings.parse.model)
@@ -90,10 +94,12 @@ def read_for_analysis(
     settings: Settings,
     carried: Sequence[Column] = (),
 ) -> Analysis:
-    warn_of_first_rows(readings, lambda name: models.stored(name).record.language)
+    warn_of_titles(readings)
     stage = partial(warehouse.write, folder=f"{attempt.work}/read")
     _, rows = audited_rows(readings, stage, carried)
-    reviews, limit = rows.where(F.col("reason").isNull()), settings.limits.max_domains
+    # The parse is kept under the key, and has offsets into the text.
+    reviews = rows.where(F.col("reason").isNull()).withColumn("key", exact_key(F.col("text")))
+    limit = settings.limits.max_domains
     sizes = dict(sorted(map(tuple, reviews.groupBy("domain").count().take(limit + 1))))
     check_number_of_domains(sizes, limit)
     return Analysis(reviews, sizes, models, warehouse, attempt.work, settings)
@@ -119,7 +125,9 @@ def _judged(candidates: DataFrame, models: RunModels, topics: Mapping[str, Topic
         for batch in stream:
             for domain in pc.unique(batch["domain"]).to_pylist():
                 for own in batches(batch.filter(pc.equal(batch["domain"], domain))):
-                    found = judge(own[column], own["text"], models.lexicon(domain), topics[domain])
+                    found = judge(
+                        own[column], own["text"], models.lexicon(domain, ENGLISH), topics[domain]
+                    )
                     yield pa.record_batch([own["domain"], own["key"], found], schema=_JUDGED)
 
     return candidates.mapInArrow(run, from_arrow_schema(_JUDGED))

@@ -12,7 +12,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.rows import all_rows
+from sdams_spark.reviews.rows import all_rows, exact_key
 from sdams_spark.scoring.output_file import Output
 from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.scoring.score import output_names
@@ -67,10 +67,10 @@ def _mentions(
 
 def _keyed_rows(readings: Sequence[Reading]) -> DataFrame:
     """domain, key, place, and the input's columns in `carried`."""
-    parts = []
+    parts, key = [], exact_key(F.col("text")).alias("key")
     for reading, names in zip(readings, output_names(readings), strict=True):
         columns = F.struct(*(F.col(f"c{index}").alias(name) for index, name in enumerate(names)))
-        parts.append(all_rows([reading], [columns]).select("domain", "key", "carried"))
+        parts.append(all_rows([reading], [columns]).select("domain", key, "carried"))
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
     return rows.withColumn("place", F.monotonically_increasing_id())
 

@@ -15,6 +15,8 @@ from sdams_spark.parse.opinions import schema
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
 from sdams_spark.store.manifest import RELATIONS
+from sdams_spark.text.one_line import on_one_line
+from sdams_spark.text.side_headings import without_side_headings
 from sdams_spark.text.terms.specs import TAGGED, current_spec
 
 
@@ -35,7 +37,7 @@ class Annotator(Protocol):
 
     @property
     def languages(self) -> Collection[str]:
-        """Those of the domains that it can read."""
+        """Those that it can read."""
 
     @property
     def in_refresh(self) -> bool:
@@ -92,7 +94,7 @@ class Relations(_Parser):
     def __call__(self, texts: pa.Array) -> pa.Array:
         from sdams_spark.parse.graph.relations import extract_relations
 
-        return extract_relations(texts, self._settings)
+        return extract_relations(_as_prose(texts), self._settings)
 
 
 class Tags(_Parser):
@@ -125,6 +127,11 @@ class Opinions(_Parser):
         from sdams_spark.parse.opinions.candidates import find_opinions
 
         return find_opinions(texts, self._settings)
+
+
+def _as_prose(texts: pa.Array) -> pa.Array:
+    """Texts with one key must give one result, and they may differ in their white space."""
+    return on_one_line(without_side_headings(texts))
 
 
 ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags, Opinions]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pyspark.sql import DataFrame
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.corpus.members import language_or_main
 from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.store import pools
 from sdams_spark.store.manifest import MEMBERS, Corpus
@@ -14,9 +15,15 @@ TEXT_SCHEMA = "key binary, text string"
 _SEGMENT_FILE_BYTES = 2**26
 
 
-def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str | None = None) -> DataFrame:
-    """domain, key, positive, negative, neutral, text: the corpus's reviews, or one domain's."""
+def stored_members(warehouse: Warehouse, corpus: Corpus) -> DataFrame:
+    """domain, key, positive, negative, neutral, and language: the main one where it is in doubt."""
     members = warehouse.of_corpus(corpus, MEMBERS)
+    return members.withColumn("language", language_or_main(corpus.main_languages))
+
+
+def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str | None = None) -> DataFrame:
+    """The corpus's members with their `text`, or one domain's."""
+    members = stored_members(warehouse, corpus)
     if domain is not None:
         corpus.require(domain)
         members = members.where(members["domain"] == domain)

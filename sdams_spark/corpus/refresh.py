@@ -14,11 +14,11 @@ from sdams_spark.corpus.annotators import Relations, annotators_in_refresh
 from sdams_spark.corpus.counts import deltas
 from sdams_spark.corpus.counts.comparison import add_comparisons
 from sdams_spark.corpus.counts.update import CountUpdate
-from sdams_spark.corpus.members import FLAGS, IDENTITY, Census
+from sdams_spark.corpus.members import IDENTITY, VALUES, Census
 from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.reviews.accounting import audited_rows
-from sdams_spark.reviews.first_rows import warn_of_first_rows
 from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.attempt import Attempt
@@ -55,7 +55,7 @@ class Refresh:
             counts.count_words,
             partial(self._write_members, changes, corpus, base),
             partial(self._write_set_aside, changes, corpus),
-            partial(warn_of_first_rows, self._readings, corpus.languages.get),
+            partial(warn_of_titles, self._readings),
         ]
         if came := census.came.total():
             steps.append(partial(pools.add_texts, warehouse, changes.where("sign = 1"), came))
@@ -71,9 +71,8 @@ class Refresh:
         append = self._settings.append
         given = few(self.rows.select(IDENTITY), self._read) if append else None
         stored = self._warehouse.of_corpus(base, MEMBERS, among=given)
-        languages = [reading.source.language for reading in self._readings]
         with spark_step("Finding the reviews that are new"):
-            return self._stage(members.compare(self.rows, languages, stored, append), "changes")
+            return self._stage(members.compare(self.rows, stored, append), "changes")
 
     def _described(self, census: Census, base: Corpus | None) -> Corpus:
         """The new corpus, with no tables yet."""
@@ -82,7 +81,7 @@ class Refresh:
             domain.annotations = {
                 each.name: each.version
                 for each in self._annotators
-                if domain.language in each.languages
+                if set(domain.modelled) & set(each.languages)
             }
         reasons = sum((Counter(each.set_aside) for each in self._inputs), Counter())
         reasons += Counter({members.DUPLICATE: census.duplicates})
@@ -99,12 +98,12 @@ class Refresh:
         corpus = Corpus(id=self._attempt.id, domains=census.domains, refresh=refresh)
         if base:
             corpus.last_removal = corpus.id if refresh.removed else base.last_removal
-        corpus.notes += _notes_on_missing_graphs(corpus, self._settings)
+        corpus.notes += _notes_on_missing_graphs(corpus, self._settings) + _notes_on_unread(corpus)
         return corpus
 
     def _write_members(self, changes: DataFrame, corpus: Corpus, base: Corpus | None) -> None:
         below = base.layers[MEMBERS] if base and self._settings.append else {}
-        rows = changes.where("is_member").select(*IDENTITY, *FLAGS)
+        rows = changes.where("is_member").select(*IDENTITY, *VALUES)
         corpus.layers[MEMBERS] = self._warehouse.add_layer(rows, corpus.id, MEMBERS, below)
 
     def _write_set_aside(self, changes: DataFrame, corpus: Corpus) -> None:
@@ -130,11 +129,20 @@ def with_current_word_counts(
     with spark_step("Counting the stored reviews' words again, as this release splits them"):
         counts.look_up(
             warehouse.of_corpus(corpus, MEMBERS).withColumn("sign", F.lit(1).cast("long")),
-            Counter({name: domain.reviews for name, domain in corpus.domains.items()}),
+            members.reviews_by_language(corpus.domains),
         )
         counts.count_words()
     add_comparisons(warehouse.store, recounted, None)
     return recounted
+
+
+def _notes_on_unread(corpus: Corpus) -> list[str]:
+    return [
+        f"Most reviews of {name!r} are in no language that sdams reads, and get no label. If they "
+        "have labels, --language en lets a model learn from those: give it to every command."
+        for name, domain in corpus.domains.items()
+        if 2 * sum(domain.languages[code].reviews for code in domain.modelled) < domain.reviews
+    ]
 
 
 def _notes_on_missing_graphs(corpus: Corpus, settings: Settings) -> list[str]:
@@ -142,7 +150,9 @@ def _notes_on_missing_graphs(corpus: Corpus, settings: Settings) -> list[str]:
         return ["No review was parsed, so there is no graph of related words (--no-graph)."]
     relations, notes = Relations(settings), []
     foreign = [
-        n for n, domain in corpus.domains.items() if domain.language not in relations.languages
+        n
+        for n, domain in corpus.domains.items()
+        if set(relations.languages).isdisjoint(domain.modelled)
     ]
     if foreign:
         notes.append(

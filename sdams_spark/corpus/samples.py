@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -13,30 +12,33 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus.annotations import annotate
-from sdams_spark.corpus.annotators import Tags
+from sdams_spark.corpus.annotators import Relations, Tags
 from sdams_spark.corpus.counts.tops import aggregates, of_domain
 from sdams_spark.corpus.members import is_labeled
-from sdams_spark.corpus.pools import lost_texts, with_texts
+from sdams_spark.corpus.pools import lost_texts, stored_members, with_texts
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.reviews.rows import exact_key
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.spark.ranks import ranked
-from sdams_spark.store.manifest import MEMBERS, Corpus, DomainCounts
+from sdams_spark.store.manifest import Corpus, Sizes
+from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.vocabulary import count_words
 
-Sizes = Mapping[tuple[str, bool], int]
-"""A number of reviews for each (domain, is labeled)."""
+Wanted = Mapping[tuple[str, bool], int]
+"""A number of reviews for each (name of a model, is labeled)."""
 Group = TypeVar("Group")
 
-_STRATUM = ["domain", "label"]
+_STRATUM = ["domain", "language", "label"]
 _DEFAULT_BYTES = Limits().max_sampled_bytes
 
 
 def collect_samples(
     warehouse: Warehouse, corpus: Corpus, limits: Limits, targets: Collection[str], seed: int
 ) -> tuple[list[DomainText], list[str]]:
-    """Every domain with its aggregates and its sample, and a note for each cap that applied."""
+    """Each model's aggregates and sample, and a note for each cap that applied."""
     sizes, notes = sample_sizes(corpus, limits, targets)
     with spark_step(f"Collecting {sum(sizes.values()):,} reviews to learn from"):
         samples = collect_domains(warehouse, corpus, sizes, seed, limits.max_sampled_bytes)
@@ -52,12 +54,12 @@ def collect_samples(
 
 def sample_sizes(
     corpus: Corpus, limits: Limits, targets: Collection[str]
-) -> tuple[Sizes, list[str]]:
+) -> tuple[Wanted, list[str]]:
     """How many reviews to take, and a note for each cap."""
     available = {}
-    for name, counts in corpus.domains.items():
+    for name, (domain, _, counts) in corpus.parts.items():
         available[name, True] = counts.labeled
-        if name in targets or counts.labeled:
+        if domain in targets or counts.labeled:
             available[name, False] = counts.reviews - counts.labeled
     caps = {True: limits.max_labeled, False: limits.max_unlabeled}
     capped = {group: min(count, caps[group[1]]) for group, count in available.items()}
@@ -72,7 +74,7 @@ def sample_sizes(
 
 
 def collect_domains(
-    warehouse: Warehouse, corpus: Corpus, sizes: Sizes, seed: int, max_bytes: int = _DEFAULT_BYTES
+    warehouse: Warehouse, corpus: Corpus, sizes: Wanted, seed: int, max_bytes: int = _DEFAULT_BYTES
 ) -> list[DomainText]:
     """The aggregates with samples of these sizes, in a random order that only the seed decides.
 
@@ -83,29 +85,43 @@ def collect_domains(
     if len(sample) != sum(sizes.values()):
         raise lost_texts(warehouse)
 
-    domains = []
-    for domain in aggregates(warehouse.store, corpus):
-        rows = of_domain(sample, domain.name).drop_null()
+    domains, wholes = [], {each.name: each for each in aggregates(warehouse.store, corpus)}
+    for name, (domain, language, counts) in corpus.parts.items():
+        whole = wholes[domain]
+        rows = of_domain(sample, domain).filter(pc.field("language") == language).drop_null()
         rows = rows.sort_by([("order", "ascending"), ("rank", "ascending"), ("label", "ascending")])
         labeled, unlabeled = (
             rows.filter(f(pc.field("label"), 0)) for f in (pc.not_equal, pc.equal)
         )
+        is_main = language == whole.language
         domains.append(
-            replace(
-                domain,
-                labeled=labeled["text"].combine_chunks(),
-                labels=labeled["label"].to_numpy().astype(float),
-                unlabeled=unlabeled["text"].combine_chunks(),
+            DomainText(
+                name,
+                labeled["text"].combine_chunks(),
+                labeled["label"].to_numpy().astype(float),
+                unlabeled["text"].combine_chunks(),
+                whole.pairs if language in Relations.languages else whole.pairs[:0],
+                whole.words if is_main else _word_counts(rows["text"].combine_chunks(), language),
+                counts.reviews,
+                language,
             )
         )
     return domains
+
+
+def _word_counts(texts: pa.Array, language: str) -> pa.Table:
+    """The store has those of each domain's main language. For another, its sample's will do."""
+    words, counts = count_words(current_spec(language), texts)
+    table = pa.table({"term": words, "count": counts.astype(np.int64)})
+    commonest = table.sort_by([("count", "descending"), ("term", "ascending")])
+    return commonest[: Limits().max_words].sort_by("term")
 
 
 def tag_on_executors(warehouse: Warehouse, texts: pa.Array, model: str) -> pa.ListArray:
     """Each text's words with their tag groups."""
     tags = Tags(Settings(parse=ParseSettings(model=model)))
     rows = warehouse.spark.createDataFrame(pa.table({"row": np.arange(len(texts)), "text": texts}))
-    rows = rows.withColumn("key", F.substring(F.unhex(F.sha2("text", 256)), 1, 16))
+    rows = rows.withColumn("key", exact_key(F.col("text")))
     tagged = annotate(warehouse, tags, rows, len(texts)).attach(rows.drop("text"))
     return tagged.toArrow().sort_by("row")[tags.name].combine_chunks()
 
@@ -119,22 +135,24 @@ def _shared_out(total: int, wanted: Mapping[Group, int]) -> dict[Group, int]:
     return sizes
 
 
-def _classes(counts: DomainCounts, labeled: bool) -> Counter[int]:
+def _classes(counts: Sizes, labeled: bool) -> Counter[int]:
     """How many reviews have the labels 1 and -1, or else none: 0."""
     if labeled:
         return Counter({1: counts.positive, -1: counts.labeled - counts.positive})
     return Counter({0: counts.reviews - counts.labeled})
 
 
-def _quotas(corpus: Corpus, sizes: Sizes, max_bytes: int) -> pa.Table:
-    """For each domain and label: the reviews and bytes to take, and what share of them that is."""
+def _quotas(corpus: Corpus, sizes: Wanted, max_bytes: int) -> pa.Table:
+    """For each stratum: the reviews and bytes to take, and what share of them that is."""
     bytes_per_review = max_bytes / max(sum(sizes.values()), 1)
-    quotas = []
-    for (domain, labeled), size in sizes.items():
-        available = _classes(corpus.domains[domain], labeled)
+    parts, quotas = corpus.parts, []
+    for (name, labeled), size in sizes.items():
+        domain, language, counts = parts[name]
+        available = _classes(counts, labeled)
         quotas += [
             {
                 "domain": domain,
+                "language": language,
                 "label": label,
                 "size": quota,
                 "bytes": quota * bytes_per_review,
@@ -146,9 +164,9 @@ def _quotas(corpus: Corpus, sizes: Sizes, max_bytes: int) -> pa.Table:
 
 
 def _draw(warehouse: Warehouse, corpus: Corpus, quotas: pa.Table, seed: int) -> DataFrame:
-    """domain, label, rank, order, text. Beyond a quota's bytes, the text is null."""
+    """domain, language, label, rank, order, text. Beyond a quota's bytes, the text is null."""
     label = F.when(~is_labeled(), 0).when(F.col("positive"), 1).otherwise(-1).cast("long")
-    members = warehouse.of_corpus(corpus, MEMBERS).withColumns(
+    members = stored_members(warehouse, corpus).withColumns(
         {"label": label, "draw": F.xxhash64("key", F.lit(seed))}
     )
     sizes = quotas["size"].to_pylist()

@@ -18,7 +18,7 @@ _SCHEMA = "term long, " + ", ".join(f"{name} double" for name in Tally._fields)
 
 
 def tally_corpus(
-    warehouse: Warehouse, corpus: Corpus, domain: str, vocabulary: Vocabulary, voter: Voter
+    warehouse: Warehouse, corpus: Corpus, name: str, vocabulary: Vocabulary, voter: Voter
 ) -> Tally:
     def tally_task(parts: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         sums = np.zeros((len(Tally._fields), len(vocabulary)))
@@ -27,8 +27,13 @@ def tally_corpus(
         used = np.flatnonzero(sums.any(axis=0))
         yield pa.record_batch([used, *sums[:, used]], ["term", *Tally._fields])
 
-    log.info("Reading all %s reviews of %s", f"{corpus.domains[domain].reviews:,}", domain)
-    texts = stored_reviews(warehouse, corpus, domain).select("text")
+    domain, language, sizes = corpus.parts[name]
+    log.info("Reading all %s reviews of %s", f"{sizes.reviews:,}", name)
+    texts = (
+        stored_reviews(warehouse, corpus, domain)
+        .where(F.col("language") == language)
+        .select("text")
+    )
     by_task = texts.mapInArrow(tally_task, _SCHEMA)
     totals = by_task.groupBy("term").agg(*(F.sum(name).alias(name) for name in Tally._fields))
     table, sums = totals.toArrow(), np.zeros((len(Tally._fields), len(vocabulary)))

@@ -20,9 +20,10 @@ class Layout(NamedTuple):
 
 LAYOUTS = {
     MEMBERS: Layout(
-        "domain string, key binary, positive boolean, negative boolean, neutral boolean",
+        "domain string, key binary, positive boolean, negative boolean, neutral boolean, "
+        "language string",
         ["domain", "key"],
-        ["positive", "negative", "neutral"],
+        ["positive", "negative", "neutral", "language"],
     ),
     PAIRS: Layout(
         "domain string, term_a string, term_b string, coherent long, opposite long",

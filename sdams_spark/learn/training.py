@@ -16,6 +16,7 @@ from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.top_terms import TopTerms, top_terms
 from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.model.names import domain_of
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms.specs import current_spec
@@ -33,6 +34,8 @@ class TrainedModel(NamedTuple):
     lexicon: Lexicon
     fit: DomainFit
     top: TopTerms
+    stand_in: str | None = None
+    """The method that made it, if the chosen one could not."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +54,26 @@ def train_lexicons(
     user_terms: UserTerms | None = None,
     tally_corpus: Callable[[str, Vocabulary, Voter], Tally] | None = None,
 ) -> Trained:
-    """Each language is trained apart. The global model is English if any target is."""
+    """Each language is trained apart. The global model is English if any target mainly is.
+
+    Where the method cannot learn one of a domain's lesser languages, the default method does.
+    """
+    needs, words = load_method(settings.method).needs, user_terms or {}
+    by_default = settings.model_copy(update={"method": Settings().method})
+    mains = {text.language for text in texts if text.name in targets and text.name == text.domain}
     languages = {text.language for text in texts if text.name in targets}
     parts = []
-    for language in sorted(languages, key=lambda code: (code != "en", code)):
+    for language in sorted(languages, key=lambda code: (code not in mains, code != "en", code)):
         own = [text for text in texts if text.language == language]
-        task = prepare_task(own, targets, settings, tag, user_terms or {})
-        parts.append(train_task(replace(task, tally_corpus=tally_corpus), user_terms or {}))
+        names = [text.name for text in own if text.name in targets]
+        unserved = [n for n in names if n != domain_of(n) and _objection(needs, own, [n], "")]
+        served = [name for name in names if name not in unserved]
+        for group, chosen in ((served, settings), (unserved, by_default)):
+            if group:
+                task = prepare_task(own, group, chosen, tag, words)
+                parts.append(train_task(replace(task, tally_corpus=tally_corpus), words))
+        for name in unserved:
+            parts[-1].models[name] = parts[-1].models[name]._replace(stand_in=by_default.method)
     return Trained(
         {name: model for part in parts for name, model in part.models.items()},
         parts[0].global_model,
@@ -77,7 +93,8 @@ def prepare_task(
     needs, limit = load_method(settings.method).needs, settings.limits.max_terms
     texts = [text for text in texts if text.name in targets or len(text.labels)]
     names = [text.name for text in texts if text.name in targets]
-    _require(needs, texts, names, settings.method)
+    if objection := _objection(needs, texts, names, settings.method):
+        raise InputError(objection)
     if not needs.graphs:
         texts = [replace(text, pairs=text.pairs[:0]) for text in texts]
     given = {name: terms for name in names if (terms := (user_terms or {}).get(name))}
@@ -123,26 +140,28 @@ def train_task(task: Task, user_terms: UserTerms) -> Trained:
     )
 
 
-def _require(
+def _objection(
     needs: Needs, texts: Sequence[DomainText], targets: Sequence[str], method: str
-) -> None:
+) -> str | None:
+    """Why the method cannot train these targets, if it cannot."""
     language = load_language(texts[0].language)
     usable = {text.name for text in texts if has_both_classes(text.labels)}
     if needs.tags and language.code != "en":
-        raise InputError(f"{method} needs English tags, and {targets[0]!r} is in {language.name}.")
+        return f"{method} needs English tags, and {targets[0]!r} is in {language.name}."
     if needs.labels and not any(len(text.labels) for text in texts):
-        raise InputError(
+        return (
             f"{method} needs labels, and no {language.name} review has one. Give a domain with "
             "--labeled, or leave --method at its default, which needs none."
         )
     if needs.target_labels and (lacking := [name for name in targets if name not in usable]):
-        raise InputError(
+        return (
             f"{method} needs a few positive and negative labels in each target, and there are "
             f"none in {', '.join(map(repr, lacking))}. Add some with --labeled, choose other "
             "domains with --target, or use --method pca-ss or sdams-plus."
         )
     if needs.target_labels and len(usable) < 2:
-        raise InputError(f"{method} needs a labeled source domain besides the target.")
+        return f"{method} needs a labeled source domain besides the target."
+    return None
 
 
 def _described(

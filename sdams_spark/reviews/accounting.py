@@ -17,6 +17,7 @@ from sdams_spark.store.manifest import InputCounts
 from sdams_spark.tables.labels import NEGATIVE, POSITIVE, STRAY, are_few, classify_values
 
 _MAX_LABEL_VALUES = 20_000
+_TALLIED = (*FLAGS, "is_rating_alone", "has_others_words")
 
 
 def audited_rows(
@@ -37,7 +38,7 @@ def audited_rows(
 
 
 def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:
-    flags = [F.count_if(flag).alias(flag) for flag in (*FLAGS, "is_rating_alone")]
+    flags = [F.count_if(flag).alias(flag) for flag in _TALLIED]
     grouped = rows.groupBy("reading", "label_value", "reason")
     tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)
     counts, classes = account_for_all(readings, tallies)
@@ -73,7 +74,7 @@ def account_for_all(
             raise InputError(f"'{path}' has a header or a schema, but no rows.")
         if sum(summary.set_aside.get(NO_TEXT, 0) for summary in own) == total:
             raise InputError(
-                f"'{path}' has no text in {own[0].columns['text']!r}, in any of its {total:,} "
+                f"'{path}' has no text in {_text_column(own[0])!r}, in any of its {total:,} "
                 "rows. Check --text-column."
             )
     return counts, [classes for _, classes in found]
@@ -107,6 +108,7 @@ def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -
         set_aside=dict(set_aside),
         undecodable=undecodable,
         cut=seen["is_cut"],
+        others_words=seen["has_others_words"],
     )
 
 
@@ -114,7 +116,7 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
     source = reading.source
     seen, set_aside, values = Counter[str](), Counter[str](), Counter[str]()
     for tally in tallies:
-        seen.update({name: tally[name] for name in ("rows", *FLAGS, "is_rating_alone")})
+        seen.update({name: tally[name] for name in ("rows", *_TALLIED) if name in tally})
         if tally.reason:
             set_aside[tally.reason] += tally.rows
         if tally.label_value is not None and tally.reason not in (MALFORMED, TOO_LARGE):
@@ -127,6 +129,10 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
         for side in (POSITIVE, NEGATIVE, STRAY)
     )
     return counts, classes
+
+
+def _text_column(counts: InputCounts) -> str:
+    return next(iter(counts.columns.values()))
 
 
 def _class_of(classes: dict[str, str]) -> Column:

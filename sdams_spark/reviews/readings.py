@@ -20,6 +20,7 @@ from sdams_spark.spark.threads import side_by_side
 from sdams_spark.tables.columns import Columns, choose_columns, position_of
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
+from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
 
 _MAX_LABEL_CHARS = 60
 
@@ -40,13 +41,13 @@ class Reading:
             )
         hint = partial(text_hint, table)
         columns = choose_columns(table.names, source, source.path, labeled, hint)
-        for index in (*columns.texts, columns.title):
+        for index in (*columns.texts, *columns.sides, columns.title):
             kind = T.StringType() if index is None else table.rows.schema[index].dataType
             if not isinstance(kind, T.AtomicType | T.NullType):
                 raise InputError(
                     f"The column {table.names[index or 0]!r} of '{source.path}' holds "
                     f"{kind.typeName()} values, not text. "
-                    + (hint() if index in columns.texts else "Leave it out with --no-title.")
+                    + (hint() if index != columns.title else "Leave it out with --no-title.")
                 )
         return cls(source, table, columns)
 
@@ -56,19 +57,43 @@ class Reading:
 
     @property
     def text_parts(self) -> list[Column]:
-        """The title, if there is one, and each text column."""
-        indexes = dict.fromkeys((self.columns.title, *self.columns.texts))
+        """The title, if there is one, and each column of text."""
+        indexes = dict.fromkeys((self.columns.title, *self.columns.texts, *self.columns.sides))
         return [F.col(f"c{index}").cast("string") for index in indexes if index is not None]
 
     @property
     def text(self) -> Column:
-        """The title and the texts as sentences, as they were written, cut just past the limit."""
-        text, *_ = parts = list(map(_bounded, self.text_parts))
-        if len(parts) > 1:
-            text = F.concat_ws(". ", *(F.when(is_not_blank(part), part) for part in parts))
+        """The title and the texts as sentences, then the likes and dislikes under their headings.
+
+        Each is as it was written, up to any marker of `--cut-at`, and to just past the limit.
+        """
+        columns = self.columns
+        parts = [_bounded(self._before_markers(part)) for part in self.text_parts]
+        sentences = parts[: len(parts) - len(columns.sides)]
+        text = parts[0] if len(parts) == 1 else F.concat_ws(". ", *map(_unless_blank, sentences))
+        if columns.sides:
+            answers = (
+                F.concat(
+                    F.lit(LIKED_HEADING if index == columns.liked else DISLIKED_HEADING),
+                    _unless_blank(part),
+                )
+                for index, part in zip(columns.sides, parts[len(sentences) :], strict=True)
+            )
+            text = F.concat_ws("\n\n", *([_unless_blank(text)] if sentences else []), *answers)
         if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
             text = F.make_valid_utf8(text)
         return F.when(F.col("problem").isNull(), text)
+
+    @property
+    def has_marker(self) -> Column:
+        """Whether `--cut-at` takes anything from the row."""
+        held = (part.contains(marker) for part in self.text_parts for marker in self.source.cut_at)
+        return F.coalesce(reduce(or_, held, F.lit(False)), F.lit(False))
+
+    def _before_markers(self, text: Column) -> Column:
+        return reduce(
+            lambda left, marker: F.substring_index(left, marker, 1), self.source.cut_at, text
+        )
 
     @property
     def title(self) -> Column:
@@ -126,6 +151,10 @@ def open_frames(
 
 def value_of(index: int) -> Column:
     return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
+
+
+def _unless_blank(text: Column) -> Column:
+    return F.when(is_not_blank(text), text)
 
 
 def _bounded(value: Column) -> Column:

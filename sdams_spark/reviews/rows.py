@@ -1,5 +1,6 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import reduce
 
@@ -12,17 +13,24 @@ from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.tables.spreadsheets import GUARD
+from sdams_spark.text.languages.detection import detect_languages
+from sdams_spark.text.layout.own_words import holds_others_words
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
+from sdams_spark.text.one_line import on_one_line
 
 FLAGS = ("is_cut", "is_undecodable", "is_doubtful")
 """What every job counts of the rows that it reads."""
-_SPACES = r"[ \t-\r\xa0]{2,}|[\t\n\r\xa0]"
+_KEY_BYTES = 16
+_STORED = pa.struct(
+    {"text": pa.string(), "key": pa.binary(), "language": pa.string(), "has_others": pa.bool_()}
+)
 
 
 def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
-    """reading, file, domain, label_value, text, key, reason, excerpt, is_rating_alone, `FLAGS`.
+    """reading, file, domain, label_value, text, key, language, reason, excerpt, and the flags.
 
-    `text` is plain, and `key` identifies it. `reason` is null unless the row is set aside.
+    `text` is plain, and `key` identifies it, white space aside. `language` is null if it is in
+    doubt. `reason` is null unless the row is set aside.
     `carried` has a column for each reading, which is handed through under that name.
     """
     written = reduce(
@@ -34,6 +42,8 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
                 reading.domain.alias("domain"),
                 reading.label_value.alias("label_value"),
                 reading.text.alias("text"),
+                F.lit(reading.source.language).cast("string").alias("language"),
+                reading.has_marker.alias("has_marker"),
                 reading.is_rated.alias("is_rated"),
                 "is_doubtful",
                 "problem",
@@ -43,10 +53,9 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
             for number, reading in enumerate(readings)
         ),
     )
-    text = F.col("text")
-    plain = written.withColumns(
-        {"is_cut": is_cut(text), "text": on_texts(_stored_form, pa.string(), text)}
-    )
+    stored = on_texts(_stored_form, _STORED, F.col("text"), F.col("language"))
+    plain = written.withColumns({"is_cut": is_cut(F.col("text")), "stored": stored})
+    text = F.col("stored.text")
     reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
     return plain.select(
         "reading",
@@ -54,7 +63,8 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         "domain",
         "label_value",
         text,
-        F.substring(F.unhex(F.sha2(text, 256)), 1, 16).alias("key"),
+        "stored.key",
+        "stored.language",
         F.coalesce("problem", reason).alias("reason"),
         "excerpt",
         *(["carried"] if carried else []),
@@ -62,6 +72,7 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         "is_doubtful",
         (F.col("is_rated") & (text == "") & F.col("problem").isNull()).alias("is_rating_alone"),
         is_undecodable(text).alias("is_undecodable"),
+        (F.col("has_marker") | F.col("stored.has_others")).alias("has_others_words"),
     )
 
 
@@ -74,8 +85,21 @@ def is_cut(text: Column) -> Column:
     return (F.octet_length(text) > MAX_REVIEW_CHARS) & (F.length(text) > MAX_REVIEW_CHARS)
 
 
-def _stored_form(texts: pa.Array) -> pa.Array:
-    """Plain, with single spaces; empty for a null."""
+def exact_key(text: Column) -> Column:
+    """Unlike a row's `key`, it tells apart texts whose white space, and so offsets, differ."""
+    return F.substring(F.unhex(F.sha2(text, 256)), 1, _KEY_BYTES)
+
+
+def _stored_form(texts: pa.Array, said_languages: pa.Array) -> pa.Array:
+    """The text is empty for a null."""
     # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
     plain = plain_text(pc.replace_substring_regex(texts.fill_null(""), GUARD, r"\1"))
-    return pc.ascii_trim(pc.replace_substring_regex(plain, _SPACES, " "), " ")
+    # Earlier releases stored texts on one line, and a review keeps the key that they gave it.
+    lines = on_one_line(plain)
+    keys = [hashlib.sha256(line).digest()[:_KEY_BYTES] for line in lines.cast("binary").to_pylist()]
+    plain = pc.if_else(pc.equal(lines, ""), "", pc.utf8_trim(plain, " \t\n\r\xa0"))
+    is_unsaid = said_languages.is_null()
+    found = detect_languages(plain.filter(is_unsaid))
+    languages = pc.replace_with_mask(said_languages, is_unsaid, found)
+    columns = [plain, pa.array(keys, pa.binary()), languages, pa.array(holds_others_words(plain))]
+    return pa.StructArray.from_arrays(columns, fields=_STORED)

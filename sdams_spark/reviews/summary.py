@@ -24,6 +24,9 @@ def warnings_about(counts: InputCounts, fate: str = "set aside") -> list[str]:
         "with a stray label, kept as unlabeled": counts.stray_labels,
         "with undecodable bytes, which were replaced; check --encoding": counts.undecodable,
         f"cut to {MAX_REVIEW_CHARS:,} characters": counts.cut,
+        "read without a reply, quoted mail, signature, e-mail address or what follows --cut-at": (
+            counts.others_words
+        ),
     }
     return [
         f"{count:,} {'row' if count == 1 else 'rows'} {remark}."

@@ -15,10 +15,16 @@ from sdams_spark.spark.arrow_udf import on_texts
 
 ADDED = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
 _RESULT = "sentiment_score"
+_FLAGS = {"is_foreign": pa.bool_(), "has_others_words": pa.bool_()}
 
 
-def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: RunModels) -> DataFrame:
-    """Only the text and the domain travel to Python, so the other columns stay as they are."""
+def with_sentiment(
+    frame: DataFrame, text: Column, domain: Column, models: RunModels, flags: bool = False
+) -> DataFrame:
+    """Only the text and the domain travel to Python, so the other columns stay as they are.
+
+    With `flags`, is_foreign and has_others_words come before the sentiment.
+    """
     result = F.col(_RESULT)
     label, score, probability, *asked_for = ((name, result[name]) for name in _fields(models))
     added = dict(
@@ -26,6 +32,7 @@ def with_sentiment(frame: DataFrame, text: Column, domain: Column, models: RunMo
     )
     return frame.withColumn(_RESULT, _prediction(text, domain, models)).select(
         *map(column_named, frame.columns),
+        *(result[name].alias(name) for name in _FLAGS if flags),
         *(each.alias(f"sentiment_{name}") for name, each in added.items()),
     )
 
@@ -49,7 +56,7 @@ def _fields(models: RunModels) -> dict[str, pa.DataType]:
 
 
 def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
-    result = pa.struct(_fields(models))
+    result = pa.struct(_fields(models) | _FLAGS)
 
     def predict(texts: pa.Array, domains: pa.Array) -> pa.Array:
         groups = pc.if_else(texts.is_valid(), domains.fill_null(""), None).dictionary_encode()

@@ -23,10 +23,11 @@ from sdams_spark.scoring.output_file import Output
 from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, NEUTRAL, POSITIVE
-from sdams_spark.settings.inputs import Input, ReadOptions
+from sdams_spark.settings.inputs import Input, ReadOptions, common_language
 
 UNKNOWN, UNSCORED = "with no known word", "with no text"
-_CLASSES = (POSITIVE, NEGATIVE, NEUTRAL, UNKNOWN, UNSCORED)
+FOREIGN = "in a language with no model"
+_CLASSES = (POSITIVE, NEGATIVE, NEUTRAL, UNKNOWN, FOREIGN, UNSCORED)
 
 
 def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output) -> Counter[str]:
@@ -39,7 +40,7 @@ def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output)
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
     sources = list(dict.fromkeys(reading.source for reading in readings))
     parts = [
-        _Part(reading, names, models, sources.index(reading.source))
+        _Part(reading, names, models_for(models, [reading.source]), sources.index(reading.source))
         for reading, names in zip(readings, output_names(readings), strict=True)
     ]
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (p.rows for p in parts))
@@ -62,8 +63,8 @@ class _Part:
         self._reading, self._observation = reading, Observation()
         place = F.lit(input).alias("input"), "file", F.monotonically_increasing_id().alias("row")
         rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
-        self._scored = with_sentiment(rows, reading.text, reading.domain, models)
-        self.added = self._scored.columns[len(rows.columns) :]
+        self._scored = with_sentiment(rows, reading.text, reading.domain, models, flags=True)
+        self.added = [name for name in self._scored.columns if name.startswith("sentiment_")]
         self.rows = self._scored.observe(self._observation, *self._tallies()).select(
             *_named(names), *self.added, PLACE
         )
@@ -72,7 +73,16 @@ class _Part:
         label, has_score = F.col("sentiment_label"), F.col("sentiment_score").isNotNull()
         problem, texts = F.col("problem"), self._reading.text_parts
         tests = {name: label == name for name in (POSITIVE, NEGATIVE, NEUTRAL)}
-        tests |= {UNKNOWN: label.isNull() & has_score, UNSCORED: ~has_score & problem.isNull()}
+        is_foreign = F.col("is_foreign")
+        tests |= {
+            UNKNOWN: label.isNull() & has_score & ~is_foreign,
+            FOREIGN: label.isNull() & is_foreign,
+        }
+        tests |= {
+            UNSCORED: ~has_score & problem.isNull(),
+            "misread": label.isNotNull() & is_foreign,
+        }
+        tests["has_others_words"] = F.col("has_others_words") | self._reading.has_marker
         tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE)}
         for name, test in {"is_undecodable": is_undecodable, "is_cut": is_cut}.items():
             tests[name] = has_score & reduce(or_, map(test, texts))
@@ -87,6 +97,13 @@ class _Part:
         )
         unread = +Counter({reason: seen[reason] for reason in (MALFORMED, TOO_LARGE)})
         log_reading(account_for(self._reading, seen, unread), "written without a score")
+        if seen["misread"]:
+            log.warning(
+                "%s: %s rows are not in the language of their model, which an earlier release "
+                "made. Their labels mean little until `sdams run` has read the inputs again.",
+                self._reading.source.path,
+                f"{seen['misread']:,}",
+            )
         return +Counter({name: seen[name] for name in _CLASSES}) + unread
 
 
@@ -109,6 +126,7 @@ def score_frame(
 
 def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
     """The models that these inputs can call for."""
+    models = models.in_language(common_language(inputs))
     if any(source.domain_column is not None for source in inputs):
         return models.only(None)
     return models.only({source.domain or "" for source in inputs})

@@ -20,7 +20,12 @@ from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.languages.detection import detect_languages
+from sdams_spark.text.layout.own_words import holds_others_words
 from sdams_spark.text.markup import plain_text
+from sdams_spark.text.side_headings import without_side_headings
+
+_READS_LAYOUT = 3
+"""The first version of the feature spec that knows "Pros:" and "Cons:", replies and signatures."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,17 @@ class RunModels:
     def lexicon(self, domain: str | None, language: str | None = None) -> Lexicon:
         return _opened(self.stored(domain, language), self.settings.decision)
 
+    def lexicon_table(self, domain: str, language: str | None = None) -> pa.Table:
+        """Its terms and weights. Those of several languages have a column that says which."""
+        codes = [language] if language else list(self.languages(domain))
+        tables = [self.lexicon(domain, code).as_table() for code in codes]
+        if len(tables) > 1:
+            tables = [
+                table.append_column("language", pa.repeat(code, len(table)))
+                for code, table in zip(codes, tables, strict=True)
+            ]
+        return pa.concat_tables(tables, promote_options="default")
+
     def by_language(
         self, domain: str | None, texts: pa.Array
     ) -> Iterator[tuple[str | None, NDArray[np.intp]]]:
@@ -118,7 +134,8 @@ class RunModels:
     def predict(self, domain: str | None, texts: pa.Array) -> dict[str, pa.Array]:
         """label, score, probability and what the settings add: null for a text that is blank.
 
-        `is_foreign` marks the texts in a language for which the domain has no model.
+        `is_foreign` marks the texts in a language for which the domain has no model, and
+        `has_others_words` those of which a part was left out.
         """
         texts, models = plain_text(texts), self.languages(domain)
         groups = list(self.by_language(domain, texts)) or [(None, np.arange(0))]
@@ -159,12 +176,19 @@ class RunModels:
         lexicon = self.lexicon(domain, language)
         is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
         mask, slope = np.asarray(is_blank), lexicon.model.slope
+        if not (reads_layout := lexicon.spec.version >= _READS_LAYOUT):
+            texts = without_side_headings(texts)
         if language:
             scores, _, known = lexicon.read(texts)
         else:
             texts, scores, known = pa.repeat("", len(texts)), *np.zeros((2, len(texts)))
         log_odds, has_evidence = slope * scores, known > 0
-        columns = {"is_foreign": pa.array(~mask & (language is None))}
+        columns = {
+            "is_foreign": pa.array(~mask & (language is None)),
+            "has_others_words": pa.array(
+                holds_others_words(texts) if reads_layout else np.zeros(len(texts), bool)
+            ),
+        }
         if self.settings.second_opinion:
             ours = np.where(mask | (language is None), np.nan, log_odds)
             together, was_read = with_second_opinion(ours, texts, self.settings)
@@ -188,7 +212,7 @@ class RunModels:
 
 def _reads_every_text(models: dict[str, StoredModel]) -> bool:
     """A model of releases 0.1 and 0.2 keeps its scores, whatever language a text is in."""
-    return len(models) == 1 and all(each.record.features_version < 3 for each in models.values())
+    return not any(each.record.is_for_its_language for each in models.values())
 
 
 _lexicons: dict[StoredModel, dict[Decision, Lexicon]] = {}

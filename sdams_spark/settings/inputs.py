@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from typing import Any, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -13,6 +14,9 @@ Format = Literal[
 ]
 DateOrder = Literal["day-first", "month-first", "year-first"]
 Quoting = Literal["double", "backslash", "none"]
+
+APPLIED_READ_KEYS = {"language", "liked_column", "disliked_column", "cut_at"}
+"""The keys of `[read]` that Python's models follow when they read new data."""
 
 _JAVA_CHARSETS = {
     "utf-8": "UTF-8",
@@ -35,7 +39,7 @@ class ReadOptions(Section):
     format: Format | None = None
     encoding: str = "UTF-8"
     language: str | None = None
-    """Unless it is given, a stored domain keeps its language, and a new one is English."""
+    """That of all rows. Unless it is given, each row's is detected."""
     date_order: DateOrder | None = None
     quoting: Quoting | None = None
     column_names: tuple[str, ...] = ()
@@ -45,6 +49,10 @@ class ReadOptions(Section):
     records: str | None = None
     """The dotted key under which a JSON document has its reviews."""
     text_column: tuple[str, ...] = ()
+    liked_column: str | None = None
+    disliked_column: str | None = None
+    cut_at: tuple[Annotated[str, Field(min_length=1)], ...] = ()
+    """What follows any of these in a text is not read."""
     title_column: str | None = None
     use_title: bool = True
     rating_column: str | None = None
@@ -66,7 +74,7 @@ class ReadOptions(Section):
             known = ", ".join(dict.fromkeys(_JAVA_CHARSETS.values()))
             raise ValueError(f"'{name}' is not one of {known}") from None
 
-    @field_validator("text_column", mode="before")
+    @field_validator("text_column", "cut_at", mode="before")
     @classmethod
     def _as_several(cls, names: Any) -> Any:
         return () if names is None else (names,) if isinstance(names, str | int) else names
@@ -108,6 +116,12 @@ class Input(ReadOptions):
                 f"'{self.path}' needs a domain: write DOMAIN=PATH or use --domain-column"
             )
         return self
+
+
+def common_language(inputs: Iterable[ReadOptions]) -> str | None:
+    """The language that all of them are said to be in, if there is one."""
+    languages = {each.language for each in inputs}
+    return languages.pop() if len(languages) == 1 else None
 
 
 def domain_name(name: str) -> str:

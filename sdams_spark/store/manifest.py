@@ -1,13 +1,15 @@
 """What a run records about itself. This is the stored format: new fields need defaults."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, model_validator
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.model.names import model_name
 from sdams_spark.store.model_record import ModelRecord, UserWord
+from sdams_spark.text.languages.mix import describe_mix, modelled_languages
 
-FORMAT = 2
+FORMAT = 3
 MEMBERS, PAIRS, WORD_COUNTS, SET_ASIDE = "members", "pairs", "words", "set_aside"
 TOP_PAIRS, TOP_WORD_COUNTS = "top_pairs", "top_words"
 RELATIONS = "relations"
@@ -32,6 +34,8 @@ class InputCounts(BaseModel):
     set_aside: dict[str, int] = {}
     undecodable: int = 0
     cut: int = 0
+    others_words: int = 0
+    """Rows of which a part is not the writer's, or follows `--cut-at`."""
 
 
 class RefreshCounts(BaseModel):
@@ -56,24 +60,58 @@ class Drift(BaseModel):
     """None unless both runs have a graph of it."""
 
 
-class DomainCounts(BaseModel):
+class Sizes(BaseModel):
     reviews: int
     labeled: int
     positive: int
+
+
+class DomainCounts(Sizes):
     neutral: int = 0
     """Rated, but neither positive nor negative. They are not among the labeled."""
     words: int = 0
     edges: int = 0
     language: str = "en"
+    """The main one. Words are counted in its reviews alone."""
+    languages: dict[str, Sizes] = {}
+    """All that were found. Reviews whose language is in doubt count for the main one."""
     tokens: str | None = None
     """The id of the feature spec that made the word counts. Format 1 did not say."""
     annotations: dict[str, str] = {}
     """The version of each annotator that has seen all of the domain's reviews."""
     drift: Drift | None = None
 
+    @model_validator(mode="after")
+    def _in_one_language_before_format_3(self) -> Self:
+        if not self.languages:
+            self.languages = {self.language: Sizes(**self.model_dump())}
+        return self
+
     @property
     def has_graph(self) -> bool:
         return RELATIONS in self.annotations
+
+    @property
+    def modelled(self) -> list[str]:
+        """The languages that get a model, the main one first."""
+        return modelled_languages(self._reviews_by_language, self.language)
+
+    @property
+    def mix(self) -> str:
+        """How many reviews are in each language, in words."""
+        return describe_mix(self._reviews_by_language, self.modelled)
+
+    @property
+    def _reviews_by_language(self) -> dict[str, int]:
+        return {code: sizes.reviews for code, sizes in self.languages.items()}
+
+
+class Part(NamedTuple):
+    """A domain's reviews in one language, from which one model learns."""
+
+    domain: str
+    language: str
+    sizes: Sizes
 
 
 class Corpus(BaseModel):
@@ -105,8 +143,17 @@ class Corpus(BaseModel):
         }
 
     @property
-    def languages(self) -> dict[str, str]:
+    def main_languages(self) -> dict[str, str]:
         return {name: domain.language for name, domain in self.domains.items()}
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """By the name of the model."""
+        return {
+            model_name(name, code, domain.language): Part(name, code, domain.languages[code])
+            for name, domain in self.domains.items()
+            for code in domain.modelled
+        }
 
     def require(self, domain: str) -> None:
         if domain not in self.domains:

@@ -6,11 +6,12 @@ from pydantic import BaseModel
 
 
 class UserWord(BaseModel):
-    """A row of `--words`. Without a domain, it holds in all of them."""
+    """A row of `--words`. Without a domain, it holds in all of them, and so for a language."""
 
     term: str
     polarity: Literal["positive", "negative", "neutral"]
     domain: str | None = None
+    language: str | None = None
 
 
 class ModelRecord(BaseModel):
@@ -23,6 +24,8 @@ class ModelRecord(BaseModel):
     features: Literal["phrases", "words", "tagged"]
     features_version: int = 1
     language: str = "en"
+    is_for_its_language: bool = False
+    """Whether it is kept from texts in other languages. Earlier releases' models read them all."""
     tagger: str | None
     intercept: float
     length_power: float

@@ -1,5 +1,6 @@
 """Chooses the columns that hold the text, the title, the label and the domain."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +26,15 @@ _LABELS = {
     *("recommended", "recommend", "recommendation", "ispositive"),
 }
 _FURTHER_RATINGS = {"reviewerscore", "nps", "npsscore"}
+# "Likes" and "Positive" are left out, since they often hold counts.
+_DISLIKED = re.compile(
+    r"(review)?(cons|disadvantages|disliked(text)?)|negative(review|comment|feedback)s?|nachteile"
+    r"|what.*(dislike|notlike|n?tyoulike|likeleast|liketheleast|improve|dobetter).*"
+)
+_LIKED = re.compile(
+    r"(review)?(pros|advantages|liked(text)?)|positive(review|comment|feedback)s?|vorteile"
+    r"|what((do|did)?you(like|love|enjoy)|wentwell|(do|did)wedowell).*"
+)
 
 
 @dataclass(frozen=True)
@@ -37,12 +47,19 @@ class Columns:
     is_rating: bool
     domain: int | None
     verdicts: tuple[int, ...]
+    liked: int | None = None
+    disliked: int | None = None
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        return tuple(index for index in (self.liked, self.disliked) if index is not None)
 
     def describe(self, names: Sequence[str]) -> dict[str, str]:
         """Each role with the name of the column that has it."""
         label = "rating" if self.is_rating else "label"
-        roles = {"title": self.title, label: self.label, "domain": self.domain}
-        text = {"text": " + ".join(names[index] for index in self.texts)}
+        roles = {"liked": self.liked, "disliked": self.disliked, "title": self.title}
+        roles |= {label: self.label, "domain": self.domain}
+        text = {"text": " + ".join(names[index] for index in self.texts)} if self.texts else {}
         return text | {role: names[index] for role, index in roles.items() if index is not None}
 
 
@@ -76,17 +93,30 @@ def choose_columns(
             f"Its columns are {listed(names)}. {cure}"
         )
 
-    given = (position_of(name, names, where, "--text-column") for name in options.text_column)
-    if not (texts := tuple(dict.fromkeys(given))):
-        found = _matching(names, _TEXTS) or _matching(names, _FURTHER_TEXTS)
-        text = only(found, "text", lambda _: "--text-column", ", or give both to join them")
-        if text is None:
-            raise lacking("the text", text_hint())
-        texts = (text,)
+    liked = named(options.liked_column, "--liked-column")
+    disliked = named(options.disliked_column, "--disliked-column")
+    if liked is not None and liked == disliked:
+        raise InputError("--liked-column and --disliked-column name the same column.")
+    has_side = (liked, disliked) != (None, None)
+    given = [position_of(name, names, where, "--text-column") for name in options.text_column]
+    found = given or _matching(names, _TEXTS) or _matching(names, _FURTHER_TEXTS)
+    texts = tuple(dict.fromkeys(index for index in found if index not in (liked, disliked)))
+    if not given:
+        only(list(texts), "text", lambda _: "--text-column", ", or give both to join them")
+    likes, dislikes = _usual_sides(names, taken=(*texts, liked, disliked))
+    # Beside a column of text they count only when asked for, as "Liked" can be a label.
+    if has_side or (not texts and likes and dislikes):
+        if liked is None:
+            liked = only(likes, "likes", lambda _: "--liked-column")
+        if disliked is None:
+            disliked = only(dislikes, "dislikes", lambda _: "--disliked-column")
+    elif not texts:
+        raise lacking("the text", text_hint())
+    taken = (*texts, liked, disliked)
 
     title = named(options.title_column, "--title-column") if options.use_title else None
     if title is None and options.use_title:
-        found = [index for index in _matching(names, _TITLES) if index not in texts]
+        found = [index for index in _matching(names, _TITLES) if index not in taken]
         # Beside "review/summary", a bare "Title" is the product's.
         prefixed = [index for index in found if plain_name(names[index]).startswith("review")]
         title = only(prefixed or found, "title", lambda _: "--title-column", ", or add --no-title")
@@ -95,6 +125,7 @@ def choose_columns(
         return "--label-column" if plain_name(names[index]) in _LABELS else "--rating-column"
 
     usual = _matching(names, _LABELS | _RATINGS) or _matching(names, _FURTHER_RATINGS)
+    usual = [index for index in usual if index not in taken]
     stated = options.label_column if options.rating_column is None else options.rating_column
     label, is_rating = None, options.rating_column is not None
     if labeled is not False:
@@ -105,7 +136,8 @@ def choose_columns(
             raise lacking("a label or a rating", "Choose with --label-column or --rating-column.")
     verdicts = usual if stated is None else _matching(names, {plain_name(stated)})
     domain = named(options.domain_column, "--domain-column")
-    return Columns(texts, title, label, is_rating or options.net_promoter, domain, tuple(verdicts))
+    is_rating = is_rating or options.net_promoter
+    return Columns(texts, title, label, is_rating, domain, tuple(verdicts), liked, disliked)
 
 
 def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
@@ -120,8 +152,19 @@ def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
 
 
 def names_a_text_column(names: Sequence[str], options: ReadOptions) -> bool:
-    wanted = set(map(plain_name, options.text_column)) or _TEXTS | _FURTHER_TEXTS
-    return bool(_matching(names, wanted))
+    given = (*options.text_column, options.liked_column, options.disliked_column)
+    if wanted := {plain_name(name) for name in given if name is not None}:
+        return bool(_matching(names, wanted))
+    return bool(_matching(names, _TEXTS | _FURTHER_TEXTS)) or all(_usual_sides(names))
+
+
+def _usual_sides(
+    names: Sequence[str], taken: Sequence[int | None] = ()
+) -> tuple[list[int], list[int]]:
+    """The columns that seem to hold what was liked, and those with what was not."""
+    free = {index: plain_name(name) for index, name in enumerate(names) if index not in taken}
+    dislikes = [index for index, name in free.items() if _DISLIKED.fullmatch(name)]
+    return [i for i, name in free.items() if _LIKED.fullmatch(name) and i not in dislikes], dislikes
 
 
 def _matching(names: Sequence[str], wanted: set[str]) -> list[int]:

@@ -21,19 +21,28 @@ _WORDS = r"\p{L}.*\p{L}|[^\x00-\x7f]"
 def suggest_reviews(
     warehouse: Warehouse, corpus: Corpus, models: RunModels, domain: str, settings: Settings
 ) -> pa.Table:
-    """text, and an empty label. They are chosen from a sample of `limits.max_unlabeled`."""
+    """text, and an empty label. They are chosen from a sample of `limits.max_unlabeled`.
+
+    Each language that has a model gets its share of them.
+    """
     reviews, text, count = stored_reviews(warehouse, corpus, domain), F.col("text"), settings.count
     assert count is not None
-    lexicon, share = models.lexicon(domain), models.stored(domain).record.positive_share
     unlabeled = reviews.where(~(F.col("positive") | F.col("negative") | F.col("neutral")))
     readable = unlabeled.where(
         (F.length(text) <= _MAX_CHARS) & text.rlike(_WORDS) & ~is_undecodable(text)
     )
     shuffled = readable.orderBy(F.xxhash64("key", F.lit(settings.seed)), "key")
     sample = shuffled.limit(max(settings.limits.max_unlabeled, count)).select(text).toArrow()
-    if not len(sample):
+    texts = sample["text"].combine_chunks()
+    groups = {code: rows for code, rows in models.by_language(domain, texts) if code}
+    if not groups:
         raise InputError(f"The domain {domain!r} has no unlabeled review to suggest.")
-    documents, model = lexicon.encode(sample["text"].combine_chunks()), lexicon.model
-    distances = np.abs(model.slope * model.scores(documents) - doubt_centre(share))
-    chosen = sample.take(choose(documents, distances, count))
-    return chosen.append_column("label", pa.nulls(len(chosen), pa.string()))
+    ends = np.cumsum([0, *map(len, groups.values())])
+    quotas, chosen = np.diff(ends * min(count, ends[-1]) // ends[-1]), []
+    for (language, rows), quota in zip(groups.items(), quotas.tolist(), strict=True):
+        lexicon, record = models.lexicon(domain, language), models.stored(domain, language).record
+        documents, model = lexicon.encode(texts.take(rows)), lexicon.model
+        log_odds = model.slope * model.scores(documents)
+        distances = np.abs(log_odds - doubt_centre(record.positive_share))
+        chosen += list(rows[choose(documents, distances, quota)]) if quota else []
+    return sample.take(chosen).append_column("label", pa.nulls(len(chosen), pa.string()))

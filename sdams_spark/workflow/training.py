@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from functools import partial
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.samples import collect_samples, tag_on_executors
 from sdams_spark.corpus.votes import tally_corpus
@@ -10,6 +11,7 @@ from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.method import load_method
 from sdams_spark.learn.training import TrainedModel, train_lexicons
+from sdams_spark.model.names import domain_of
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Manifest, Solve
@@ -33,23 +35,39 @@ def train_models(
     log.info("Training %s for %s", settings.method, ", ".join(targets))
     tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
     tally = partial(tally_corpus, warehouse, corpus) if settings.limits.whole_corpus else None
-    words = user_terms(manifest.user_words, corpus.languages)
-    trained = train_lexicons(texts, targets, settings, tag, words, tally)
+    words = user_terms(manifest.user_words, corpus.parts)
+    names = [text.name for text in texts if text.domain in targets and text.reviews]
+    if not names:
+        raise InputError(
+            f"No review of {targets[0]!r} is in a language that sdams reads: "
+            f"{corpus.domains[targets[0]].mix}. If they have labels, --language en lets a model "
+            "learn from those."
+        )
+    trained = train_lexicons(texts, names, settings, tag, words, tally)
 
     manifest.solves = [Solve(**asdict(solve)) for solve in trained.solves]
     manifest.notes += [*notes, *trained.notes]
     stored = partial(as_stored, method=settings.method, run=manifest.id)
     models = {name: stored(model) for name, model in trained.models.items()}
+    if unread := [name for name in targets if name not in models]:  # For rows to come.
+        models |= dict.fromkeys(unread, stored(trained.global_model))
     if live and settings.target:
-        models, shared = live.by_domain | models, live.global_model
+        others = {n: model for n, model in live.by_domain.items() if domain_of(n) not in targets}
+        models, shared = others | models, live.global_model
     else:
         shared = stored(trained.global_model)
     return texts, RunModels(manifest.id, dict(sorted(models.items())), shared)
 
 
 def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:
-    lexicon, fit, (terms, reviews) = trained
+    lexicon, fit, (terms, reviews), stand_in = trained
     found = {name: value for name, value in vars(fit).items() if name != "model"}
     return StoredModel.of(
-        lexicon, method=method, trained_in=run, top_terms=terms, top_term_reviews=reviews, **found
+        lexicon,
+        method=stand_in or method,
+        trained_in=run,
+        is_for_its_language=True,
+        top_terms=terms,
+        top_term_reviews=reviews,
+        **found,
     )

@@ -1,7 +1,7 @@
 """`refresh`, `train` and `run`: build on the live run, and publish once, at the end."""
 
 import platform
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Literal
@@ -30,6 +30,7 @@ from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.model_record import UserWord
 from sdams_spark.store.store import report_path
+from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.training import needs_tags, train_models
@@ -51,11 +52,12 @@ class Update:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
         base = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
-        words = self._read_words(base)
+        self._read_words(LANGUAGES)  # Most mistakes in them can be told before any work.
         refresh, check = self._read_inputs(readings)
         while True:
             proposed = self._propose(refresh, base)
-            if words is not None:
+            languages = {part.language for part in proposed.manifest.corpus.parts.values()}
+            if (words := self._read_words({"en", *languages})) is not None:
                 check_domains(words, self.settings.words or "", proposed.manifest.corpus.domains)
                 proposed.manifest.user_words = words
             gates.check_corpus(proposed)
@@ -76,14 +78,11 @@ class Update:
             raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
         return base
 
-    def _read_words(self, base: Manifest | None) -> list[UserWord] | None:
+    def _read_words(self, languages: Collection[str]) -> list[UserWord] | None:
         settings = self.settings
         if not settings.words or self.command == "refresh":
             return None
-        given = (settings.read, *settings.labeled, *settings.unlabeled)
-        languages = {each.language for each in given if each.language}
-        languages |= set(base.corpus.languages.values() if base else ())
-        return read_user_words(settings.words, settings.read.encoding, {"en", *languages})
+        return read_user_words(settings.words, settings.read.encoding, languages)
 
     def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""

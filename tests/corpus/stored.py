@@ -18,7 +18,7 @@ def stored_counts(path):
     store = open_store(path)
     corpus, tables = store.manifest().corpus, {}
     for name, (_, keys, values) in LAYOUTS.items():
-        rows = {}
+        rows, values = {}, [each for each in values if each != "language"]
         for row in (row for part in store.read_table(corpus, name) for row in part.to_pylist()):
             key, found = tuple(row[each] for each in keys), [row.get(v) or 0 for v in values]
             rows[key] = list(map(max, found, rows.get(key, found)))

@@ -144,26 +144,22 @@ def test_a_missing_model_means_no_graph_unless_the_user_chose_it(refresh, monkey
     assert corpus.refresh.parsed == 0 and "spacy download" in corpus.notes[0]
 
 
-def test_a_domain_has_one_language_and_keeps_it(sdams, refresh, tmp_path):
+def test_only_a_full_refresh_changes_the_main_language(refresh, tmp_path):
+    def languages(corpus):
+        books = corpus.domains["books"]
+        return books.language, {code: each.reviews for code, each in books.languages.items()}
+
     german = [
-        {"domain": "hotels", "text": f"Das Zimmer {n} war gut und sauber.", "rating": 5}
-        for n in range(6)
-    ]
-    corpus = refresh(german[:3], "--set=read.language=de")
-    assert corpus.refresh.parsed == 0 and "Only English is parsed, so hotels" in corpus.notes[0]
-    corpus = refresh([*german[3:], *ROWS[:5]], "--append")
-    languages = {name: domain.language for name, domain in corpus.domains.items()}
-    assert languages == {"books": "en", "hotels": "de"} and corpus.refresh.parsed == 5
-    assert "are in de, so reviews in fr" in refresh(
-        german, "--append", "--set=read.language=fr", code=2
-    )
-    inputs = "".join(
-        f'[[unlabeled]]\ndomain = "inns"\npath = "{tmp_path}/rows.jsonl"\nlanguage = "{code}"\n'
-        for code in ("de", "nl")
-    )
-    (config := tmp_path / "two.toml").write_text(inputs)
-    error = sdams("refresh", "--store", tmp_path / "store", "--config", config, code=2).err
-    assert "'inns' are in two languages, de and nl" in error
+        {"domain": "books", "text": f"Das Buch {n} war gut und spannend.", "rating": 5}
+        for n in range(3)
+    ] + [{"domain": "books", "text": "Super!", "rating": 5}]
+    corpus = refresh(german)
+    assert languages(corpus) == ("de", {"de": 4}) and "Only English is parsed" in corpus.notes[0]
+    corpus = refresh(ROWS[:9], "--append")
+    assert languages(corpus) == ("de", {"de": 4, "en": 9}) and corpus.refresh.parsed == 9
+    assert languages(refresh([*german, *ROWS[:9]])) == ("en", {"de": 3, "en": 10})
+    assert languages(refresh([*german, *ROWS[:9]], "--language=en")) == ("en", {"en": 13})
+    assert_equals_a_plain_python_count(tmp_path / "store", [*german, *ROWS[:9]])
 
 
 def test_reviews_with_no_relation_make_a_corpus_and_lost_text_is_noticed(refresh, tmp_path):

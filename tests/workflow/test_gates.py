@@ -87,7 +87,7 @@ def test_an_objection_names_the_setting_that_lifts_it(night, change, cause, lift
         {"reviews": labeled("kitchen", 200)},
         {"reviews": labeled("books", 10, -1)},
         {"reviews": unlabeled(ids(5))},
-        {"name": "bücher", "language": "de", "reviews": labeled("books", 60, -1)},
+        {"name": "bücher", "reviews": list(zip(german(60), [1, -1] * 30, strict=True))},
         {"name": "cars", "reviews": labeled("kitchen", 200)},
     ],
     ids=["growth", "a new subject", "few labels", "few texts", "a new language", "a new domain"],

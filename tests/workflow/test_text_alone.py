@@ -8,7 +8,7 @@ import pytest
 
 from sdams_spark import api
 from sdams_spark.cli import sample
-from tests.helpers import open_store, sample_rows, write_jsonl
+from tests.helpers import open_store, write_jsonl
 from tests.reviews.reading import saved
 
 AWKWARD = ['=Sharp, "so" sharp', "- a blunt lid\nand a café"]
@@ -97,22 +97,3 @@ def test_reviews_beyond_the_sample_count_too(sdams, store):
 
     whole = api.load(store).explain("kitchen", "blunt").terms[0].from_target
     assert error() < error("--set=limits.whole_corpus=false") / 2
-
-
-def test_each_language_is_trained_apart(sdams, store, tmp_path):
-    sides = {"Das Buch ist wunderbar und": "kurzweilig", "Das Buch ist schlecht und": "zäh"}
-    rows = [
-        {"text": f"{start} ich habe es {n} Tage auf dem Tisch. Es ist {word}."}
-        for start, word in sides.items()
-        for n in range(40)
-    ]
-    german = f"--unlabeled=buch={write_jsonl(tmp_path / 'de.jsonl', rows)}"
-    english = f"--labeled=books={write_jsonl(tmp_path / 'en.jsonl', sample_rows('books', 60))}"
-    assert "--language de" in sdams("inspect", tmp_path / "de.jsonl").out
-    sdams("refresh", "--store", store, "--append", "--no-graph", english)
-    sdams("run", "--store", store, "--append", "--no-graph", "--language=de", german)
-    models = open_store(store).manifest().models
-    assert (models["buch"].language, models["buch"].labels_used) == ("de", 0)
-    assert models["kitchen"].labels_used > 0
-    found = labels(store, "kurzweilig", "zäh", "nicht kurzweilig", domain="buch")
-    assert found == ["positive", "negative", "negative"]

@@ -24,16 +24,15 @@ def evaluate(job: Job, json: bool) -> None:
       sdams evaluate --store store --input hotels=rated.csv
     """
     from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.first_rows import warn_of_first_rows
     from sdams_spark.reviews.readings import open_inputs
+    from sdams_spark.reviews.titles import warn_of_titles
     from sdams_spark.scoring import evaluate
     from sdams_spark.scoring.score import models_for
 
     inputs = job.required("input")
     models = models_for(job.models, inputs)
     readings = open_inputs(job.spark, inputs, labeled=True)
-    languages = {name: model.record.language for name, model in models.by_domain.items()}
-    warn_of_first_rows(readings, languages.get)
+    warn_of_titles(readings)
     reviews = evaluate.labeled_reviews(readings, job.settings.score.neutral)
     results = evaluate.evaluate(reviews, models, job.settings.seed)
     seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
@@ -90,7 +89,7 @@ def _tell(domain: str, result: "Evaluation", neutral: bool) -> None:
     echo(
         f"\nAlways naming the commonest class has an accuracy of {metrics.majority_baseline:.4f}."
         f"\n{metrics.no_label:,} reviews ({metrics.no_label / metrics.reviews:.1%}) got no label, "
-        "as the model knows none of their terms. They count as wrong.\n"
+        "as the model knows none of their terms, or not their language. They count as wrong.\n"
     )
 
     shown = [0, 2, 1] if neutral else [0, 1]

@@ -6,6 +6,7 @@ import click
 from sdams_spark.cli.display.terminal import echo, echo_table
 from sdams_spark.cli.flags.models import APPLYING
 from sdams_spark.cli.flags.options import DOMAIN, JSON, RUN, STORE, argument, command
+from sdams_spark.cli.flags.reading import LANGUAGE
 from sdams_spark.cli.job import Job
 from sdams_spark.model.lexicon import Explanation
 from sdams_spark.serving.run_models import Sentiment
@@ -13,7 +14,8 @@ from sdams_spark.serving.run_models import Sentiment
 
 def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
     echo(
-        f"{sentiment.label or 'no label (no known term)'}: score {sentiment.score:+.4f}, "
+        f"{sentiment.label or 'no label (unknown terms or language)'}: "
+        f"score {sentiment.score:+.4f}, "
         f"probability of positive {sentiment.probability:.3f}\n"
     )
     rows = [
@@ -26,7 +28,7 @@ def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
     echo_table(rows, ["term", "contribution", "general", "other domains", "own text and labels"])
 
 
-@command(STORE, RUN, DOMAIN, argument("text"), JSON, *APPLYING)
+@command(STORE, RUN, DOMAIN, argument("text"), JSON, LANGUAGE, *APPLYING)
 def explain(job: Job, text: str, json: bool) -> None:
     """Show what each term adds to a text's score, and where its weight came from.
 
@@ -34,8 +36,8 @@ def explain(job: Job, text: str, json: bool) -> None:
     Example:
       sdams explain --store store --domain hotels "A quiet room, but not very clean."
     """
-    domain = job.required("domain")
-    explanation, (sentiment,) = job.models.explain(domain, text), job.models.score(domain, [text])
+    domain, models = job.required("domain"), job.models.in_language(job.settings.read.language)
+    explanation, (sentiment,) = models.explain(domain, text), models.score(domain, [text])
     assert sentiment is not None
     if json:
         click.echo(dumps(asdict(sentiment) | asdict(explanation), indent=2))

@@ -4,6 +4,7 @@ import click
 
 from sdams_spark.cli.flags.models import GLOBAL_MODEL
 from sdams_spark.cli.flags.options import DOMAIN, RUN, STORE, argument, command, output_flag
+from sdams_spark.cli.flags.reading import LANGUAGE
 from sdams_spark.cli.job import Job
 from sdams_spark.settings.inputs import domain_name
 
@@ -15,6 +16,7 @@ from sdams_spark.settings.inputs import domain_name
     DOMAIN,
     output_flag("The CSV file to write.", "FILE.csv"),
     GLOBAL_MODEL,
+    LANGUAGE,
 )
 def export(job: Job, what: str) -> None:
     """Write a domain's term weights or its sentiment graph as CSV.
@@ -28,7 +30,7 @@ def export(job: Job, what: str) -> None:
 
     domain, _ = domain_name(job.required("domain")), job.required("output")
     if what == "lexicon":
-        tables = iter([job.models.lexicon(domain).as_table()])
+        tables = iter([job.models.lexicon_table(domain, job.settings.read.language)])
     else:
         tables = graph_tables(job.store, job.manifest.corpus, domain)
     sizes: list[int] = []

@@ -1,3 +1,4 @@
+from collections import Counter
 from json import dumps
 from pathlib import Path
 
@@ -21,9 +22,10 @@ def inspect(job: Job, path: str, json: bool) -> None:
     """
     from sdams_spark.cli.display.terminal import echo, echo_table
     from sdams_spark.reviews.accounting import audited_rows
-    from sdams_spark.reviews.first_rows import first_row_warnings
     from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.reviews.summary import describe_columns, describe_rows, warnings_about
+    from sdams_spark.reviews.titles import title_warnings
+    from sdams_spark.text.languages.mix import describe_mix, main_language, modelled_languages
 
     source = Input(path=path, domain=Path(path).stem or "any", **job.settings.read.model_dump())
     readings = open_inputs(job.spark, [source], labeled=None)
@@ -31,15 +33,18 @@ def inspect(job: Job, path: str, json: bool) -> None:
     if json:
         click.echo(dumps([each.model_dump(exclude={"domain"}) for each in counts], indent=2))
         return
-    language = readings[0].source.language or "en"
     for reading, each in zip(readings, counts, strict=True):
         echo(f"Format:  {each.format}")
         echo(f"Columns: {', '.join(map(repr, reading.table.names))}")
         echo(f"Taken:   {describe_columns(each.columns)}")
         echo(f"Rows:    {describe_rows(each)}, duplicates included")
-        for warning in warnings_about(each) + first_row_warnings(reading, lambda _: language):
+        for warning in warnings_about(each) + title_warnings(reading):
             echo(f"         {warning}")
         echo()
+    found = dict(map(tuple, rows.where("reason is null").groupBy("language").count().collect()))
+    languages = Counter({code: count for code, count in found.items() if code})
+    languages[main := main_language(found)] += found.get(None, 0)
+    echo(f"Languages: {describe_mix(languages, modelled_languages(languages, main))}\n")
     start = rows["text"].substr(1, 90)
     first = rows.select("reason", "label_value", "label_class", start).take(_ROWS_LOOKED_AT)
     shown = [cells for reason, *cells in first if reason is None][:_SHOWN_ROWS]

@@ -23,8 +23,8 @@ def score(job: Job) -> None:
       sdams score --store store --input hotels=new.jsonl --output scored --top-terms 3
       sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
     """
-    from sdams_spark.reviews.first_rows import warn_of_first_rows
     from sdams_spark.reviews.readings import open_inputs
+    from sdams_spark.reviews.titles import warn_of_titles
     from sdams_spark.scoring.output_file import open_output
     from sdams_spark.scoring.score import models_for, score_inputs
 
@@ -32,12 +32,8 @@ def score(job: Job) -> None:
     models = models_for(job.models, inputs)
     output = open_output(location, job.storage, settings)
 
-    def language_of(domain: str) -> str | None:
-        model = models.by_domain.get(domain, models.global_model)
-        return model.record.language if model else None
-
     readings = open_inputs(job.spark, inputs, labeled=False)
-    warn_of_first_rows(readings, language_of)
+    warn_of_titles(readings)
     counts = score_inputs(readings, models, output)
     click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
     click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

@@ -7,6 +7,7 @@ import click
 from sdams_spark.cli.flags.options import JSON, RUN, STORE, command, own
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import GateError
+from sdams_spark.model.names import domain_of
 
 if TYPE_CHECKING:
     from sdams_spark.store.events import EventLog, HistoryLine
@@ -47,10 +48,14 @@ def _summary(manifest: "Manifest | None") -> dict[str, Any]:
     if manifest is None:
         return {"run": None, "domains": {}, "last_refresh": None}
     models = {name: record.model_dump() for name, record in manifest.models.items()}
+
+    def by_language(domain: str) -> dict[str, Any]:
+        return {each["language"]: each for n, each in models.items() if domain_of(n) == domain}
+
     return {
         "run": manifest.id,
         "domains": {
-            name: domain.model_dump() | {"model": models.get(name)}
+            name: domain.model_dump() | {"model": models.get(name), "models": by_language(name)}
             for name, domain in manifest.corpus.domains.items()
         },
         "last_refresh": manifest.corpus.refresh.model_dump(),
@@ -79,7 +84,7 @@ def _tell_status(
         echo()
         if any(record.expected_accuracy for record in manifest.models.values()):
             echo("Accuracy is balanced: the mean of that on positive and on negative reviews.")
-        if others := [name for name in manifest.models if name not in manifest.corpus.domains]:
+        if others := [name for name in manifest.models if name not in manifest.corpus.parts]:
             echo(f"These have a model, but no stored reviews: {', '.join(others)}.")
         echo(f"Report: {report or 'none for this run; `sdams report` writes one.'}")
     else:

@@ -82,9 +82,12 @@ def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None
         for name, domain in corpus.domains.items()
     ]
     headers = [header for header in rows[0] if any(row[header] not in ("", "0") for row in rows)]
-    if all(domain.language == "en" for domain in corpus.domains.values()):
+    if all(domain.modelled == ["en"] for domain in corpus.domains.values()):
         headers.remove("language")
     echo_table(([row[header] for header in headers] for row in rows), headers)
+    for name, domain in corpus.domains.items():
+        if len(domain.languages) > 1:
+            echo(f"The reviews of {name}: {domain.mix}.")
 
 
 def _sizes(domain: DomainCounts) -> dict[str, str]:
@@ -95,7 +98,7 @@ def _sizes(domain: DomainCounts) -> dict[str, str]:
         "neutral": domain.neutral,
         "unlabeled": domain.reviews - domain.labeled - domain.neutral,
     }
-    return {"language": domain.language} | {name: f"{n:,}" for name, n in counts.items()}
+    return {"language": ", ".join(domain.modelled)} | {name: f"{n:,}" for name, n in counts.items()}
 
 
 def _changes(domain: DomainCounts) -> dict[str, str]:

@@ -7,12 +7,18 @@ from sdams_spark.text.languages import LANGUAGES
 DATE_ORDER = flag(
     "--date-order", "read.date_order", "For dates such as 01/02/2026.", type=one_of(DateOrder)
 )
+LANGUAGE = flag(
+    "--language",
+    "read.language",
+    f"That of all rows: {', '.join(LANGUAGES)}. By default, each row's is detected.",
+    metavar="CODE",
+)
 READING = [
     flag(
         "--format", "read.format", "By default, from the name and first lines.", type=one_of(Format)
     ),
     flag("--encoding", "read.encoding", "By default, UTF-8.", metavar="NAME"),
-    flag("--language", "read.language", f"{', '.join(LANGUAGES)}. By default, en.", metavar="CODE"),
+    LANGUAGE,
     flag("--sheet", "read.sheet", "The worksheet with the reviews.", metavar="NAME"),
     flag("--records", "read.records", "The JSON key with the reviews.", metavar="KEY"),
     flag("--header-row", "read.header_row", "The header's row, from 1.", type=int, metavar="N"),
@@ -31,6 +37,15 @@ READING = [
             metavar="NAME",
         )
         for role in ("title", "rating", "label")
+    ),
+    flag("--liked-column", "read.liked_column", "The column with the pros.", metavar="NAME"),
+    flag("--disliked-column", "read.disliked_column", "The column with the cons.", metavar="NAME"),
+    flag(
+        "--cut-at",
+        "read.cut_at",
+        "Read a text only up to this. Repeats.",
+        multiple=True,
+        metavar="TEXT",
     ),
     flag("--domain-column", "read.domain_column", "Inputs are then paths alone.", metavar="NAME"),
     switch("--no-title", "read.use_title", "Use the body alone.", value=False),

@@ -11,19 +11,26 @@ from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Annotator
 from sdams_spark.corpus.counts import deltas
 from sdams_spark.corpus.counts.tops import write_top
-from sdams_spark.corpus.members import Census
+from sdams_spark.corpus.members import (
+    ByLanguage,
+    Census,
+    language_or_main,
+    main_of_domain,
+    reviews_by_language,
+)
 from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import MEMBERS, PAIRS, RELATIONS, WORD_COUNTS, Corpus
 
-_SIGNED = ["domain", "key", "sign", "text"]
+_SIGNED = ["domain", "key", "language", "sign", "text"]
 
 
 class CountUpdate:
     """First find the reviews to count in or out. The other steps can then run side by side.
 
-    A domain carries its counts forward, unless other tokens or annotators made them.
+    A domain carries its counts forward, unless other tokens or annotators made them, or some of
+    its reviews have changed their language.
     """
 
     def __init__(
@@ -42,11 +49,15 @@ class CountUpdate:
             if new := corpus.domains.get(name):
                 is_same = (old.tokens, old.annotations) == (new.tokens, new.annotations)
                 (self._carried if is_same else self._stale).append(name)
-        self._reviews = warehouse.read("domain string, key binary, sign long, text string")
-        self._sizes: Counter[str] = Counter()
+        self._reviews = warehouse.read(
+            "domain string, key binary, language string, sign long, text string"
+        )
+        self._sizes = ByLanguage()
 
     def find_reviews(self, changes: DataFrame, census: Census) -> None:
         """Those that came or went, and those that stay in a domain that is counted anew."""
+        self._stale += [name for name in self._carried if name in census.reassigned]
+        self._carried = [name for name in self._carried if name not in census.reassigned]
         sign, domain = F.col("sign"), F.col("domain")
         self._reviews, self._sizes = changes.where(sign == 1).select(_SIGNED), census.came.copy()
         went = changes.where((sign == -1) & domain.isin(self._carried))
@@ -55,13 +66,13 @@ class CountUpdate:
         else:
             stayed = changes.where(sign == 0)
         stayed = stayed.where(domain.isin(self._stale)).withColumn("sign", F.lit(1).cast("long"))
-        sizes = Counter({name: census.went[name] for name in self._carried})
-        for name in self._stale:
-            sizes[name] = census.domains[name].reviews - census.came[name]
-        self.look_up(went.select(_SIGNED[:3]).union(stayed.select(_SIGNED[:3])), sizes)
+        stale = {name: census.domains[name] for name in self._stale}
+        sizes = Counter({key: n for key, n in census.went.items() if key[0] in self._carried})
+        sizes += reviews_by_language(stale) - census.came
+        self.look_up(went.select(_SIGNED[:-1]).union(stayed.select(_SIGNED[:-1])), sizes)
 
-    def look_up(self, members: DataFrame, sizes: Counter[str]) -> None:
-        """Add members, with their `sign`, whose text is in the store: so many of each domain."""
+    def look_up(self, members: DataFrame, sizes: ByLanguage) -> None:
+        """Add members, with their `sign`, whose text is in the store."""
         if not sizes.total():
             return
         found = pools.with_texts(self._warehouse, members, sizes.total()).select(_SIGNED)
@@ -72,9 +83,10 @@ class CountUpdate:
         self._sizes += sizes
 
     def count_words(self) -> None:
-        languages, has_changed = self._corpus.languages, self._sizes.total() > 0
+        mains = self._corpus.main_languages
+        reviews = self._reviews.where(language_or_main(mains) == main_of_domain(mains))
         self._write(
-            WORD_COUNTS, deltas.word_counts(self._reviews, languages) if has_changed else None
+            WORD_COUNTS, deltas.word_counts(reviews, mains) if self._sizes.total() else None
         )
 
     def annotate(self, annotators: Sequence[Annotator]) -> None:
@@ -84,9 +96,11 @@ class CountUpdate:
             domains = [
                 n for n, d in self._corpus.domains.items() if annotator.name in d.annotations
             ]
-            if not (size := sum(self._sizes[name] for name in domains)):
+            languages = list(annotator.languages)
+            if not (size := sum(self._sizes[name, code] for name in domains for code in languages)):
                 continue
-            reviews = self._reviews.where(F.col("domain").isin(domains))
+            is_readable = language_or_main(self._corpus.main_languages).isin(languages)
+            reviews = self._reviews.where(F.col("domain").isin(domains) & is_readable)
             annotated = annotate(self._warehouse, annotator, reviews, size, chunk)
             if annotator.name == RELATIONS:
                 self._corpus.refresh.parsed = annotated.new

@@ -8,6 +8,7 @@ from sdams_spark.common.errors import GateError
 from sdams_spark.common.progress import log
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.inputs import common_language
 from sdams_spark.workflow.gates import on_models, on_reviews
 from sdams_spark.workflow.gates.check_file import run_checks
 from sdams_spark.workflow.gates.proposed_run import ProposedRun
@@ -24,7 +25,9 @@ def check_models(
     run: ProposedRun, models: RunModels, samples: Sequence[DomainText], check: DataFrame | None
 ) -> None:
     if check is not None:
-        run.manifest.checks = run_checks(check, models, run.live, run.settings.seed)
+        language = common_language(run.settings.check)
+        new, old = models.in_language(language), run.live and run.live.in_language(language)
+        run.manifest.checks = run_checks(check, new, old, run.settings.seed)
     _enforce(run, [each for gate in on_models.GATES for each in gate(run, models, samples)])
 
 

@@ -54,7 +54,9 @@ def disagreement(run: ProposedRun, models: RunModels, samples: Samples) -> Itera
     if not (run.live and run.base) or run.manifest.user_words != run.base.user_words:
         return
     for domain in samples:
-        old, new = run.live.by_domain.get(domain.name), models.by_domain.get(domain.name)
+        is_known = domain.domain in run.live.by_domain
+        old = run.live.languages(domain.domain).get(domain.language) if is_known else None
+        new = models.by_domain.get(domain.name)
         if not old or not new or old.record.method != new.record.method or new.record.tagger:
             continue
         texts = pa.concat_arrays(
@@ -65,7 +67,8 @@ def disagreement(run: ProposedRun, models: RunModels, samples: Samples) -> Itera
         before, after = old.open().scores(texts), new.open().scores(texts)
         surer = np.argsort(-np.abs(before), kind="stable")[: len(texts) // 2]
         changed = np.mean(before[surer] * after[surer] < 0)
-        earlier = run.base.corpus.domains.get(domain.name)
+        whole = run.base.corpus.domains.get(domain.domain)
+        earlier = whole.languages.get(domain.language) if whole else None
         has_more_text = not earlier or domain.reviews > 2 * earlier.reviews
         has_more_labels = (new.record.labels_used or 0) > 2 * (old.record.labels_used or 0)
         # With twice as much to learn from, a model may differ in any way short of the opposite.

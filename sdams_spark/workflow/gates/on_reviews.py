@@ -1,6 +1,8 @@
 """Gates on the reviews, against those of the live run. They come before any training."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
@@ -8,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.learn.metrics import balanced_accuracy
+from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.manifest import DomainCounts, Manifest
-from sdams_spark.text.languages import detect_language, load_language
+from sdams_spark.text.languages import LANGUAGES, load_language
+from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.vocabulary import count_words
 from sdams_spark.workflow.gates.proposed_run import ProposedRun
@@ -57,17 +61,19 @@ def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
     limit = run.settings.gates.min_label_agreement
     if not run.live:
         return
+    live = replace(run.live, settings=ScoreSettings(use_global_model=True))
+    live = live.in_language(run.settings.read.language)
     for name, arrivals in run.arrivals.items():
+        # Tagging is no work for the driver.
+        if any(model.record.tagger for model in live.languages(name).values()):
+            continue
         rows = np.flatnonzero(arrivals.labels)
-        labels = arrivals.labels[rows]
+        found = live.predict(name, arrivals.texts.take(rows))
+        is_read = ~np.asarray(found["is_foreign"])
+        labels, scores = arrivals.labels[rows][is_read], np.asarray(found["score"])[is_read]
         if len(labels) < 2 * _FEWEST_JUDGED or len(set(labels)) < 2:
             continue
-        model = run.live.by_domain.get(name, run.live.global_model)
-        language = run.manifest.corpus.domains[name].language
-        # Tagging is no work for the driver.
-        if model is None or model.record.tagger or model.record.language != language:
-            continue
-        agreement = balanced_accuracy(labels, model.open().scores(arrivals.texts.take(rows)))
+        agreement = balanced_accuracy(labels, scores)
         error = sqrt(sum(0.25 / np.sum(labels == side) for side in (1, -1))) / 2
         if agreement < min(limit, 0.5 - 2 * error):
             yield (
@@ -77,18 +83,21 @@ def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
 
 
 def unknown_text(run: ProposedRun, base: Manifest) -> Iterator[str]:
-    """Prose in the domain's own language passes, however new its subject."""
+    """Prose in a language that gets a model passes, however new its subject."""
     limit = run.settings.gates.min_known_words
-    for name, old, _ in _domains_in_both(run, base):
+    for name, old, new in _domains_in_both(run, base):
         arrivals = run.arrivals.get(name)
         if not arrivals or min(old.reviews, len(arrivals.texts)) < _FEWEST_JUDGED:
             continue
-        if (language := detect_language(arrivals.texts.to_pylist())) == old.language:
+        found = Counter(detect_languages(arrivals.texts).to_pylist())
+        if 2 * sum(found[code] for code in new.modelled) >= found.total():
             continue
         earlier = run.earlier_words[name]
         known, usual = _known_share(arrivals.texts, earlier, old.language), _usual_share(earlier)
         if known < limit * usual:
-            kind = f"is in {load_language(language).name}" if language else "may not be reviews"
+            ((code, _),) = found.most_common(1)
+            language = load_language(code).name if code in LANGUAGES else f"the language {code!r}"
+            kind = f"is in {language}" if code else "may not be reviews"
             yield (
                 f"the text given for {name!r} {kind}: only {known:.0%} of its words are known "
                 f"there, where {usual:.0%} is usual; check its column and its language "
