@@ -77,7 +77,7 @@ class Lexicon:
             sums, lengths, known = self._vocabulary.scanner.sum_weights(texts, weights)
         else:
             sums, lengths, known = np.zeros((3, len(texts)))
-            for row, text in enumerate(texts.to_pylist()):
+            for row, text in enumerate(self.spec.as_read(texts).to_pylist()):
                 emphases, lengths[row] = self._known_terms(text or "")
                 known[row] = len(emphases)
                 for column, emphasis in emphases.items():  # In the kernel's order, to the last bit.
@@ -89,7 +89,7 @@ class Lexicon:
         return self.read(texts)[0]
 
     def explain(self, text: str) -> Explanation:
-        emphases, length = self._known_terms(text)
+        emphases, length = self._known_terms(self.spec.as_read(pa.array([text]))[0].as_py())
         columns = np.array(list(emphases), int)
         factors = np.array(list(emphases.values())) / max(length, 1) ** self.model.length_power
         parts = np.array([getattr(self.model, part)[columns] * factors for part in PARTS]).T

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
 from sdams_spark.parse.sentences import lists_by_row, split_sentences
+from sdams_spark.text.markup import TAG_BREAK
 from sdams_spark.text.terms.specs import GROUP_MARK
 from sdams_spark.text.terms.tokeniser_1 import MARKS, tokenise
 
@@ -15,7 +16,7 @@ _TAG_GROUPS = {"JJ": "J", "RB": "J", "VB": "V", "NN": "N"}
 @on_one_thread
 def tag_words(texts: pa.Array, model: str) -> pa.ListArray:
     """For each plain text, its words with their tag groups, such as `good/J`."""
-    sentences, rows = split_sentences(texts)
+    sentences, rows = split_sentences(pc.replace_substring(texts, TAG_BREAK, " "))
     docs = load_pipeline(model).annotate(sentences.to_pylist(), to_parse=lambda _: [])
     tagged = [
         (row, token.text, _TAG_GROUPS.get(token.tag_[:2], "O"))

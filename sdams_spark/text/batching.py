@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 _BATCH_ROWS, _BATCH_BYTES = 10_000, 2**24
 
@@ -20,3 +21,11 @@ def batches(texts: pa.Array | pa.RecordBatch) -> Iterator[pa.Array]:
         yield texts[start:stop]
         if (start := stop) >= len(ends):
             return
+
+
+def utf8_bytes(texts: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The array's bytes, not copied, and where each text starts and the last one ends."""
+    _, offsets, data = (memoryview(each or bytes(8)).toreadonly() for each in texts.buffers())
+    width = np.dtype(np.int64 if pa.types.is_large_string(texts.type) else np.int32)
+    ends = np.frombuffer(offsets, width, len(texts) + 1, texts.offset * width.itemsize)
+    return np.frombuffer(data, np.uint8), ends.astype(np.int64)

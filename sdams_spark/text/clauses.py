@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sdams_spark.text.layout.markers import may_be_laid_out, utf8_bytes
+from sdams_spark.text.batching import utf8_bytes
 from sdams_spark.text.layout.passages import Says, passages
+from sdams_spark.text.layout.screening import laid_out, non_answers
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,15 @@ def split_clauses(texts: pa.Array, language: str) -> Clauses:
 
 def _passages(texts: pa.Array, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     """(4, passages): the row, start, end and side of each, in bytes and in order."""
-    laid_out, found = may_be_laid_out(texts), []
-    for row, text in zip(laid_out.tolist(), texts.take(laid_out).to_pylist(), strict=True):
+    rows, found = laid_out(texts), []
+    for row, text in zip(rows.tolist(), texts.take(rows).to_pylist(), strict=True):
         chars = size = 0
         for start, end, side, says in passages(text):
             first = size + len(text[chars:start].encode())
             chars, size = end, first + len(text[start:end].encode())
             if says is not Says.NOTHING:
                 found.append((row, first, size, side))
-    prose = np.delete(np.arange(len(texts)), laid_out)
+    prose = np.delete(np.arange(len(texts)), np.r_[rows, non_answers(texts)])
     whole = np.array([prose, 0 * prose, sizes[prose], 0 * prose])
     both = np.hstack([whole, np.array(found, np.int64).reshape(-1, 4).T])
     return both[:, np.argsort(both[0], kind="stable")]

@@ -8,12 +8,15 @@ import pyarrow.compute as pc
 
 MAX_REVIEW_CHARS = 50_000
 """Longer reviews are cut to this length, in training and in scoring alike."""
+TAG_BREAK = "\t\t\n"
+"""The line break for a tag such as <br>. What has always read a space there can still tell."""
 
 # Only real tag syntax goes, so "<3", "a < b" and "<cheap and nasty>" survive.
 _TAG = re.compile(
     r"""</?[a-z][a-z0-9]{0,15}(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*+\s*/?>""",
     re.IGNORECASE,
 )
+_LINE_TAG = re.compile(r"</?(?:br|p|li|div|tr|h\d)\b", re.IGNORECASE)
 # The semicolon is required, or "cheap&nothing" would be read as holding "&not".
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 
@@ -30,8 +33,12 @@ def plain_text(texts: pa.Array) -> pa.Array:
 
 
 def _strip_markup(text: str) -> str:
-    """Decode HTML entities, even doubly escaped ones, and put a space in place of each tag."""
-    return _TAG.sub(" ", _ENTITY.sub(_decode_entity, text))
+    """Decode HTML entities, even doubly escaped ones, and put white space in place of each tag."""
+    return _TAG.sub(_blank, _ENTITY.sub(_decode_entity, text))
+
+
+def _blank(tag: re.Match[str]) -> str:
+    return TAG_BREAK if _LINE_TAG.match(tag[0]) else " "
 
 
 def _decode_entity(match: re.Match[str]) -> str:

@@ -2,17 +2,19 @@
 # ruff: noqa: RUF001 (other scripts' punctuation is meant)
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sdams_spark.text.layout.markers import may_be_laid_out, pattern
+from sdams_spark.text.layout.markers import pattern
+from sdams_spark.text.layout.screening import laid_out, rewritten
 
 Span = tuple[int, int]
 
-_LINE = re.compile(r"[^\r\n]*[^\s][^\r\n]*")
-_OPENING = re.compile(r"(?:^|[\r\n]|[.!?)|][ \t]|[。！])[ \t*_#\[(【>–—-]*(?=\w)")
+_LINE = re.compile(r"\S[^\r\n]*")
+_OPENING = re.compile(r"[\r\n.!?)|。！][ \t*_#\[(【>–—-]*(?=\w)")
 _ADDRESS = re.compile(r"<?(?<![\w.+-])[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}>?", re.I | re.A)
 _NAME = r"(?-i:[A-ZÀ-ÞА-Я])[\w.&'’-]*"
 _WHEN = r"[ ,(·•–—-]*(?:[^\n:]{0,30}(?:\d|ago\b)[^\n:.!?]{0,20})?[*\])】 ]*"
@@ -28,13 +30,35 @@ _SIGNATURE = (
 )
 
 
-def others_words(text: str) -> list[Span]:
+def own_words(texts: pa.Array) -> pa.Array:
+    """Plain texts with a line break in place of each part that is not the writer's."""
+    return rewritten(
+        texts, laid_out(texts), lambda text: "\n".join(text[a:b] for a, b in own_parts(text))
+    )
+
+
+def own_parts(text: str) -> Iterator[Span]:
+    start = 0
+    for left_out, after in (*_others_words(text), (len(text), len(text))):
+        if start < left_out:
+            yield start, left_out
+        start = max(start, after)
+
+
+def holds_others_words(texts: pa.Array) -> NDArray[np.bool_]:
+    """For each plain text, whether any of it is left out as not the writer's."""
+    holds, rows = np.zeros(len(texts), bool), laid_out(texts)
+    holds[rows] = [bool(_others_words(text)) for text in texts.take(rows).to_pylist()]
+    return holds
+
+
+def _others_words(text: str) -> list[Span]:
     """The parts of a text to leave out, in order. They may overlap."""
     end, spans = _start_of_reply(text), []
     lines = list(_LINE.finditer(text, 0, end))
     is_mail = False
     for number, line in enumerate(lines if len(lines) > 1 else ()):
-        start = line.end() - len(line[0].lstrip())
+        start = line.start()
         if header := pattern("<quote>").match(text, start):
             if not text[header.end() :].lstrip().startswith(">"):
                 end = start
@@ -52,24 +76,17 @@ def others_words(text: str) -> list[Span]:
     return sorted(spans) + ([(end, len(text))] if end < len(text) else [])
 
 
-def holds_others_words(texts: pa.Array) -> NDArray[np.bool_]:
-    """For each plain text, whether any of it is left out as not the writer's."""
-    holds, rows = np.zeros(len(texts), bool), may_be_laid_out(texts)
-    holds[rows] = [bool(others_words(text)) for text in texts.take(rows).to_pylist()]
-    return holds
-
-
 def _start_of_reply(text: str) -> int:
     """Exports often lose their line breaks, so a reply or a quoted mail may start any sentence."""
     inline_quote = r"(?-i:On) [^\n]{0,40}\d[^\n]{0,100} wrote ?:(?!\s*[\r\n]\s*>)"
     marker = pattern(f"{_REPLY}|{inline_quote}")
-    for opening in _OPENING.finditer(text):
-        if marker.match(text, opening.end()):
-            return opening.start() + len(opening[0]) - len(opening[0].lstrip(".!?)。！"))
+    for opening in _OPENING.finditer(f"\n{text}"):
+        if marker.match(text, opening.end() - 1):
+            return opening.start()
     # Google's own wording needs no sentence to end before it.
     return found if (found := text.find("Response from the owner")) >= 0 else len(text)
 
 
 def _is_a_list(lines: list[re.Match[str]]) -> bool:
     """Some writers use ">" as a bullet. Then any other line is a heading."""
-    return all(line[0].lstrip()[0] == ">" or line[0].rstrip()[-1] == ":" for line in lines)
+    return all(line[0][0] == ">" or line[0].rstrip()[-1] == ":" for line in lines)

@@ -7,14 +7,20 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from sdams_spark.text.layout.lines import BULLET, unwrapped_lines
-from sdams_spark.text.layout.markers import AROUND_AN_ANSWER, LONGEST_NON_ANSWER, pattern
-from sdams_spark.text.layout.own_words import others_words
+from sdams_spark.text.layout.markers import is_all, pattern
+from sdams_spark.text.layout.own_words import own_parts
+from sdams_spark.text.layout.screening import NON_ANSWER
 
 LIKED, DISLIKED = 1, -1
-_OPENING = re.compile(
-    r"(?:^|[.!?;,|][ \t]|[.!。！]|(?<![&/] )(?<!and )(?<![Nn]o )(?<![Tt]he )(?<!/)"
-    r"\b(?=(?i:pros|cons) ?:|(?:Cons|CONS) ?-|(?:Disl|L)ike[ds]:))[ \t*_#\[【■•¿-]*(?=\w)"
+_LEAD_IN = r"[ \t*_#\[【■•¿-]*(?=\w)"
+_LINE_START = re.compile(_LEAD_IN)
+_SENTENCE_START = re.compile(rf"[.!?;|。！]{_LEAD_IN}")
+_INLINE = re.compile(
+    r"[ ](?<![&/] )(?<!and )(?<![Nn]o )(?<![Tt]he )"
+    r"(?=(?i:pros|cons) ?:|(?:Cons|CONS) ?[–—-]|(?:Disl|L)ike[ds]:)"
 )
+_SIGN = re.compile("[:?：】]|[–—-] ")
+_END_OF_DENIAL = re.compile(r"[.!;,]|\s-\s| (?=but |except |other than |apart from )|$")
 _COLON = r"[ \t*_]*[:：】\]]+-?"
 _NO_COLON = r"[ \t*_]*(?:[–—-]+(?=\s|$)|$)"
 _HEADING = (
@@ -44,10 +50,7 @@ class Passage(NamedTuple):
 
 def passages(text: str) -> list[Passage]:
     """Without others' words, headings and bullets. A text that is a non-answer has none."""
-    lines, start = [], 0
-    for left_out, after in (*others_words(text), (len(text), len(text))):
-        lines += unwrapped_lines(text, start, left_out)
-        start = max(start, after)
+    lines = [line for part in own_parts(text) for line in unwrapped_lines(text, *part)]
     found = list(_under_headings(text, lines))
     return [] if all(_is_non_answer(text, each) for each in found) else found
 
@@ -62,48 +65,54 @@ def _under_headings(text: str, lines: list[tuple[int, int]]) -> Iterator[Passage
             side = 0  # A paragraph after the list.
         sign, was_item, last_end = by_sign.get(text[start], 0), bool(bullet), end
         at = bullet.end() if bullet else start
-        for before, after, next_side in _headings(text, at, end, number == len(lines) - 1):
-            if answer := _answer(text, at, before, side or sign, is_first):
-                yield answer
+        is_last = number == len(lines) - 1
+        for before, after, next_side in _headings(text[at:end], at, bool(side), is_last):
+            yield from _answer(text, at, before, side or sign, is_first)
             at, side, is_first = after, next_side, True
-        if answer := _answer(text, at, end, side or sign, is_first):
-            yield answer
-            is_first = False
+        yield from _answer(text, at, end, side or sign, is_first)
+        is_first &= at == end
 
 
-def _headings(text: str, start: int, end: int, is_last: bool) -> Iterator[tuple[int, int, int]]:
+def _headings(
+    line: str, offset: int, is_on_a_side: bool, is_last: bool
+) -> Iterator[tuple[int, int, int]]:
     """Where each heading in a line starts and ends, and its side."""
-    line, done = text[start:end], 0
-    for opening in _OPENING.finditer(line):
-        if opening.end() < done or not (found := pattern(_HEADING).match(line, opening.end())):
+    openings = [(0, first.end())] if (first := _LINE_START.match(line)) else []
+    if is_on_a_side or _SIGN.search(line):
+        openings += [(each.start() + 1, each.end()) for each in _SENTENCE_START.finditer(line)]
+        openings += [each.span() for each in _INLINE.finditer(line)]
+    done = 0
+    for before, start in sorted(openings):
+        if start < done or not (found := pattern(_HEADING).match(line, start)):
             continue
         side = LIKED if found["liked"] else DISLIKED if found["disliked"] else 0
-        if side and found[0][-1].isalpha() and (opening.start() or is_last):
+        if side and found[0][-1].isalpha() and (before or is_last):
             continue  # With no mark at all, a heading has a line to itself, and one after it.
-        before, done = opening.start() + (line[opening.start()] in ".!?。！"), found.end()
-        yield start + before, start + done, side
+        if "?" in found[0] and before and not (done or is_on_a_side):
+            continue  # Amid prose it is rhetorical: "What could be better?"
+        done = found.end()
+        yield offset + before, offset + done, side
 
 
-def _answer(text: str, start: int, end: int, side: int, is_first: bool) -> Passage | None:
-    words = text[start:end].strip()
-    if not words:
-        return None
+def _answer(text: str, start: int, end: int, side: int, is_first: bool) -> Iterator[Passage]:
+    """The words between two headings or line ends. Those right after a heading may deny it."""
+    if not (words := text[start:end].strip()):
+        return
     start = text.index(words[0], start)
-    says = Says.SOMETHING
+    end, says = start + len(words), Says.SOMETHING
     if side and is_first:
-        if _is_all("(?:<nothing>|<placeholder>)?", words) or pattern("<denial>").match(words):
+        if is_all(NON_ANSWER, words):
             says = Says.NOTHING
-        elif _is_all("<everything>", words):
+        elif is_all("<everything>", words):
             says = Says.EVERYTHING
-    return Passage(start, start + len(words), side, says)
+        elif pattern("<denial>").match(words) and (stop := _END_OF_DENIAL.search(words)):
+            yield Passage(start, start + stop.start(), side, Says.NOTHING)
+            yield from _answer(text, start + stop.end(), end, side, is_first=False)
+            return
+    yield Passage(start, end, side, says)
 
 
 def _is_non_answer(text: str, passage: Passage) -> bool:
     """Under a heading, "none" is an answer, but "N/A" is none unless the other side has one."""
-    kinds = "<placeholder>?" if passage.side else "(?:<nothing>|<placeholder>)?"
-    return _is_all(kinds, text[passage.start : passage.end])
-
-
-def _is_all(template: str, words: str) -> bool:
-    whole = pattern(f"(?>{AROUND_AN_ANSWER}){template}{AROUND_AN_ANSWER}")
-    return len(words.encode()) <= LONGEST_NON_ANSWER and bool(whole.fullmatch(words))
+    kinds = "<placeholder>?" if passage.side else NON_ANSWER
+    return is_all(kinds, text[passage.start : passage.end])

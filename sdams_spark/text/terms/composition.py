@@ -1,6 +1,6 @@
 """From a text's tokens to its terms, in plain Python. This defines what `kernel.py` compiles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ DEGREE = 512
 CONTRASTS = 1024
 CONCEDES = 2048
 """Its clause counts as little as one before a contrast: "although it is slow"."""
+TURNS_WORD = 4096
+"""Negates the run of content before it, or undoes its negation: 満足していません, "iyi değil"."""
+TURNS_CLAUSE = 8192
+"""Likewise for all of the clause so far: 良い作品とは言えません."""
 
 
 class Numbers(NamedTuple):
@@ -39,6 +43,8 @@ class Numbers(NamedTuple):
     first_sentence: float = 1.0
     last_sentences: float = 1.0
     """The last two. These and the first count more only in a text of more than three."""
+    back_scope: int = 0
+    """The longest run that TURNS_WORD reaches."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,21 @@ class Grammar:
     numbers: Numbers
     roles: Mapping[str, int]
     joins: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """Neighbours that become one token."""
+    """Neighbours that become one token. A longer phrase is joined from its end."""
+    unfinished: Set[str] = frozenset()
+    """Joins that are only the end of a phrase. They are undone unless the rest of it is there."""
 
 
-def joined(words: Sequence[str], joins: Mapping[tuple[str, str], str]) -> list[str]:
+def joined(
+    words: Sequence[str], joins: Mapping[tuple[str, str], str], unfinished: Set[str] = frozenset()
+) -> list[str]:
     tokens: list[str] = []
     for word in words:
-        while tokens and (tokens[-1], word) in joins:
-            word = joins[tokens.pop(), word]
+        whole, start = word, len(tokens)
+        while start and (tokens[start - 1], whole) in joins:
+            whole, start = joins[tokens[start - 1], whole], start - 1
+            if whole not in unfinished:
+                word, tokens[start:] = whole, []
         tokens.append(word)
     return tokens
 
@@ -97,11 +110,30 @@ def _negate(roles: Sequence[int], numbers: Numbers) -> dict[int, tuple[Kind, flo
             left = numbers.scope
         elif role & NEGATES_BACK and last_content is not None:
             marked[last_content] = Kind.negated, stress
+        elif role & (TURNS_WORD | TURNS_CLAUSE) and last_content is not None:
+            _turn(marked, roles, last_content, at, numbers.back_scope)
         else:
             continue
         if role & OPERATOR:
             marked.pop(at, None)
     return marked
+
+
+def _turn(
+    marked: dict[int, tuple[Kind, float]], roles: Sequence[int], last: int, end: int, scope: int
+) -> None:
+    """Flip the content that the negator at `end` reaches. Other words there are no terms."""
+    first = last
+    while first and not roles[first - 1] & ENDS_SCOPE:
+        is_in_the_run = roles[first - 1] & CONTENT and last - first + 1 < scope
+        if roles[end] & TURNS_WORD and not is_in_the_run:
+            break
+        first -= 1
+    for at in range(first, end):
+        if at in marked and roles[at] & CONTENT:
+            marked[at] = Kind(1 - marked[at][0]), marked[at][1]
+        else:
+            marked.pop(at, None)
 
 
 def _emphases(roles: Sequence[int], numbers: Numbers) -> list[float]:

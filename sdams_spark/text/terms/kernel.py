@@ -28,12 +28,16 @@ from sdams_spark.text.terms.composition import (
     NEGATES_BACK,
     OPERATOR,
     SILENT,
+    TURNS_CLAUSE,
+    TURNS_WORD,
     Numbers,
 )
 
 STARTS_JOIN, ENDS_JOIN = 1 << 14, 1 << 15
 """Roles that spare most tokens the search for a join."""
+UNFINISHED = 1 << 16
 _NO_TERM = -1
+_ACTS = SILENT | ENDS_SCOPE | MODAL | NEGATES | NEGATES_BACK | TURNS_WORD | TURNS_CLAUSE
 _compiled = cached_compiler(__name__, Numbers.__module__)
 _inlined = njit(inline="always")
 _index = np.uint64
@@ -127,16 +131,29 @@ def _scratch(pieces: NDArray, starts: NDArray, tables: Tables) -> tuple[NDArray,
 
 
 @_compiled
+def _look_ahead(start: int, size: int, roles: NDArray, ahead: NDArray) -> int:
+    """For the rest of a clause, note all the roles that follow each token. Returns its end."""
+    end, following = start + 1, 0
+    while end < size and not roles[end] & ENDS_SCOPE:
+        end += 1
+    for at in range(end - 1, start - 1, -1):
+        ahead[at], following = following, following | roles[at]
+    return end
+
+
+@_compiled
 def _negate(
     size: int, roles: NDArray, ahead: NDArray, kinds: NDArray, emphases: NDArray, numbers: Numbers
 ) -> None:
-    following = 0
-    for at in range(size - 1, -1, -1):
-        ahead[at] = following
-        following = 0 if roles[at] & ENDS_SCOPE else following | roles[at]
-    left, stress, last_content = 0, 1.0, -1
+    left, stress, last_content, seen = 0, 1.0, -1, 0
     for at in range(size):
         role = roles[at]
+        if not (role & _ACTS) | left | (stress > 1):  # Most words, with no branch on which.
+            kinds[at], emphases[at] = 0, stress
+            last_content = at if role & CONTENT else last_content
+            continue
+        if role & (MODAL | NEGATES) and at >= seen:
+            seen = _look_ahead(at, size, roles, ahead)
         if role & ENDS_SCOPE:
             left, last_content = 0, -1
             stress = numbers.before_contrast if role & CONCEDES else 1.0
@@ -152,10 +169,24 @@ def _negate(
             left = numbers.scope
         elif role & NEGATES_BACK and last_content >= 0:
             kinds[last_content], emphases[last_content] = 1, stress
+        elif role & (TURNS_WORD | TURNS_CLAUSE) and last_content >= 0:
+            _turn(kinds, roles, last_content, at, numbers.back_scope)
         else:
             continue
         if role & OPERATOR:
             kinds[at] = _NO_TERM
+
+
+@_compiled
+def _turn(kinds: NDArray, roles: NDArray, last: int, end: int, scope: int) -> None:
+    first = last
+    while first and not roles[first - 1] & ENDS_SCOPE:
+        is_in_the_run = roles[first - 1] & CONTENT and last - first + 1 < scope
+        if roles[end] & TURNS_WORD and not is_in_the_run:
+            break
+        first -= 1
+    for at in range(first, end):
+        kinds[at] = 1 - kinds[at] if kinds[at] != _NO_TERM and roles[at] & CONTENT else _NO_TERM
 
 
 @_compiled
@@ -200,12 +231,15 @@ def _join(words: NDArray, tables: Tables, tokens: NDArray, roles: NDArray) -> in
     word_roles, joins, size, before = tables.roles, tables.joins, 0, 0
     for word in words:
         role = word_roles[_index(word)]
-        while (before & STARTS_JOIN != 0) & (role & ENDS_JOIN != 0):
-            whole = joins[find_slot(joins, term_key(tokens[size - 1], word, 0)), 1]
+        whole, its_role, start = word, role, size
+        while (before & STARTS_JOIN != 0) & (its_role & ENDS_JOIN != 0):
+            whole = joins[find_slot(joins, term_key(tokens[start - 1], whole, 0)), 1]
             if whole < 0:
                 break
-            word, size = whole, size - 1
-            role, before = word_roles[word], roles[size - 1] if size else 0
+            its_role, start = word_roles[whole], start - 1
+            before = roles[start - 1] if start else 0
+            if not its_role & UNFINISHED:
+                word, role, size = whole, its_role, start
         tokens[_index(size)], roles[_index(size)], before = word, role, role
         size += 1
     return size

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sdams_spark.text.batching import batches
+from sdams_spark.text.batching import batches, utf8_bytes
 from sdams_spark.text.terms import kernel
 from sdams_spark.text.terms.composition import CONTENT
 from sdams_spark.text.terms.specs import FeatureSpec
@@ -38,6 +38,7 @@ class Scanner:
         first, second = self._number(chain(*grammar.joins)).reshape(-1, 2).T
         self._roles[first] |= kernel.STARTS_JOIN
         self._roles[second] |= kernel.ENDS_JOIN
+        self._roles[self._number(grammar.unfinished)] |= kernel.UNFINISHED
         self._joins = _map(_key(first, second, 0), self._number(grammar.joins.values()))
 
         ids = pc.index_in(terms.tokens.values, pa.array(self._ids)).to_numpy().astype(np.int64)
@@ -70,30 +71,29 @@ class Scanner:
 
     def _scan(self, texts: pa.Array) -> Iterator[tuple[NDArray, NDArray, kernel.Tables]]:
         for batch in batches(texts):
+            read = self._spec.as_read(batch.fill_null(""))
             with self._lock:
                 try:
-                    found = self._find_pieces(batch.cast(pa.large_string()).fill_null(""))
+                    found = self._find_pieces(read)
                 except BaseException:  # Or the table would hold pieces that have no words.
                     self._forget_pieces(2**12)
                     raise
             yield found
 
     def _find_pieces(self, texts: pa.Array) -> tuple[NDArray, NDArray, kernel.Tables]:
-        _, offsets, data = (memoryview(each or bytes(8)).toreadonly() for each in texts.buffers())
-        ends = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+        data, ends = utf8_bytes(texts)
         if len(self._words) > _MAX_REMEMBERED:
             self._forget_pieces(len(self._pieces) // 4)
         while True:
             known = len(self._offsets) - 1
-            pieces, starts, new, count = kernel.find_pieces(
-                np.frombuffer(data, np.uint8), ends, self._pieces, known
-            )
+            pieces, starts, new, count = kernel.find_pieces(data, ends, self._pieces, known)
             if count >= 0:
                 break
             kept = self._pieces[(self._pieces[:, 1] >= 0) & (self._pieces[:, 1] < known)]
             self._pieces = _map(kept[:, 0], kept[:, 1], capacity=len(self._pieces) // 2)
         if len(new):
-            self._learn([str(data[start:end], "utf-8") for start, end in new.tolist()])
+            view = data.data
+            self._learn([str(view[start:end], "utf-8") for start, end in new.tolist()])
         numbers = self._spec.grammar.numbers
         return (
             pieces,

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from sdams_spark.text.languages import load_language
+from sdams_spark.text.layout.reading import SIGNS
 from sdams_spark.text.terms.specs import FeatureSpec
 from sdams_spark.text.terms.term import Term
 
@@ -26,6 +27,7 @@ def seed_terms(spec: FeatureSpec) -> Mapping[Term, float]:
     for top in (5, 10):
         for rating in np.arange(0, top + 0.5, 0.5).tolist():
             seeds[f"{rating:g}/{top}"] = float(np.clip(4 * rating / top - 2.4, -1, 1))
+    seeds |= SIGNS if spec.version >= 3 else {}
     terms = {
         spec.term_for(word): value
         for word, value in (seeds | load_language(spec.language).seeds).items()

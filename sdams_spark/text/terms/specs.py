@@ -6,7 +6,7 @@ terms, add a version to `_VERSIONS`.
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 
@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.text.languages import Language, load_language
+from sdams_spark.text.layout.reading import SIGNS, as_read
 from sdams_spark.text.terms import composition as role
 from sdams_spark.text.terms import tokeniser_1, tokeniser_2
 from sdams_spark.text.terms.composition import Grammar, Numbers, compose, joined
@@ -24,6 +25,7 @@ Split = Callable[[Sequence[str]], list[list[str]]]
 PHRASES, WORDS, TAGGED = "phrases", "words", "tagged"
 """Words and bigrams, plain or negated; plain words alone; or words with their tag groups."""
 GROUP_MARK = "/"
+_Joins = dict[tuple[str, str], str]
 _PIECE = re.compile("[^ \t-\r]+")
 _MARK = role.ALONE | role.ENDS_SCOPE
 _NUMBERS_2 = Numbers(
@@ -53,11 +55,16 @@ class FeatureSpec:
     def id(self) -> str:
         return f"{self.name}-{self.version}-{self.language}"
 
+    def as_read(self, texts: pa.Array) -> pa.Array:
+        """The first step from plain texts to terms. Before version 3, layout meant nothing."""
+        return as_read(texts) if self.version >= 3 else texts
+
     def tokens(self, text: str) -> list[str]:
-        return joined(list(chain(*self.split(_PIECE.findall(text)))), self.grammar.joins)
+        words = list(chain(*self.split(_PIECE.findall(text))))
+        return joined(words, self.grammar.joins, self.grammar.unfinished)
 
     def terms(self, text: str) -> dict[Term, float]:
-        """A plain text's terms, each with its emphasis."""
+        """The terms of a phrase, or of a text that `as_read` gave, each with its emphasis."""
         return compose(self.tokens(text), self.grammar)
 
     def term_for(self, phrase: str) -> Term | None:
@@ -110,12 +117,26 @@ def _version_1(_language: str) -> tuple[Split, Grammar]:
 
 
 def _version_2(code: str) -> tuple[Split, Grammar]:
-    language = load_language(code)
+    language = load_language(code, 2)
     splitter = tokeniser_2.Splitter(language)
-    joins = _joins(language, splitter)
+    grammar = _grammar(language, splitter, _eager_joins(language, splitter), set())
+    return lambda pieces: list(map(splitter, pieces)), grammar
 
+
+def _version_3(code: str) -> tuple[Split, Grammar]:
+    """Version 2 with the language's newer lists, whole phrases only, and `as_read`'s signs."""
+    language = load_language(code, 3)
+    splitter = tokeniser_2.Splitter(language)
+    grammar = _grammar(language, splitter, *_whole_joins(language, splitter))
+    grammar = replace(grammar, roles={**grammar.roles, **dict.fromkeys(SIGNS, _MARK)})
+    return lambda pieces: [[each] if each in SIGNS else splitter(each) for each in pieces], grammar
+
+
+def _grammar(
+    language: Language, splitter: tokeniser_2.Splitter, joins: _Joins, unfinished: set[str]
+) -> Grammar:
     def having(roles: int, phrases: Iterable[str]) -> dict[str, int]:
-        return {joined(splitter(phrase), joins)[0]: roles for phrase in phrases}
+        return {joined(splitter(phrase), joins, unfinished)[0]: roles for phrase in phrases}
 
     negates, ends = role.NEGATES | role.OPERATOR, _MARK | role.ENDS_SENTENCE
     roles = having(0, language.function_words)
@@ -127,23 +148,51 @@ def _version_2(code: str) -> tuple[Split, Grammar]:
     roles |= having(negates | role.MODAL, language.modal_negators)
     for word in having(0, language.trailing_negators):
         roles[word] = roles.get(word, 0) | role.NEGATES_BACK | role.OPERATOR
+    roles |= having(role.CONTENT | role.ENDS_SCOPE, language.verdicts)
+    roles |= having(role.TURNS_WORD | role.OPERATOR, language.word_negators)
+    roles |= having(role.TURNS_CLAUSE | role.OPERATOR, language.clause_negators)
     for word in having(0, language.degrees):
         roles[word] = roles.get(word, role.CONTENT) | role.DEGREE
     roles |= dict.fromkeys([*tokeniser_2.EMOTICONS, *tokeniser_2.EMOJI], _MARK)
     roles |= {"!": ends, "?": ends, tokeniser_2.FULL_STOP: ends | role.SILENT}
     roles[tokeniser_2.COMMA] = _MARK | role.SILENT
-    return lambda pieces: list(map(splitter, pieces)), Grammar(_NUMBERS_2, roles, joins)
+    return Grammar(_NUMBERS_2._replace(back_scope=language.back_scope), roles, joins, unfinished)
 
 
-def _joins(language: Language, splitter: tokeniser_2.Splitter) -> dict[tuple[str, str], str]:
-    """A phrase is joined from its end, so that its first words alone stay as they are."""
-    joins: dict[tuple[str, str], str] = {}
-    phrases = [(splitter(phrase), token) for phrase, token in language.phrases().items()]
-    for words, token in sorted(phrases, key=lambda each: len(each[0])):
+def _eager_joins(language: Language, splitter: tokeniser_2.Splitter) -> _Joins:
+    """The end of a phrase is a token even without its start, and its words lose their roles."""
+    joins: _Joins = {}
+    for words, token in _phrases(language, splitter):
         while len(parts := joined(words, joins)) > 1:
             whole = (GLUE if language.spaced else "").join(parts[-2:])
             joins[parts[-2], parts[-1]] = token if token and len(parts) == 2 else whole
     return joins
 
 
-_VERSIONS = {1: _version_1, 2: _version_2}
+def _whole_joins(language: Language, splitter: tokeniser_2.Splitter) -> tuple[_Joins, set[str]]:
+    """A grammar's `joins` and `unfinished`."""
+    joins: _Joins = {}
+    finished: set[str] = set()
+    unfinished: set[str] = set()
+    for words, token in _phrases(language, splitter):
+        leading, whole = joined(words[:-1], joins, unfinished), words[-1]
+        while leading:
+            pair = leading.pop(), whole
+            spelt = (GLUE if language.spaced else "").join(pair)
+            whole = joins.setdefault(pair, token if token and not leading else spelt)
+            if leading and whole not in finished:
+                unfinished.add(whole)
+        finished.add(whole)
+        unfinished.discard(whole)
+    return joins, unfinished
+
+
+def _phrases(
+    language: Language, splitter: tokeniser_2.Splitter
+) -> list[tuple[list[str], str | None]]:
+    """The shortest first, since a longer one may hold it."""
+    phrases = [(splitter(phrase), token) for phrase, token in language.phrases().items()]
+    return sorted(phrases, key=lambda each: len(each[0]))
+
+
+_VERSIONS = {1: _version_1, 2: _version_2, 3: _version_3}

@@ -37,6 +37,9 @@ _TOKENS = {
 }
 _TOKEN, _NAMES = re.compile("|".join(f"({each})" for each in _TOKENS.values())), ["", *_TOKENS]
 _PLAIN = re.compile(rf"(?!xd\b)([a-z]{{1,{_MAX_WORD_CHARS}}})([.,!?]?)")
+_SIMPLE = re.compile(rf"(?!xd\b)[a-z.,!?\"()*/-]{{2,{_MAX_WORD_CHARS}}}(?:(?<=[a-z])[;:])?")
+_SIMPLE_TOKEN = re.compile(r"[a-z]+(?:-[a-z]+)*|[!?]|\.+|[,;:()]+|--+")
+_SIMPLE_MARKS = {".": FULL_STOP} | dict.fromkeys(",;:()-", COMMA)
 _UNSPACED = re.compile("[\u30a1-\u30fa][\u30a1-\u30fa\u30fc]{0,20}|.")
 """Each character, but a run of katakana is one word."""
 _STRETCH = re.compile(r"([a-z\u00e0-\u00ff])\1\1")
@@ -54,8 +57,11 @@ class Splitter:
 
     def __call__(self, piece: str) -> list[str]:
         piece = piece.lower() if piece.isascii() else normalised(piece)
-        if (plain := _PLAIN.fullmatch(piece)) and not self._needs_rules.search(piece):
-            return [each for each in plain.groups() if each]  # As below, but far sooner.
+        if not self._needs_rules.search(piece):  # As below, but far sooner.
+            if plain := _PLAIN.fullmatch(piece):
+                return [plain[1], plain[2]] if plain[2] else [piece]
+            if _SIMPLE.fullmatch(piece):
+                return [_SIMPLE_MARKS.get(each[0], each) for each in _SIMPLE_TOKEN.findall(piece)]
         piece = _ADDRESS.sub(" ", piece.replace("`", "'"))
         for pattern, replacement in self._rewrites if self._needs_rules.search(piece) else ():
             piece = pattern.sub(replacement, piece)

@@ -15,7 +15,8 @@ from sdams_spark.text.terms.term import Terms
 from sdams_spark.text.terms.vocabulary import Vocabulary, count_terms, count_words
 
 SPECS = [
-    *(feature_spec(name, version) for name in (PHRASES, WORDS) for version in (1, 2)),
+    *(feature_spec(name, version) for name in (PHRASES, WORDS) for version in (1, 2, 3)),
+    feature_spec(PHRASES, 2, "ja"),
     *(current_spec(code) for code in LANGUAGES if code != "en"),
 ]
 ODD = [
@@ -33,16 +34,18 @@ ODD = [
     "soooo",
     "é",
     "\0",
+    "\nCons: ",
 ]
 
 
 def jumbled(spec, seed, count=300):
     """Texts of the language's own special words and phrases, among ordinary and odd ones."""
-    rng, language = random.Random(seed), load_language(spec.language)
+    rng, language = random.Random(seed), load_language(spec.language, spec.version)
     special = list(language.phrases())
+    turning = [*language.trailing_negators, *language.word_negators, *language.clause_negators]
     kinds = (
         special[:: len(special) // 60 + 1],
-        [*language.negators, *language.modal_negators, *language.trailing_negators],
+        [*language.negators, *language.modal_negators, *turning],
         [*language.contrasts, *language.concessions, *language.degrees, *language.wishes],
         list(language.seeds)[:12],
         list(language.seeds)[:12],
@@ -57,7 +60,8 @@ def jumbled(spec, seed, count=300):
 
 def assert_kernel_equals_reference(spec, texts, seed=0):
     rng, arrow = np.random.default_rng(seed), pa.array(texts, pa.string())
-    expected = [spec.terms(text or "") for text in texts]
+    texts = [spec.as_read(pa.array([text or ""]))[0].as_py() for text in texts]
+    expected = [spec.terms(text) for text in texts]
     everything = sorted({term for terms in expected for term in terms})
     assert sorted(count_terms(spec, [arrow])[0].to_list()) == everything
 
@@ -72,7 +76,7 @@ def assert_kernel_equals_reference(spec, texts, seed=0):
         assert [known[column] for column in rows.indices[entries]] == list(held), texts[at]
         assert np.allclose(rows.data[entries], list(held.values())), texts[at]
         assert sums[at] == pytest.approx(sum(weights[t] * by for t, by in held.items()), abs=1e-12)
-        assert (lengths[at], counts[at]) == (len(spec.tokens(texts[at] or "")), len(held))
+        assert (lengths[at], counts[at]) == (len(spec.tokens(texts[at])), len(held))
 
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.id)
@@ -80,7 +84,7 @@ def test_on_each_specs_own_words(spec):
     assert_kernel_equals_reference(spec, [None, *jumbled(spec, seed=0)])
 
 
-@given(st.sampled_from(SPECS[:2]), st.lists(st.text(max_size=30), min_size=1, max_size=5))
+@given(st.sampled_from(SPECS[:3]), st.lists(st.text(max_size=30), min_size=1, max_size=5))
 def test_on_any_text(spec, texts):
     assert_kernel_equals_reference(spec, texts)
 

@@ -1,18 +1,20 @@
 """What the current feature spec makes of text, and that no spec changes once it is out."""
 
 import hashlib
+from collections import namedtuple
 from dataclasses import asdict
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdams_spark.text.languages import LANGUAGES, detect_language, load_language
+from sdams_spark.text.languages import LANGUAGES, load_language
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import PHRASES, current_spec, feature_spec
 from sdams_spark.text.terms.term import GLUE, Kind
 
 SPEC = current_spec()
+IN_SPEC_2 = ("de", "en", "es", "fr", "it", "ja", "nl", "pt", "zh")
 
 
 def words(text, language="en"):
@@ -90,10 +92,48 @@ def test_where_a_word_stands():
         ("pt", "Não é muito bom", "bom"),
         ("nl", "Het is niet erg goed", "goed"),
         ("zh", "不好", "好"),
+        ("de", "Es war alles andere als gut", "gut"),
+        ("de", "Spannend ist anders", "spannend"),
+        ("de", "Empfehlen kann ich es nicht", "empfehlen"),
+        ("fr", "Il est tout sauf agréable", "agréable"),
+        ("fr", "C'est loin d'être propre", "propre"),
+        ("ja", "満足していません", "満足"),
+        ("ja", "面白い本とは言えません", "面白"),
+        ("ru", "Не очень удобно", "удобно"),
+        ("pl", "Nie jest zbyt wygodny", "wygodny"),
+        ("tr", "Pek iyi değildi", "iyi"),
+        ("tr", "Hiç beğenmedim", "beğen"),
+        ("ko", "좋지 않아요", "좋"),
+        ("ko", "안 좋아요", "좋"),
+        ("ar", "الأكل ليس لذيذ", "لذيذ"),
+        ("id", "Gak terlalu enak", "enak"),
+        ("vi", "Ko tốt lắm", "tốt"),
     ],
 )
 def test_each_language_negates(language, text, word):
     assert words(text, language)[word] == -1
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "word"),
+    [
+        ("ja", "面白くないわけがない", "面白"),
+        ("ja", "面白いし飽きない", "面白"),
+        ("ja", "最高ではないでしょうか", "最高"),
+        ("fr", "Ce n'est pas mal", "pas_mal"),
+        ("fr", "Ça ne pourrait pas être meilleur", "meilleur"),
+        ("de", "Es könnte nicht besser sein", "besser"),
+    ],
+)
+def test_not_every_negator_negates(language, text, word):
+    assert words(text, language)[word] > 0
+
+
+def test_a_class_of_hotel_is_no_rating():
+    for text in ("Dirty for a 5 star hotel", "a five-star resort", "poor for a 5 star"):
+        assert "5/5" not in words(text)
+    assert "5/5" not in words("ein 5-Sterne-Hotel", "de")
+    assert "5/5" in words("a 5 star read")
 
 
 def test_english_rules_stay_in_english():
@@ -102,20 +142,23 @@ def test_english_rules_stay_in_english():
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_each_language_has_seeds_of_both_signs_and_knows_its_own_text(language):
+def test_each_language_has_seeds_of_both_signs(language):
     values = list(seed_terms(current_spec(language)).values())
     assert min(values.count(1.0), values.count(-1.0)) >= 20
-    assert detect_language([" ".join(load_language(language).function_words)] * 5) == language
 
 
-def test_too_little_text_has_no_language():
-    assert detect_language(["OK", "Super", None]) is None
+ADDED_IN_3 = ("word_negators", "clause_negators", "back_scope", "verdicts", "classes")
 
 
 def digest(spec):
-    rules = asdict(load_language(spec.language)) | {"seeds": None} if spec.version > 1 else None
-    grammar = spec.grammar
-    listed = (rules, grammar.numbers, sorted(grammar.roles.items()), sorted(grammar.joins.items()))
+    rules, grammar = asdict(load_language(spec.language, spec.version)), spec.grammar
+    for name in ("clauses", "themes", *(ADDED_IN_3 if spec.version < 3 else ())):
+        del rules[name]
+    numbers = grammar.numbers
+    if spec.version < 3:
+        numbers = namedtuple("Numbers", numbers._fields[:7])(*numbers[:7])
+    rules = rules | {"seeds": None} if spec.version > 1 else None
+    listed = (rules, numbers, sorted(grammar.roles.items()), sorted(grammar.joins.items()))
     awkward = "I can't say it's not sooo good :) but 2/10, ﬁne… Wish it DIDN’T 壊れた! #1 a-b c_d"
     # Not repr, which escapes the emoji that are newer than the Python.
     return hashlib.sha256(ascii((listed, spec.terms(awkward))).encode()).hexdigest()[:8]
@@ -123,7 +166,7 @@ def digest(spec):
 
 def test_a_spec_that_models_have_been_stored_with_never_changes():
     """If this fails, undo the change and make it in a new version."""
-    specs = [feature_spec(PHRASES, 1), *(feature_spec(PHRASES, 2, code) for code in LANGUAGES)]
+    specs = [feature_spec(PHRASES, 1), *(feature_spec(PHRASES, 2, code) for code in IN_SPEC_2)]
     assert {spec.id: digest(spec) for spec in specs} == {
         "phrases-1-en": "597d83cb",
         "phrases-2-de": "433994f0",

@@ -43,7 +43,7 @@ def test_a_text_has_the_same_tokens_in_any_batch(texts):
 @pytest.mark.parametrize(
     ("written", "plain"),
     [
-        ("good<br />bad", "good bad"),
+        ("good<br />bad<i>x", "good\t\t\nbad x"),
         ("salt &amp;amp; pepper &#34;ok&#34;", 'salt & pepper "ok"'),
         ("I <3 it, a < b > c, cheap&nothing", "I <3 it, a < b > c, cheap&nothing"),
         ('<a href="x">link</a>', " link "),
