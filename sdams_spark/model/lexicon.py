@@ -69,6 +69,10 @@ class Lexicon:
 
     def read(self, texts: pa.Array) -> tuple[NDArray, NDArray, NDArray]:
         """For each plain text: its score, its number of tokens, and of terms that have a weight."""
+        return self.weigh(self.spec.as_read(texts))
+
+    def weigh(self, texts: pa.Array) -> tuple[NDArray, NDArray, NDArray]:
+        """As `read`, for texts whose layout has been read already."""
         weights = self.model.weights
         if self.tagger:
             found = self.encode(texts)
@@ -77,7 +81,7 @@ class Lexicon:
             sums, lengths, known = self._vocabulary.scanner.sum_weights(texts, weights)
         else:
             sums, lengths, known = np.zeros((3, len(texts)))
-            for row, text in enumerate(self.spec.as_read(texts).to_pylist()):
+            for row, text in enumerate(texts.to_pylist()):
                 emphases, lengths[row] = self._known_terms(text or "")
                 known[row] = len(emphases)
                 for column, emphasis in emphases.items():  # In the kernel's order, to the last bit.

@@ -20,11 +20,11 @@ from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.languages.detection import detect_languages
-from sdams_spark.text.layout.own_words import holds_others_words
+from sdams_spark.text.layout.own_words import own_words
+from sdams_spark.text.layout.reading import as_read
 from sdams_spark.text.markup import plain_text
 from sdams_spark.text.side_headings import without_side_headings
 
-_READS_LAYOUT = 3
 """The first version of the feature spec that knows "Pros:" and "Cons:", replies and signatures."""
 
 
@@ -176,22 +176,26 @@ class RunModels:
         lexicon = self.lexicon(domain, language)
         is_blank = pc.or_(pc.utf8_is_space(texts), pc.equal(texts, "")).fill_null(True)
         mask, slope = np.asarray(is_blank), lexicon.model.slope
-        if not (reads_layout := lexicon.spec.version >= _READS_LAYOUT):
-            texts = without_side_headings(texts)
-        if language:
-            scores, _, known = lexicon.read(texts)
+        if lexicon.spec.reads_layout:
+            read, has_others_words = as_read(texts)
         else:
-            texts, scores, known = pa.repeat("", len(texts)), *np.zeros((2, len(texts)))
+            read, has_others_words = without_side_headings(texts), np.zeros(len(texts), bool)
+            texts = read
+        if language:
+            scores, _, known = lexicon.weigh(read)
+        else:
+            texts = read = pa.repeat("", len(texts))
+            scores, known = np.zeros((2, len(texts)))
         log_odds, has_evidence = slope * scores, known > 0
         columns = {
             "is_foreign": pa.array(~mask & (language is None)),
-            "has_others_words": pa.array(
-                holds_others_words(texts) if reads_layout else np.zeros(len(texts), bool)
-            ),
+            "has_others_words": pa.array(has_others_words),
         }
         if self.settings.second_opinion:
-            ours = np.where(mask | (language is None), np.nan, log_odds)
-            together, was_read = with_second_opinion(ours, texts, self.settings)
+            says_nothing = np.asarray(pc.equal(read, "").fill_null(True))
+            ours = np.where(mask | says_nothing, np.nan, log_odds)
+            own = own_words(texts) if has_others_words.any() else texts
+            together, was_read = with_second_opinion(ours, own, self.settings)
             log_odds = np.where(was_read, together, log_odds)
             scores = np.where(was_read, log_odds / slope, scores)
             has_evidence |= was_read

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdams_spark.text.batching import utf8_bytes
+from sdams_spark.text.layout.own_words import own_parts
 from sdams_spark.text.layout.passages import Says, passages
 from sdams_spark.text.layout.screening import laid_out, non_answers
 
@@ -62,7 +63,7 @@ def _passages(texts: pa.Array, sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     rows, found = laid_out(texts), []
     for row, text in zip(rows.tolist(), texts.take(rows).to_pylist(), strict=True):
         chars = size = 0
-        for start, end, side, says in passages(text):
+        for start, end, side, says in passages(text, own_parts(text)):
             first = size + len(text[chars:start].encode())
             chars, size = end, first + len(text[start:end].encode())
             if says is not Says.NOTHING:

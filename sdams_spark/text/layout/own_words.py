@@ -2,14 +2,13 @@
 # ruff: noqa: RUF001 (other scripts' punctuation is meant)
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdams_spark.text.layout.markers import pattern
-from sdams_spark.text.layout.screening import laid_out, rewritten
+from sdams_spark.text.layout.screening import laid_out, replaced
 
 Span = tuple[int, int]
 
@@ -30,19 +29,20 @@ _SIGNATURE = (
 )
 
 
-def own_words(texts: pa.Array) -> pa.Array:
-    """Plain texts with a line break in place of each part that is not the writer's."""
-    return rewritten(
-        texts, laid_out(texts), lambda text: "\n".join(text[a:b] for a, b in own_parts(text))
-    )
-
-
-def own_parts(text: str) -> Iterator[Span]:
-    start = 0
+def own_parts(text: str) -> list[Span]:
+    parts, start = [], 0
     for left_out, after in (*_others_words(text), (len(text), len(text))):
         if start < left_out:
-            yield start, left_out
+            parts.append((start, left_out))
         start = max(start, after)
+    return parts
+
+
+def own_words(texts: pa.Array) -> pa.Array:
+    """Plain texts with a line break in place of each part that is not the writer's."""
+    rows = laid_out(texts)
+    own = [[text[a:b] for a, b in own_parts(text)] for text in texts.take(rows).to_pylist()]
+    return replaced(texts, rows, list(map("\n".join, own)))
 
 
 def holds_others_words(texts: pa.Array) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sdams_spark.text.layout.lines import BULLET, unwrapped_lines
 from sdams_spark.text.layout.markers import is_all, pattern
-from sdams_spark.text.layout.own_words import own_parts
+from sdams_spark.text.layout.own_words import Span
 from sdams_spark.text.layout.screening import NON_ANSWER
 
 LIKED, DISLIKED = 1, -1
@@ -48,9 +48,9 @@ class Passage(NamedTuple):
     says: Says = Says.SOMETHING
 
 
-def passages(text: str) -> list[Passage]:
-    """Without others' words, headings and bullets. A text that is a non-answer has none."""
-    lines = [line for part in own_parts(text) for line in unwrapped_lines(text, *part)]
+def passages(text: str, parts: list[Span]) -> list[Passage]:
+    """Those in the text's `own_parts`, without headings and bullets. A non-answer has none."""
+    lines = [line for part in parts for line in unwrapped_lines(text, *part)]
     found = list(_under_headings(text, lines))
     return [] if all(_is_non_answer(text, each) for each in found) else found
 

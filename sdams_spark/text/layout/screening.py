@@ -4,8 +4,6 @@ Only these are read line by line in Python. Any other text is one passage, by de
 """
 # ruff: noqa: RUF001 (other scripts' punctuation is meant)
 
-from collections.abc import Callable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -53,11 +51,11 @@ def non_answers(texts: pa.Array) -> Rows:
     return rows[np.array([bool(text) and is_all(NON_ANSWER, text) for text in short], bool)]
 
 
-def rewritten(texts: pa.Array, rows: Rows, rewrite: Callable[[str], str]) -> pa.Array:
+def replaced(texts: pa.Array, rows: Rows, new: list[str]) -> pa.Array:
     if not len(rows):
         return texts
-    new = pa.array(map(rewrite, texts.take(rows).to_pylist()), texts.type, size=len(rows))
-    return pc.replace_with_mask(texts, np.isin(np.arange(len(texts)), rows), new)
+    is_new = np.isin(np.arange(len(texts)), rows)
+    return pc.replace_with_mask(texts, is_new, pa.array(new, texts.type))
 
 
 def _holding(texts: pa.Array, pattern: str) -> Rows:

@@ -52,7 +52,10 @@ class Scanner:
         return len(self._ids)
 
     def sum_weights(self, texts: pa.Array, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        """(3, texts): the sum of weight times emphasis, the tokens, and the known terms."""
+        """(3, texts): the sum of weight times emphasis, the tokens, and the known terms.
+
+        The texts are as the spec's `as_read` gave them.
+        """
         weights = np.require(weights, np.float64, ["C", "W"])
         parts = [kernel.sum_weights(*each, self._columns, weights) for each in self._scan(texts)]
         return np.hstack(parts)
@@ -60,7 +63,8 @@ class Scanner:
     def rows(self, texts: pa.Array) -> Iterator[tuple[NDArray, NDArray, NDArray, NDArray]]:
         """For each batch: CSR's data, indices and indptr, and the number of tokens in each text."""
         width = -1 if self._terms is None else len(self._terms)
-        return (kernel.list_terms(*each, self._columns, width) for each in self._scan(texts))
+        read = self._spec.as_read(texts)
+        return (kernel.list_terms(*each, self._columns, width) for each in self._scan(read))
 
     def spelled(self, keys: NDArray[np.int64]) -> Terms:
         """The terms for the indices that `rows` gave, if this scanner has no fixed terms."""
@@ -71,10 +75,9 @@ class Scanner:
 
     def _scan(self, texts: pa.Array) -> Iterator[tuple[NDArray, NDArray, kernel.Tables]]:
         for batch in batches(texts):
-            read = self._spec.as_read(batch.fill_null(""))
             with self._lock:
                 try:
-                    found = self._find_pieces(read)
+                    found = self._find_pieces(batch.fill_null(""))
                 except BaseException:  # Or the table would hold pieces that have no words.
                     self._forget_pieces(2**12)
                     raise

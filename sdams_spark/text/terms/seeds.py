@@ -27,7 +27,7 @@ def seed_terms(spec: FeatureSpec) -> Mapping[Term, float]:
     for top in (5, 10):
         for rating in np.arange(0, top + 0.5, 0.5).tolist():
             seeds[f"{rating:g}/{top}"] = float(np.clip(4 * rating / top - 2.4, -1, 1))
-    seeds |= SIGNS if spec.version >= 3 else {}
+    seeds |= SIGNS if spec.reads_layout else {}
     terms = {
         spec.term_for(word): value
         for word, value in (seeds | load_language(spec.language).seeds).items()

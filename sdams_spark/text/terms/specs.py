@@ -55,9 +55,14 @@ class FeatureSpec:
     def id(self) -> str:
         return f"{self.name}-{self.version}-{self.language}"
 
+    @property
+    def reads_layout(self) -> bool:
+        """Whether lists, headings, non-answers and others' words mean anything to it."""
+        return self.version >= 3
+
     def as_read(self, texts: pa.Array) -> pa.Array:
-        """The first step from plain texts to terms. Before version 3, layout meant nothing."""
-        return as_read(texts) if self.version >= 3 else texts
+        """The first step from plain texts to terms."""
+        return as_read(texts)[0] if self.reads_layout else texts
 
     def tokens(self, text: str) -> list[str]:
         words = list(chain(*self.split(_PIECE.findall(text))))

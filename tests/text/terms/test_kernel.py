@@ -69,7 +69,8 @@ def assert_kernel_equals_reference(spec, texts, seed=0):
     weights = dict(zip(known, rng.normal(size=len(known)), strict=True))
     vocabulary = Vocabulary(spec, Terms.of(known))
     rows = vocabulary.encode(arrow).terms
-    sums, lengths, counts = vocabulary.scanner.sum_weights(arrow, np.array([*weights.values()]))
+    read = spec.as_read(arrow)
+    sums, lengths, counts = vocabulary.scanner.sum_weights(read, np.array([*weights.values()]))
     for at, terms in enumerate(expected):
         held = {term: emphasis for term, emphasis in terms.items() if term in weights}
         entries = slice(*rows.indptr[at : at + 2])
