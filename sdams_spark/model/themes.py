@@ -1,6 +1,6 @@
 """A domain's themes: for each a name and a list of weighted words, and how they match clauses."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -45,8 +45,21 @@ class Theme(BaseModel):
     """Its words, and those that it has grown to. A phrase's weight adds to those of its words."""
     details: list[Detail] = []
     share: float = 0.0
-    """Of the reviews, as a sample shows it."""
+    criticised: float = 0.0
+    """The shares of the reviews that have it, and that complain of it, as a sample shows them."""
     example: str = ""
+
+    def _without(self, gone: Set[str]) -> "Theme":
+        """What the user wrote stays."""
+        given = set(map(str.lower, self.words)) if self.is_given else set()
+        gone, kept = gone - given, self.model_copy(deep=True)
+        kept.words = [word for word in self.words if word not in gone]
+        kept.weights = {term: by for term, by in self.weights.items() if term not in gone}
+        kept.details = [detail for detail in kept.details if detail.name not in gone]
+        for detail in kept.details:
+            detail.terms = [[term for term in terms if term not in gone] for terms in detail.terms]
+        kept.example = "" if self.example in gone else self.example
+        return kept
 
 
 class GivenTheme(BaseModel):
@@ -74,6 +87,31 @@ class ThemeList(BaseModel):
     counted: int = 0
     """How many reviews the domain had when Spark last counted which words share a clause."""
 
+    @property
+    def ranked(self) -> list[Theme]:
+        return sorted(self.themes, key=lambda theme: -theme.criticised)
+
+    @property
+    def terms(self) -> set[str]:
+        themes = [*self.themes, self.other]
+        lists = [terms for theme in themes for each in theme.details for terms in each.terms]
+        return set().union(*lists, *(theme.weights for theme in themes))
+
+    @property
+    def phrases(self) -> set[str]:
+        """All that is quoted from reviews."""
+        themes = [*self.themes, self.other]
+        found = [[theme.name, *theme.words] for theme in self.themes if not theme.is_given]
+        found += [[theme.example, *(each.name for each in theme.details)] for theme in themes]
+        return set(self.own_names).union(*found) - {""}
+
+    def without(self, gone: Set[str]) -> "ThemeList":
+        """Less these terms and phrases. A theme that loses its name goes too."""
+        kept = [t._without(gone) for t in self.themes if t.is_given or t.name not in gone]
+        names = [name for name in self.own_names if name not in gone]
+        changed = {"themes": [theme for theme in kept if theme.words], "own_names": names}
+        return self.model_copy(update=changed | {"other": self.other._without(gone)})
+
 
 class Matches(NamedTuple):
     """An entry for each clause and each of its themes, by clause."""
@@ -84,13 +122,18 @@ class Matches(NamedTuple):
     """From 0 to 1."""
 
 
+class _ThemeSpec(FeatureSpec):
+    def __reduce__(self) -> tuple:
+        return theme_spec, (self.version, self.language)
+
+
 @cache
 def theme_spec(version: int, language: str) -> FeatureSpec:
     """A model's own tokens and their pairs, unmarked: "can't log in" is still about "log in"."""
     spec = feature_spec(PHRASES, version, language)
     roles = {word: of & (role.SILENT | role.ALONE) for word, of in spec.grammar.roles.items()}
-    grammar = role.Grammar(role.Numbers(bigrams=True), roles, spec.grammar.joins)
-    return replace(spec, name="themes", grammar=grammar)
+    grammar = replace(spec.grammar, numbers=role.Numbers(bigrams=True), roles=roles)
+    return _ThemeSpec(**vars(spec) | {"name": "themes", "grammar": grammar})
 
 
 def match(sums: NDArray) -> Matches:

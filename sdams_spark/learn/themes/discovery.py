@@ -91,7 +91,8 @@ def find_themes(task: ThemeTask) -> ThemeList:
         learnt = {
             "weights": grown | weights_as_written(theme, stems, unless_in=sample.keywords),
             "details": describer.details(clauses, weights[:, number] >= _LEAST_OWN, theme.name),
-            "share": round(len(np.unique(sample.rows[clauses])) / sample.reviews_read, 4),
+            "share": sample.share_with(clauses),
+            "criticised": sample.share_with(clauses[sample.sides.sides[clauses] < 0]),
             "example": describer.example(clauses, strengths),
         }
         if is_settled and theme.weights:  # They are from all the reviews, and these from a sample.

@@ -61,7 +61,7 @@ class Stems:
         return is_word and token not in self._grammatical
 
     def _keys(self, list_name: str) -> set[Key]:
-        return set(map(self.of_phrase, getattr(self.language, "themes", {}).get(list_name, ())))
+        return set(map(self.of_phrase, self.language.themes.get(list_name, ())))
 
 
 stems_of = cache(Stems)

@@ -36,15 +36,13 @@ class ClauseSample:
     def of(
         cls, reviews: pa.Array, lexicon: Lexicon, version: int, wanted: Collection[Key]
     ) -> "ClauseSample":
-        """`reviews` are in a random order. A long clause that is copied counts once."""
+        """`reviews` are in a random order."""
         most = _MAX_BYTES // (20 if lexicon.tagger else 1)  # Tagging is slow.
         sizes = pc.binary_length(reviews).to_numpy().cumsum()
         reviews = reviews[: np.searchsorted(sizes, most) + 1]
         clauses = split_clauses(reviews, lexicon.spec.language)
         sides = judge_clauses(clauses, lexicon, lexicon.model.slope * lexicon.scores(reviews))
-        wordings = pc.replace_substring_regex(clauses.texts, r"\d+", "").dictionary_encode()
-        kept = pc.binary_length(clauses.texts).to_numpy() < _MIN_COPIED_BYTES
-        kept[np.unique(wordings.indices, return_index=True)[1]] = True
+        kept = distinct_clauses(clauses.texts)
         texts = clauses.texts.filter(kept)
         usage = Usage(texts, version, lexicon.spec.language)
         keywords = usage.keywords(2 + len(texts) // _CLAUSES_FOR_EACH_USE, wanted)
@@ -74,6 +72,10 @@ class ClauseSample:
             np.concatenate([clauses[:0], *(clauses[ends[k] : ends[k + 1]] for k in keywords)])
         )
 
+    def share_with(self, clauses: NDArray) -> float:
+        """The share of the reviews that have any of these clauses."""
+        return round(len(np.unique(self.rows[clauses])) / self.reviews_read, 5)
+
     def says(self, phrase: str) -> bool:
         """Whether it has each of the phrase's words."""
         return all((stem,) in self.usage.counts for stem in self.usage.stems.of_phrase(phrase))
@@ -81,3 +83,11 @@ class ClauseSample:
     @cached_property
     def _by_keyword(self) -> sparse.csc_array:
         return self.held.tocsc()
+
+
+def distinct_clauses(texts: pa.Array) -> NDArray[np.bool_]:
+    """All but the repeats of a long clause, whatever its numbers: a template is no theme."""
+    kept = pc.binary_length(texts).to_numpy() < _MIN_COPIED_BYTES
+    wordings = pc.replace_substring_regex(texts, "[0-9]+", "").dictionary_encode()
+    kept[np.unique(wordings.indices, return_index=True)[1]] = True
+    return kept
