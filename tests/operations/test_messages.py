@@ -26,7 +26,8 @@ def test_a_log_gets_plain_lines_with_the_time_left(caplog, monkeypatch):
     monkeypatch.setattr(progress.Progress, "running_share", lambda: 0.5)
     monkeypatch.setattr(progress.log, "handlers", [caplog.handler])
     with caplog.at_level(logging.INFO, "sdams"), progress.progress("Parsing", 10) as bar:
-        bar.advance(2)
+        with bar.part(2):
+            pass
         with bar.part(4):
             while "Parsing: 40% done, about " not in caplog.text:
                 time.sleep(0.01)
@@ -36,7 +37,7 @@ def test_a_log_gets_plain_lines_with_the_time_left(caplog, monkeypatch):
 def test_a_terminal_gets_a_bar():
     program = (
         "import time; from sdams_spark.common.progress import log, progress; log.setLevel('INFO')\n"
-        "with progress('Parsing', 4) as bar: bar.advance(3); time.sleep(60)"
+        "with progress('Parsing', 4) as bar:\n with bar.part(3): pass\n time.sleep(60)"
     )
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))

@@ -1,5 +1,6 @@
 from dataclasses import asdict, astuple
 from json import dumps
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,24 +9,10 @@ from sdams_spark.cli.flags.models import APPLYING
 from sdams_spark.cli.flags.options import DOMAIN, JSON, RUN, STORE, argument, command
 from sdams_spark.cli.flags.reading import LANGUAGE
 from sdams_spark.cli.job import Job
-from sdams_spark.model.lexicon import Explanation
-from sdams_spark.serving.run_models import Sentiment
 
-
-def tell_explanation(sentiment: Sentiment, explanation: Explanation) -> None:
-    echo(
-        f"{sentiment.label or 'no label (unknown terms or language)'}: "
-        f"score {sentiment.score:+.4f}, "
-        f"probability of positive {sentiment.probability:.3f}\n"
-    )
-    rows = [
-        [f"{term} (yours)" if from_user else term, *map("{:+.4f}".format, values)]
-        for term, *values, from_user in map(astuple, explanation.terms)
-    ]
-    if explanation.intercept:
-        rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])
-    rows.append(["(total)", f"{explanation.score:+.4f}"])
-    echo_table(rows, ["term", "contribution", "general", "other domains", "own text and labels"])
+if TYPE_CHECKING:
+    from sdams_spark.model.lexicon import Explanation
+    from sdams_spark.serving.run_models import Sentiment
 
 
 @command(STORE, RUN, DOMAIN, argument("text"), JSON, LANGUAGE, *APPLYING)
@@ -42,4 +29,20 @@ def explain(job: Job, text: str, json: bool) -> None:
     if json:
         click.echo(dumps(asdict(sentiment) | asdict(explanation), indent=2))
     else:
-        tell_explanation(sentiment, explanation)
+        _tell(sentiment, explanation)
+
+
+def _tell(sentiment: "Sentiment", explanation: "Explanation") -> None:
+    echo(
+        f"{sentiment.label or 'no label (unknown terms or language)'}: "
+        f"score {sentiment.score:+.4f}, "
+        f"probability of positive {sentiment.probability:.3f}\n"
+    )
+    rows = [
+        [f"{term} (yours)" if from_user else term, *map("{:+.4f}".format, values)]
+        for term, *values, from_user in map(astuple, explanation.terms)
+    ]
+    if explanation.intercept:
+        rows.append(["(intercept)", f"{explanation.intercept:+.4f}"])
+    rows.append(["(total)", f"{explanation.score:+.4f}"])
+    echo_table(rows, ["term", "contribution", "general", "other domains", "own text and labels"])
