@@ -25,8 +25,6 @@ from sdams_spark.text.layout.reading import as_read
 from sdams_spark.text.markup import plain_text
 from sdams_spark.text.side_headings import without_side_headings
 
-"""The first version of the feature spec that knows "Pros:" and "Cons:", replies and signatures."""
-
 
 @dataclass(frozen=True)
 class Sentiment:
