@@ -67,7 +67,7 @@ class Analysis:
         is_english = (language_or_main(mains) == ENGLISH) & F.col("domain").isin(domains)
         texts = self.reviews.where(is_english).select("domain", "key", "text")
         count, chunk = sum(self.sizes[name] for name in domains), settings.limits.chunk_reviews
-        parsed = annotate(warehouse, Opinions(settings), texts, count, chunk)
+        parsed = annotate(warehouse, Opinions(settings, _is_new(self.models)), texts, count, chunk)
         with spark_step("Counting what the reviews name"):
             things = parsed.attach(texts.select("domain", "key").distinct())
             topics = _topics(things, domains)
@@ -97,12 +97,22 @@ def read_for_analysis(
     warn_of_titles(readings)
     stage = partial(warehouse.write, folder=f"{attempt.work}/read")
     _, rows = audited_rows(readings, stage, carried)
-    # The parse is kept under the key, and has offsets into the text.
-    reviews = rows.where(F.col("reason").isNull()).withColumn("key", exact_key(F.col("text")))
+    reviews = rows.where(F.col("reason").isNull()).withColumn("key", parse_key(models))
     limit = settings.limits.max_domains
     sizes = dict(sorted(map(tuple, reviews.groupBy("domain").count().take(limit + 1))))
     check_number_of_domains(sizes, limit)
     return Analysis(reviews, sizes, models, warehouse, attempt.work, settings)
+
+
+def parse_key(models: RunModels) -> Column:
+    """What a row's parse is kept under. It depends on the text's layout, if that is read."""
+    return exact_key(F.col("text")) if _is_new(models) else F.col("key")
+
+
+def _is_new(models: RunModels) -> bool:
+    """Models of releases 0.1 and 0.2 keep their results, and the parses that their store holds."""
+    stored = [*models.by_domain.values(), models.global_model]
+    return any(each.record.is_for_its_language for each in stored if each)
 
 
 def _topics(parsed: DataFrame, domains: Collection[str]) -> dict[str, Topics]:

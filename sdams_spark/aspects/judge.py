@@ -18,7 +18,8 @@ from scipy.special import expit
 
 from sdams_spark.aspects.topics import STANDING, Topics
 from sdams_spark.model.lexicon import Lexicon
-from sdams_spark.parse.sentences import split_sentences
+from sdams_spark.parse.opinions.schema import LISTED, NOT_ASSERTED, NOTE, UNDER_CONS, UNDER_PROS
+from sdams_spark.parse.opinions.sentences import sentences_of
 
 MENTION = pa.struct(
     dict.fromkeys(("aspect", "topic", "opinion", "sentence"), pa.string())
@@ -26,6 +27,10 @@ MENTION = pa.struct(
 )
 """`score` is the log-odds of praise, and `confidence` the chance that it is an opinion at all.
 `tone` runs from -1 to 1, for the opinion's words out of their context."""
+_HEADING = 5.0
+"""The log-odds that "Pros:" or "Cons:" adds, which the words alone can hardly overrule."""
+_PLAIN_RULES = {f"rule: {each}": 1.0 for each in (LISTED, NOTE, "modifier", "predicate", "absence")}
+_HAS_A_SIDE = 0.15
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,10 @@ def judge(found: pa.ListArray, texts: pa.Array, lexicon: Lexicon, topics: Topics
     """For each text, the `MENTION`s among its candidates."""
     described = describe_candidates(found, texts, lexicon, topics)
     mentions = choose_mentions(*described, shipped_weights())
-    sentences, owners = split_sentences(texts)
-    places = np.searchsorted(owners, mentions["row"]) + mentions["sentence"].to_numpy()
-    mentions["sentence"] = sentences.take(places).to_pylist()
+    sentences = sentences_of(texts, lexicon.spec.reads_layout)
+    firsts = np.searchsorted([each.row for each in sentences], mentions["row"])
+    places = np.minimum(firsts + mentions["sentence"], len(sentences) - 1)
+    mentions["sentence"] = [sentences[at].text for at in places]
     columns = [pa.array(mentions[field.name].tolist(), field.type) for field in MENTION]
     offsets = np.searchsorted(mentions["row"], np.arange(len(texts) + 1))
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=MENTION))
@@ -68,13 +74,13 @@ def describe_candidates(
 
     def leaning(phrases: pa.Array) -> NDArray[np.float64]:
         """From -1 to 1, and 0 where the model knows nothing."""
-        scores, _, known = lexicon.read(phrases)
+        scores, _, known = lexicon.weigh(phrases)
         return np.tanh(lexicon.model.slope * scores / 4) * (known > 0)
 
     features = pd.DataFrame(list(map(topics.standing, frame["head"])), columns=STANDING)
     features["words"] = leaning(table["opinion"].combine_chunks())
     features["clause"] = leaning(table["clause"].combine_chunks())
-    features["review"] = leaning(texts)[frame["row"]]
+    features["review"] = leaning(lexicon.spec.as_read(texts))[frame["row"]]
     features["first sentence"] = frame["sentence"] == 0
     features["late sentence"] = np.log1p(frame["sentence"].clip(upper=8))
     cues = table["cues"].combine_chunks()
@@ -104,7 +110,14 @@ def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weight
     A thing that is praised twice in one place is one mention, with both opinions.
     """
     side = log_odds(features, weights.side)
+    heading = log_odds(features, {UNDER_PROS: 1, UNDER_CONS: -1})
+    side = side + _HEADING * heading
     confidence = expit(log_odds(with_strengths(features, side), weights.opinion))
+    # The weights were fitted on prose. In lists and notes, the form says that it is an opinion.
+    is_item = (heading * side > 0) & (log_odds(features, _PLAIN_RULES) > 0)
+    is_note = (frame["rule"] == NOTE) & (features["words"].abs() > _HAS_A_SIDE)
+    confidence = np.where(is_item | is_note, np.maximum(confidence, 0.5), confidence)
+    confidence[(log_odds(features, {NOT_ASSERTED: 1}) > 0) & (side > 0)] = 0
     frame = frame.assign(
         score=side, confidence=confidence, tone=features["words"], is_positive=side > 0
     )

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.aspects.analysis import read_for_analysis
+from sdams_spark.aspects.analysis import parse_key, read_for_analysis
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.rows import all_rows, exact_key
+from sdams_spark.reviews.rows import all_rows
 from sdams_spark.scoring.output_file import Output
 from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.scoring.score import output_names
@@ -62,15 +62,15 @@ def _mentions(
             raise InputError(f"Aspects need a parser. {reasons} `sdams insights` gives the shares.")
         if reasons:
             log.warning("Some reviews are left out. %s", reasons)
-        yield _in_input_order(_keyed_rows(readings), analysis.mentions())
+        yield _in_input_order(_keyed_rows(readings, parse_key(models)), analysis.mentions())
 
 
-def _keyed_rows(readings: Sequence[Reading]) -> DataFrame:
+def _keyed_rows(readings: Sequence[Reading], key: Column) -> DataFrame:
     """domain, key, place, and the input's columns in `carried`."""
-    parts, key = [], exact_key(F.col("text")).alias("key")
+    parts = []
     for reading, names in zip(readings, output_names(readings), strict=True):
         columns = F.struct(*(F.col(f"c{index}").alias(name) for index, name in enumerate(names)))
-        parts.append(all_rows([reading], [columns]).select("domain", key, "carried"))
+        parts.append(all_rows([reading], [columns]).select("domain", key.alias("key"), "carried"))
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
     return rows.withColumn("place", F.monotonically_increasing_id())
 

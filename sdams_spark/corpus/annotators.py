@@ -119,14 +119,20 @@ class Opinions(_Parser):
     name = "opinions"
     kind = schema.SPARK_TYPE
 
+    def __init__(self, settings: Settings, reads_layout: bool = True) -> None:
+        super().__init__(settings)
+        self.reads_layout = reads_layout
+
     @cached_property
     def version(self) -> str:
-        return self._version_with(schema.VERSION)
+        return self._version_with(
+            schema.VERSION if self.reads_layout else schema.VERSION_WITHOUT_LAYOUT
+        )
 
     def __call__(self, texts: pa.Array) -> pa.Array:
         from sdams_spark.parse.opinions.candidates import find_opinions
 
-        return find_opinions(texts, self._settings)
+        return find_opinions(texts, self._settings, self.reads_layout)
 
 
 def _as_prose(texts: pa.Array) -> pa.Array:

@@ -84,3 +84,21 @@ def test_each_text_gets_its_own_mentions_even_if_none(trained, texts):
     judged = judge(found, pa.array(texts), lexicon, Topics.of("kitchen", NO_THINGS)).to_pylist()
     sentences = [[each["sentence"] for each in mentions] for mentions in judged]
     assert sentences == [[MIXED] * 2 * (MIXED in text) for text in texts]
+
+
+def test_lists_notes_headings_and_what_is_not_asserted(trained):
+    expected = {
+        "No wifi\nGreat kettle": {"kettle": True},
+        "Lid: terrible\nNon-stick base - excellent": {"Lid": False, "Non-stick base": True},
+        "handle awful\nblade great": {"handle": False, "blade": True},
+        "Pros: size, colour. Cons: the price.": {"size": True, "colour": True, "price": False},
+        "The lid is not\nsturdy.": {"lid": False},
+        "The lid is awful.\nSeller response: Our lids are great.": {"lid": False},
+        "I was hoping for a great lid, but the lid is awful.": {"lid": False},
+        "Good morning. Is the blade good? If the lid is great, I will say so.": {},
+    }
+    lexicon, texts = sdams_spark.api.load(trained)._models.lexicon("kitchen"), pa.array(expected)
+    found = find_opinions(texts, Settings().parse)
+    judged = judge(found, texts, lexicon, Topics.of("kitchen", NO_THINGS)).to_pylist()
+    sides = [sorted((each["aspect"], each["score"] > 0) for each in own) for own in judged]
+    assert sides == [sorted(each.items()) for each in expected.values()]

@@ -1,11 +1,11 @@
 """From a batch of reviews to the things that each names, and the words that may judge them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from spacy.lang.en.lemmatizer import EnglishLemmatizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from sdams_spark.parse.grammar import CONTRASTS
 from sdams_spark.parse.model_files import locate_model
 from sdams_spark.parse.opinions.cues import cues_of
+from sdams_spark.parse.opinions.notes import as_note, is_listed
 from sdams_spark.parse.opinions.rules import (
     Tie,
     is_hyphenated,
@@ -20,51 +21,82 @@ from sdams_spark.parse.opinions.rules import (
     ties_of_thing,
     ties_of_verb,
 )
-from sdams_spark.parse.opinions.schema import ARROW_TYPE, Candidate
+from sdams_spark.parse.opinions.schema import (
+    ARROW_TYPE,
+    LISTED,
+    NOT_ASSERTED,
+    UNDER_CONS,
+    UNDER_PROS,
+    Candidate,
+)
+from sdams_spark.parse.opinions.sentences import Sentence, sentences_of
 from sdams_spark.parse.opinions.tree import Word, as_written, words_of
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
-from sdams_spark.parse.sentences import split_sentences
 from sdams_spark.settings.parse import ParseSettings
 
 _CLAUSE_ENDS = CONTRASTS | {",", ";", ":", "(", ")", "while", "except"}
 _CLAUSE_REACH, _LONGEST_ASPECT = 8, 3
+_SPLIT_NEGATION = re.compile(r" ?n ?['\u2019] ?t\b", re.IGNORECASE | re.ASCII)
 
 _Lemma = Callable[[str, str], str]
 
 
 @on_one_thread
-def find_opinions(texts: pa.Array, settings: ParseSettings) -> pa.ListArray:
+def find_opinions(
+    texts: pa.Array, settings: ParseSettings, reads_layout: bool = True
+) -> pa.ListArray:
     """For each plain text, its `Candidate`s."""
-    sentences, rows = split_sentences(texts)
+    sentences = sentences_of(texts, reads_layout)
     # Tokenised text has "did n't" or "didn 't", and the parser knows only "didn't".
-    sentences = pc.replace_substring_regex(sentences, r"(?i) ?n ?['\x{2019}] ?t\b", "n't")
-    docs = load_pipeline(settings.model).annotate(sentences.to_pylist())
+    mended = (_SPLIT_NEGATION.sub("n't", sentence.text) for sentence in sentences)
+    docs = load_pipeline(settings.model).annotate(list(mended))
     lemma, seen = _lemmatiser(settings.model), Counter[int]()
     found: list[list[Candidate]] = [[] for _ in range(len(texts))]
-    for row, doc in zip(rows.tolist(), docs, strict=True):
-        found[row] += _candidates(words_of(doc), seen[row], lemma)
-        seen[row] += 1
+    for sentence, doc in zip(sentences, docs, strict=True):
+        words = words_of(doc)
+        note = as_note(words) if reads_layout else None
+        things = [(note[0], "NOUN", [note[1]])] if note else _things(words, sentence.side)
+        for name, part_of_speech, ties in things:
+            thing = (seen[sentence.row], name[-1].at, *_spellings(name, part_of_speech, lemma))
+            said = [_opinion(name[-1], tie, words, sentence) for tie in ties]
+            found[sentence.row] += [Candidate(*thing, *each) for each in said or [("", "", "", [])]]
+        seen[sentence.row] += 1
     return pa.array(found, ARROW_TYPE)
 
 
-def _candidates(words: list[Word], sentence: int, lemma: _Lemma) -> Iterator[Candidate]:
+def _things(words: list[Word], side: int) -> Iterator[tuple[list[Word], str, list[Tie]]]:
+    """Each thing's name, its part of speech, and its ties."""
     for word in words:
         if is_thing(word, words):
             ties, name = ties_of_thing(word, words), _name(word, words)
-            head = lemma(word.lower, "NOUN") if word.tag[-1] == "S" else word.lower
+            if side and not ties and is_listed(word):
+                ties = [Tie(LISTED, word, name[0].at, word.at + 1)]
+            yield name, "NOUN", ties
         elif word.tag[:1] == "V" and (ties := ties_of_verb(word)):
-            name, head = [word], lemma(word.lower, "VERB")
-        else:
-            continue
-        aspect = as_written(name)
-        *modifiers, last = aspect.lower().split()
-        head = last.removesuffix(word.lower) + head if "-" in last else head
-        thing = (sentence, word.at, aspect, head, "".join(modifiers[-1:]))
-        for tie in ties:
-            opinion, cues = as_written(words[tie.start : tie.end]), list(cues_of(word, tie, words))
-            yield Candidate(*thing, tie.rule, opinion, _clause(tie, words), cues)
-        if not ties:
-            yield Candidate(*thing, "", "", "", [])
+            yield [word], "VERB", ties
+
+
+def _spellings(name: list[Word], part_of_speech: str, lemma: _Lemma) -> tuple[str, str, str]:
+    """A candidate's `aspect`, `head` and `modifier`."""
+    aspect, word = as_written(name), name[-1]
+    is_inflected = part_of_speech == "VERB" or word.tag[-1] == "S"
+    head = lemma(word.lower, part_of_speech) if is_inflected else word.lower
+    *modifiers, last = aspect.lower().split()
+    head = last.removesuffix(word.lower) + head if "-" in last else head
+    return aspect, head, "".join(modifiers[-1:])
+
+
+def _opinion(
+    thing: Word, tie: Tie, words: list[Word], sentence: Sentence
+) -> tuple[str, str, str, list[str]]:
+    """A candidate's `rule`, `opinion`, `clause` and `cues`."""
+    opinion, cues = as_written(words[tie.start : tie.end]), list(cues_of(thing, tie, words))
+    if sentence.side:
+        cues.append(UNDER_PROS if sentence.side > 0 else UNDER_CONS)
+        opinion = ("pro" if sentence.side > 0 else "con") if tie.rule == LISTED else opinion
+    place = sum(len(word.written) for word in words[: tie.word.at])
+    cues += [NOT_ASSERTED] * any(place in each for each in sentence.unreal)
+    return tie.rule, opinion, _clause(tie, words), cues
 
 
 def _name(noun: Word, words: list[Word]) -> list[Word]:

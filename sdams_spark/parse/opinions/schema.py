@@ -4,8 +4,14 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-VERSION = 1
+VERSION = 2
 """Raise this with any change to what is found; stores then parse their reviews again."""
+VERSION_WITHOUT_LAYOUT = 1
+"""For models of releases 0.1 and 0.2, whose results stay as they were."""
+
+# Rules and cues that come from a text's layout.
+NOTE, LISTED = "note", "listed"
+UNDER_PROS, UNDER_CONS, NOT_ASSERTED = "under pros", "under cons", "not asserted"
 
 
 class Candidate(NamedTuple):
