@@ -16,6 +16,7 @@ from benchmarks import (
     scoring,
     second_opinion,
     solver,
+    texts,
 )
 from benchmarks.measuring import Bench
 
@@ -23,6 +24,10 @@ BENCHMARKS = {
     "unseen": accuracy.unseen_domains,
     "languages": accuracy.other_languages,
     "sentences": accuracy.hard_sentences,
+    "more-languages": texts.more_languages,
+    "texts": texts.hard_texts,
+    "columns": texts.two_columns,
+    "reading": texts.reading_costs,
     "suggest": accuracy.suggested_labels,
     "imdb": accuracy.films,
     "parse": refreshing.against_stock_spacy,

@@ -44,10 +44,7 @@ class Part:
     @classmethod
     def of(cls, reviews: pd.DataFrame, found: pa.ListArray, lexicon: Lexicon) -> "Part":
         domain, split = reviews[["domain", "split"]].iloc[0]
-        things = pa.Table.from_struct_array(found.flatten()).to_pandas()
-        tallies = {name: things["rule"].isin(rules) for name, rules in TALLIED_RULES.items()}
-        counts = things[["modifier", "head"]].assign(named=1, **tallies)
-        topics = Topics.of(domain, counts.groupby(["modifier", "head"], as_index=False).sum())
+        topics = topics_of(domain, found)
         described = describe_candidates(found, pa.array(reviews["text"]), lexicon, topics)
         return cls(domain, split, annotated(reviews), *described)
 
@@ -57,6 +54,13 @@ class Part:
 
     def overlap(self, weights: Weights) -> np.ndarray:
         return overlap(choose_mentions(self.candidates, self.features, weights), self.truth)
+
+
+def topics_of(domain: str, found: pa.ListArray) -> Topics:
+    things = pa.Table.from_struct_array(found.flatten()).to_pandas()
+    tallies = {name: things["rule"].isin(rules) for name, rules in TALLIED_RULES.items()}
+    counts = things[["modifier", "head"]].assign(named=1, **tallies)
+    return Topics.of(domain, counts.groupby(["modifier", "head"], as_index=False).sum())
 
 
 def annotated(reviews: pd.DataFrame) -> set[Judgement]:

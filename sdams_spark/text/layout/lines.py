@@ -8,7 +8,8 @@ from itertools import pairwise
 from sdams_spark.text.layout.markers import pattern
 
 BULLET = re.compile(
-    r"[ \t]*(?:(?:[-*+>–—]+|\(?\d{1,2}[.)]|\([+-]\))[ \t]+|[•·・●○▪■◦‣►➤]\s*|[-*+](?=[^\W\d]))"
+    r"[ \t]*(?:(?:[-*+>–—]+|\(?\d{1,2}[.)]|\([+-]\)|[QA]\d?:)[ \t]+"
+    r"|[•·・●○▪■◦‣►➤]\s*|[-*+](?=[^\W\d]))"
 )
 _PARAGRAPH = re.compile(r"\S(?:[^\r\n]+|(?:\r\n?+|\n)(?![ \t]*[\r\n]))*")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")

@@ -17,14 +17,19 @@ _OPENING = re.compile(r"[\r\n.!?)|。！][ \t*_#\[(【>–—-]*(?=\w)")
 _ADDRESS = re.compile(r"<?(?<![\w.+-])[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}>?", re.I | re.A)
 _NAME = r"(?-i:[A-ZÀ-ÞА-Я])[\w.&'’-]*"
 _WHEN = r"[ ,(·•–—-]*(?:[^\n:]{0,30}(?:\d|ago\b)[^\n:.!?]{0,20})?[*\])】 ]*"
+_REMARK = r"[ \t]*(?!thank|sorry)[a-z]+(?: [a-z]+){0,2}\.?[ \t]*(?:[\r\n]|$)"
+"""As in "Support response: very slow", which is the writer's."""
 _REPLY = (
     rf"(?:<reply>|<reply_from> (?:the )?{_NAME}(?:,? (?:{_NAME}|&|at|of|the|team)){{0,7}})"
-    rf"{_WHEN}(?:[:：\r\n]|(?<=[\]】]))|<reply> ?[–—-] |<reply> [\w ]{{1,15}} ago\b"
+    rf"{_WHEN}(?:[:：](?!{_REMARK})|[\r\n]|(?<=[\]】]))"
+    rf"|(?<=\n)(?!(?:i|we|he|she|they|the)\b)(?:{_NAME}(?: {_NAME}){{0,4}} (?:replied|responded)"
+    rf"{_WHEN}|reply|response):(?!{_REMARK})"
+    rf"|<reply> ?[–—-] |<reply> [\w ]{{1,15}} ago\b"
 )
 _NAME_LINE = rf"\s*{_NAME}(?: {_NAME}){{0,3}}[ \t]*(?:[,|\r\n]|$)"
 _SIGNATURE = (
     rf"--[ \t]*[\r\n]|<footer>|<farewell>(?:[ \t,.!]*(?:[\r\n]|$)|,{_NAME_LINE})"
-    rf"|(?:<short_farewell>[,!.]?|[-_=—]{{2,}})[ \t]*[\r\n]"
+    rf"|(?:<short_farewell>[,!.]?|[-_=]{{2,}}|—+)[ \t]*[\r\n]"
     rf"(?!\s*(?:<liked>|<disliked>|<neutral>)\b){_NAME_LINE}"
 )
 
@@ -56,7 +61,11 @@ def _others_words(text: str) -> list[Span]:
     """The parts of a text to leave out, in order. They may overlap."""
     end, spans = _start_of_reply(text), []
     lines = list(_LINE.finditer(text, 0, end))
-    is_mail = False
+    # Some writers use ">" as a bullet. Then any other line is a heading.
+    is_mail, is_a_list = (
+        False,
+        all(line[0][0] == ">" or line[0].rstrip()[-1] == ":" for line in lines),
+    )
     for number, line in enumerate(lines if len(lines) > 1 else ()):
         start = line.start()
         if header := pattern("<quote>").match(text, start):
@@ -65,8 +74,8 @@ def _others_words(text: str) -> list[Span]:
                 break
             spans.append(header.span())  # The writer may go on below the quoted lines.
             is_mail = True
-        elif text[start] == ">" and not text.startswith((">:", ">_", ">.<"), start):
-            if is_mail or not _is_a_list(lines):
+        elif text[start] == ">":
+            if is_mail or (line[0].lstrip(">")[:1] in " " and not is_a_list):
                 spans.append(line.span())
         elif number and pattern(_SIGNATURE).match(text, start):
             end = start
@@ -85,8 +94,3 @@ def _start_of_reply(text: str) -> int:
             return opening.start()
     # Google's own wording needs no sentence to end before it.
     return found if (found := text.find("Response from the owner")) >= 0 else len(text)
-
-
-def _is_a_list(lines: list[re.Match[str]]) -> bool:
-    """Some writers use ">" as a bullet. Then any other line is a heading."""
-    return all(line[0][0] == ">" or line[0].rstrip()[-1] == ":" for line in lines)

@@ -17,7 +17,7 @@ _LINE_START = re.compile(_LEAD_IN)
 _SENTENCE_START = re.compile(rf"[.!?;|。！]{_LEAD_IN}")
 _INLINE = re.compile(
     r"[ ](?<![&/] )(?<!and )(?<![Nn]o )(?<![Tt]he )"
-    r"(?=(?i:pros|cons) ?:|(?:Cons|CONS) ?[–—-]|(?:Disl|L)ike[ds]:)"
+    r"(?=(?i:pros|cons|the bad|dislike[ds]) ?:|(?:Cons|CONS) ?[–—-]|Like[ds]:)"
 )
 _SIGN = re.compile("[:?：】]|[–—-] ")
 _END_OF_DENIAL = re.compile(r"[.!;,]|\s-\s| (?=but |except |other than |apart from )|$")

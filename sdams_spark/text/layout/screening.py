@@ -16,10 +16,11 @@ Rows = NDArray[np.intp]
 
 _FEW_TEXTS = 300
 """Python matches so many short texts sooner than RE2 compiles a pattern."""
-NON_ANSWER = "(?:<nothing>|<placeholder>)?"
+NON_ANSWER = r"(?:<nothing>|(?:<placeholder>|none)(?:[\s.,\]]+\[?(?:<placeholder>|none))*)?"
+"""A title and its text may each be a placeholder."""
 _QUESTION = "(?:<liked_question>|<disliked_question>) ?[?:]"
 _LINES = (
-    r"[^.!?\s][ \t]*\r?\n\s*\S"
+    r"(?:[^.!?。！？؟\s\")]|[^.!?\")][\")]+)[ \t]*\r?\n\s*\S"
     r"|\n\s*(?:[^A-Za-z\x{c0}-\x{6ff}\x{3041}-\x{d7a3}\s\"]|<footer>|<unmistakable> ?[–—-]|what )"
 )
 _LABELS = (
