@@ -29,20 +29,24 @@ FLAGS = {
     "--py-files": PY_FILES,
 }
 VARIABLES = {"MASTER": MASTER, "SPARK_REMOTE": REMOTE, "DEPLOY_MODE": DEPLOY_MODE}
-READ_BY_THE_DRIVER = ("--config", "--words")
+READ_BY_THE_DRIVER = ("--config", "--words", "--themes")
+COLLECTOR = re.compile(r"-XX:\+Use\w+GC\b")
 
 
 def main(arguments: list[str]) -> None:
     options, job, arguments = split_call(arguments)
     submit = find_spark_submit()
-    properties = effective_properties(options, submit)
+    variables = site_environment(submit)
+    properties = effective_properties(options, variables)
     ours = {PY_FILES: [str(zipped_package())], FILES: []}
     if properties.get(DEPLOY_MODE) == "cluster":
         os.environ.pop("PYSPARK_DRIVER_PYTHON", None)  # Spark would hand it to the remote driver.
         arguments, ours[FILES] = with_shipped_files(arguments)
         defaults = {}
     else:
-        defaults = client_defaults(properties)
+        java_options = Path(variables["SPARK_CONF_DIR"], "java-opts")
+        said = [options, properties, variables, java_options.is_file() and java_options.read_text()]
+        defaults = client_defaults(properties, has_collector=bool(COLLECTOR.search(repr(said))))
 
     command = [submit]
     for key, value in defaults.items():
@@ -98,32 +102,33 @@ def find_spark_submit() -> str:
     return found or fail("spark-submit was not found. Set SPARK_HOME, or run 'make setup'.")
 
 
-def effective_properties(options: list[list[str]], submit: str) -> dict[str, str]:
+def effective_properties(options: list[list[str]], variables: dict[str, str]) -> dict[str, str]:
     """What spark-submit will conclude. Each source here overrules those before it."""
-    home = os.environ.get("SPARK_HOME") or Path(submit).resolve().parents[1]
-    site = Path(os.environ.get("SPARK_CONF_DIR") or Path(home, "conf"))
-    variables = site_environment(site / "spark-env.sh")
     properties = {key: variables[name] for name, key in VARIABLES.items() if variables.get(name)}
 
     def values(*flags: str) -> list[str]:
         return [option[1] for option in options if option[0] in flags]
 
-    defaults = Path(variables.get("SPARK_CONF_DIR") or site, "spark-defaults.conf")
+    defaults = Path(variables["SPARK_CONF_DIR"], "spark-defaults.conf")
     if defaults.is_file():
         properties.update(read_properties(defaults))
-    for file in values("--properties-file")[-1:]:
+    for file in values("--properties-file")[-1:] + values("--extra-properties-file"):
         properties.update(read_properties(Path(file)))
     properties.update(setting.partition("=")[::2] for setting in values("--conf", "-c"))
     properties.update((FLAGS[option[0]], option[1]) for option in options if option[0] in FLAGS)
     return properties
 
 
-def site_environment(script: Path) -> dict[str, str]:
-    if not script.is_file():
-        return dict(os.environ)
-    source = ["bash", "-c", 'set -a; . "$0" >/dev/null; env -0', str(script)]
-    printed = os.fsdecode(subprocess.run(source, stdout=subprocess.PIPE).stdout)
-    return dict(entry.partition("=")[::2] for entry in printed.split("\0"))
+def site_environment(submit: str) -> dict[str, str]:
+    """The variables once the site's spark-env.sh has run. SPARK_CONF_DIR is always among them."""
+    home = os.environ.get("SPARK_HOME") or Path(submit).resolve().parents[1]
+    site = os.environ.get("SPARK_CONF_DIR") or str(Path(home, "conf"))
+    variables = dict(os.environ)
+    if (script := Path(site, "spark-env.sh")).is_file():
+        source = ["bash", "-c", 'set -a; . "$0" >/dev/null; env -0', str(script)]
+        printed = os.fsdecode(subprocess.run(source, stdout=subprocess.PIPE).stdout)
+        variables = dict(entry.partition("=")[::2] for entry in printed.split("\0"))
+    return {**variables, "SPARK_CONF_DIR": variables.get("SPARK_CONF_DIR") or site}
 
 
 def read_properties(file: Path) -> dict[str, str]:
@@ -140,17 +145,16 @@ def read_properties(file: Path) -> dict[str, str]:
     }
 
 
-def client_defaults(properties: dict[str, str]) -> dict[str, str]:
+def client_defaults(properties: dict[str, str], has_collector: bool) -> dict[str, str]:
     """For a driver on this machine. Whatever the caller or the site has set wins over these."""
     os.environ["PYSPARK_DRIVER_PYTHON"] = sys.executable
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     log_config = (ROOT / "sdams_spark/spark/log4j2.properties").as_uri()
+    collector = "" if has_collector else "-XX:+UseParallelGC "  # Java refuses to start with two.
     defaults = {
         "spark.pyspark.driver.python": sys.executable,
         "spark.log.level": "FATAL",
-        "spark.driver.defaultJavaOptions": (
-            f"-XX:+UseParallelGC -Dlog4j2.configurationFile={log_config}"
-        ),
+        "spark.driver.defaultJavaOptions": f"{collector}-Dlog4j2.configurationFile={log_config}",
     }
     if REMOTE not in properties and properties.get(MASTER, "local").startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -171,7 +175,7 @@ def with_shipped_files(arguments: list[str]) -> tuple[list[str], list[str]]:
             files.append(Path(word).absolute().as_uri())
             word = Path(word).name
         passed.append(word)
-    return passed, files
+    return passed, list(dict.fromkeys(files))
 
 
 def zipped_package() -> Path:

@@ -14,6 +14,7 @@ from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.store import retention
 from sdams_spark.store.attempt import Attempt, SupersededError
 from sdams_spark.store.manifest import FORMAT, MEMBERS, Manifest
+from sdams_spark.store.pools import all_pools
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,10 @@ def clean(warehouse: Warehouse, keep: int) -> Cleaned:
 def _erase(warehouse: Warehouse, attempt: Attempt, retained: retention.Retained) -> int | None:
     held = _keys_held(warehouse, retained.kept)
     with spark_step("Rewriting the stored reviews"):
-        erased = pools.stored_texts(warehouse).join(held, "key", "left_anti").select("key")
-        count = erased.distinct().count()
+        # Of a review that was given only to `aspects`, the store has the parse and not the text.
+        segments = (each for pool in all_pools(warehouse.store) for each in pool.segments())
+        stored = warehouse.read("key binary", *dict.fromkeys(segments))
+        count = stored.join(held, "key", "left_anti").distinct().count()
         is_done = retention.erase(attempt, retained, partial(pools.rewrite, warehouse, among=held))
     return count if is_done else None
 

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.util import find_spec
 
@@ -48,11 +48,20 @@ def check_classifier(name: str) -> NDArray[np.float64]:
             "A second opinion needs PyTorch and transformers, on the driver and the executors: "
             'run `pip install ".[second-opinion]"` in the folder of sdams.'
         )
-    from transformers import AutoConfig
+    from transformers import AutoConfig, AutoTokenizer
 
     with _loading(name):
-        names = AutoConfig.from_pretrained(name, trust_remote_code=False).id2label
-    return positive_parts([names[index] for index in sorted(names)], name)
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        parts = positive_parts([label for _, label in sorted(config.id2label.items())], name)
+        tokeniser = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    # Without its files, transformers makes a tokeniser that has only the special tokens.
+    least = max(len(tokeniser.all_special_ids) + 2, getattr(config, "vocab_size", 0) / 2)
+    if len(tokeniser) < least:
+        raise InputError(
+            f"'{name}' has no tokenizer files, so every word would be unknown to it. "
+            "Save the model's tokenizer into the same folder, with its save_pretrained."
+        )
+    return parts
 
 
 def positive_parts(labels: Sequence[str], name: str) -> NDArray[np.float64]:
@@ -87,14 +96,17 @@ class Classifier:
             )
             self._model = model.float().eval()
             if int8:
-                torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, inplace=True)
+                # PyTorch has deprecated this, and has no engine for it on some processors.
+                with suppress(AttributeError, ImportError, RuntimeError):
+                    self._model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
         if missing := sorted(found["missing_keys"]):
             raise InputError(
                 f"'{name}' has no weights for {missing[0]}, so its answers would be random. "
                 "Choose a model that was fine-tuned to classify sentiment."
             )
-        positions = getattr(model.config, "max_position_embeddings", tokens + 2)
-        self._half = min(tokens, positions - 2) // 2  # RoBERTa keeps two positions for itself.
+        # RoBERTa keeps two positions for itself. A model with no limit reports none, or -1.
+        positions = (getattr(model.config, "max_position_embeddings", None) or 0) - 2
+        self._half = (min(tokens, positions) if positions > 0 else tokens) // 2
 
     def log_odds(self, texts: Sequence[str]) -> NDArray[np.float64]:
         probabilities = np.array([self.probabilities(text) for text in texts], float)

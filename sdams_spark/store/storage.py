@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
@@ -31,7 +32,8 @@ class Storage(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
-    def write(self, path: str, content: Content) -> None: ...
+    def write(self, path: str, content: Content) -> None:
+        """If pieces of content stop coming with an error, the file stays as it was."""
 
     def entries(self, folder: str) -> list[Entry]:
         """What is directly in the folder, by name; nothing if it does not exist."""
@@ -82,8 +84,12 @@ class ArrowStorage:
         path = f"{self._root}/{path}"
         if self._files.type_name != "s3":  # It has no folders, and each would cost requests.
             self._files.create_dir(path.rpartition("/")[0])
-        with self._files.open_output_stream(path, compression=None) as file:
-            file.writelines(_pieces(content))
+        if isinstance(content, bytes):
+            with self._files.open_output_stream(path, compression=None) as file:
+                file.write(content)
+            return
+        with _gathered(content) as whole:
+            fs.copy_files(whole, path, destination_filesystem=self._files)
 
     def entries(self, folder: str) -> list[Entry]:
         selector = fs.FileSelector(f"{self._root}/{folder}".rstrip("/"), allow_not_found=True)
@@ -118,10 +124,14 @@ class HadoopStorage:
 
     def write(self, path: str, content: Content) -> None:
         with _as_os_errors():
+            if not isinstance(content, bytes):
+                with _gathered(content) as whole:
+                    source = self._jvm.org.apache.hadoop.fs.Path(f"file:{whole}")
+                    self._files.copyFromLocalFile(False, True, source, self._path(path))
+                return
             stream = self._files.create(self._path(path), True)
             try:
-                for piece in _pieces(content):
-                    stream.write(piece)
+                stream.write(content)
             finally:
                 stream.close()
 
@@ -142,8 +152,13 @@ class HadoopStorage:
         return self._jvm.org.apache.hadoop.fs.Path(f"{self.uri}/{path}")
 
 
-def _pieces(content: Content) -> Iterable[bytes]:
-    return [content] if isinstance(content, bytes) else content
+@contextmanager
+def _gathered(pieces: Iterable[bytes]) -> Iterator[str]:
+    """A local file of them all. Closing a stream to S3 commits it, however little was written."""
+    with NamedTemporaryFile(prefix="sdams-") as file:
+        file.writelines(pieces)
+        file.flush()
+        yield file.name
 
 
 @contextmanager

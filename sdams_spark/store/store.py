@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from sdams_spark.common.errors import InputError, SdamsError
+from sdams_spark.common.progress import log
 from sdams_spark.store.events import EventLog
 from sdams_spark.store.manifest import FORMAT, Corpus, Layers, Manifest
 from sdams_spark.store.model_record import ModelRecord
@@ -48,6 +49,12 @@ class Store:
         """Make earlier releases refuse the store. Call it before writing what they misread."""
         if self._format != FORMAT:
             self.storage.write(_MARKER, json.dumps({"format": FORMAT}).encode())
+            if self._format is not None:
+                log.warning(
+                    "The store '%s' went from format %s to %s, which earlier releases refuse. "
+                    "Upgrade every job and service that reads it.",
+                    *(self.name, self._format, FORMAT),
+                )
             self._format = FORMAT
 
     def events(self) -> EventLog:

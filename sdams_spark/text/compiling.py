@@ -16,6 +16,23 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+
+
+class _DispensableCache(FunctionCache):
+    """A cache that is damaged, full or read-only costs a compilation, and never the job."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # It reads the index first.
+            super().save_overload(sig, data)
 
 
 def cached_compiler(module: str, *constants_from: str) -> Callable[..., Any]:
@@ -29,7 +46,11 @@ def cached_compiler(module: str, *constants_from: str) -> Callable[..., Any]:
             return partial(compiled, **options)
         if copy:
             function.__code__ = function.__code__.replace(co_filename=str(copy))
-        return numba.njit(function, cache=bool(copy), nogil=True, **options)
+        dispatcher = numba.njit(function, nogil=True, **options)
+        if copy:
+            with suppress(RuntimeError, OSError):  # Numba found no folder that it can write.
+                dispatcher._cache = _DispensableCache(function)
+        return dispatcher
 
     return compiled
 

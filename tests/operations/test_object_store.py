@@ -102,6 +102,14 @@ def test_scores_replace_what_a_killed_job_left(s3):
     ]
 
 
+def test_a_failed_export_leaves_the_old_object(s3):
+    storage = open_storage("s3://bucket/kept", None)
+    storage.write("graph.csv", [b"o", b"ld"])
+    with pytest.raises(ZeroDivisionError):
+        storage.write("graph.csv", (b"new" * (1 // each) for each in (1, 0)))
+    assert storage.read("graph.csv") == b"old"
+
+
 def test_mistakes_are_named(s3, monkeypatch):
     with pytest.raises(InputError, match="no store at 's3://bucket/nothing'"):
         api.load("s3://bucket/nothing")

@@ -12,6 +12,7 @@ import pytest
 from tests.helpers import ROOT
 
 CLUSTER = "spark.master yarn\nspark.submit.deployMode=cluster\n"
+G1 = "-XX:+UseG1GC"
 
 
 @dataclass
@@ -41,10 +42,10 @@ def submit(tmp_path):
     base = {key: os.environ[key] for key in ("PATH", "JAVA_HOME") if key in os.environ}
     base |= {"SPARK_HOME": str(tmp_path / "spark"), "XDG_CACHE_HOME": str(tmp_path)}
 
-    def run(*options, files=(), **variables):
+    def run(*options, files=(), job=(), **variables):
         for name, text in dict(files).items():
             (tmp_path / name).write_text(text)
-        command = [ROOT / "submit.sh", *options, "run", "--config=job.toml"]
+        command = [ROOT / "submit.sh", *options, "run", "--config=job.toml", *job]
         environment = base | {"PYSPARK_DRIVER_PYTHON": sys.executable} | variables
         return Call(*json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment)))
 
@@ -57,6 +58,10 @@ def submit(tmp_path):
         (["--master", "yarn", "--deploy-mode=cluster"], {}),
         (["-c", "spark.master=yarn", "--conf=spark.submit.deployMode=cluster"], {}),
         (["--properties-file", "own"], {"files": {"own": CLUSTER}}),
+        (
+            ["--extra-properties-file=a", "--extra-properties-file=b", "--properties-file=a"],
+            {"files": {"a": "spark.submit.deployMode client", "b": CLUSTER}},
+        ),
         ([], {"files": {"spark/conf/spark-defaults.conf": CLUSTER}}),
         ([], {"files": {"spark-defaults.conf": CLUSTER}, "SPARK_CONF_DIR": "."}),
         ([], {"files": {"spark/conf/spark-env.sh": "MASTER=yarn\nDEPLOY_MODE=cluster"}}),
@@ -88,6 +93,28 @@ def test_a_flag_overrules_the_site_whose_settings_overrule_ours(submit):
     assert not {"spark.master", "spark.driver.memory"} & set(call.conf)
     assert call.conf["spark.driver.host"] == "127.0.0.1" and not call.values("--files")
     assert "100000 -XX:Tier4Min" in call.conf["spark.driver.extraJavaOptions"]
+
+
+def test_words_and_themes_are_shipped_too(submit):
+    files, job = {"w.csv": "", "t.csv": ""}, ["--words", "./w.csv", "--themes=./t.csv"]
+    call = submit("--deploy-mode=cluster", files=files, job=job)
+    shipped = [uri.rpartition("/")[2] for uri in call.values("--files")[0].split(",")]
+    assert shipped == ["job.toml", "w.csv", "t.csv"] and call.values("--themes") == ["t.csv"]
+
+
+@pytest.mark.parametrize(
+    ("options", "given"),
+    [
+        ([], {}),
+        (["--driver-java-options", G1], {}),
+        ([], {"files": {"spark/conf/spark-defaults.conf": f"spark.driver.extraJavaOptions {G1}"}}),
+        ([], {"files": {"spark/conf/spark-env.sh": f"SPARK_SUBMIT_OPTS={G1}"}}),
+        ([], {"JAVA_TOOL_OPTIONS": G1}),
+    ],
+)
+def test_our_collector_gives_way_to_any_other(submit, options, given):
+    ours = submit(*options, **given).conf["spark.driver.defaultJavaOptions"]
+    assert ("UseParallelGC" in ours) == (not options and not given)
 
 
 def test_the_sites_defaults_and_files_are_kept(submit, tmp_path):

@@ -105,6 +105,35 @@ class TestWithATransformer:
         with pytest.raises(InputError, match="no weights for classifier"):
             second_opinion.Classifier(tiny_model(tmp_path, head=False), 32, True)
 
+    def test_a_folder_with_no_tokenizer_is_refused(self, tmp_path):
+        tiny_model(tmp_path)
+        (tmp_path / "vocab.txt").unlink()
+        with pytest.raises(InputError, match="tokenizer"):
+            second_opinion.check_classifier(str(tmp_path))
+
+    def test_without_an_int8_engine_it_reads_in_floats(self, tmp_path, monkeypatch):
+        def no_engine(*arguments):
+            raise RuntimeError("Didn't find engine for operation quantized::linear_prepack")
+
+        monkeypatch.setattr("torch.ao.quantization.quantize_dynamic", no_engine)
+        asked, floats = (second_opinion.Classifier(tiny_model(tmp_path), 32, b) for b in (1, 0))
+        assert asked.log_odds(["dire"]) == floats.log_odds(["dire"]) < -1
+
+    def test_a_model_with_no_limit_reads_only_the_ends(self, tmp_path):
+        import transformers
+
+        tiny_model(tmp_path)
+        transformers.AutoTokenizer.from_pretrained(tmp_path).save_pretrained(tmp_path)
+        sizes = {"vocab_size": len(WORDS), "d_model": 4, "n_layer": 1, "n_head": 1, "d_inner": 4}
+        config = transformers.XLNetConfig(**sizes, id2label={0: "pos", 1: "neg"})
+        transformers.XLNetForSequenceClassification(config).save_pretrained(tmp_path)
+        classifier, lengths = second_opinion.Classifier(str(tmp_path), 32, False), []
+        classifier._model.register_forward_pre_hook(
+            lambda _, __, given: lengths.append(given["input_ids"].shape[1]), with_kwargs=True
+        )
+        classifier.log_odds(["dire " * 500, "dire"])
+        assert lengths == [32, 3]
+
     def test_a_models_own_code_is_never_run(self, tmp_path):
         config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
         (tmp_path / "config.json").write_text(json.dumps(config))

@@ -65,7 +65,7 @@ def test_it_takes_appends_without_a_new_parse_and_rolls_back(
     )
     new = [*sample_rows("books", 5, seed=7), rows[0] | {"domain": "toys"}]
     inputs = ["--labeled", write_jsonl(tmp_path / "new.jsonl", new), "--domain-column", "domain"]
-    sdams("refresh", "--store", store, "--append", *inputs)
+    assert "went from format 1" in sdams("refresh", "--store", store, "--append", *inputs).err
     assert opened.manifest().corpus.refresh.parsed == 5
     assert opened.manifest().models == before.models
     assert_equals_a_plain_python_count(store, rows + new)

@@ -1,9 +1,11 @@
 import os
 import shutil
 import sys
+from types import FunctionType
 
 import pytest
 
+from sdams_spark.text.compiling import cached_compiler
 from tests.helpers import ROOT
 from tests.operations.processes import succeed
 
@@ -37,3 +39,24 @@ def test_the_kernel_compiles_once_though_each_job_has_its_own_zip(tmp_path, has_
         ).stdout.split()
     assert printed == ["compiled", "loaded"]
     assert (tmp_path / ".cache/sdams").exists() == has_home
+
+
+def doubled(number):
+    return 2 * number
+
+
+@pytest.mark.parametrize("spoiled", ["*.nbi", "*.nbc", "__pycache__"])
+def test_a_spoiled_cache_costs_only_a_compilation(tmp_path, monkeypatch, spoiled):
+    def is_loaded():
+        compiled = cached_compiler(__name__)(FunctionType(doubled.__code__, globals()))
+        assert compiled(21) == 42
+        return bool(compiled.stats.cache_hits)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert not is_loaded() and is_loaded()
+    (path,) = tmp_path.rglob(spoiled)
+    if path.is_dir():  # With a file in its place, not even root can write there.
+        shutil.rmtree(path)
+    path.write_bytes(path.read_bytes()[:40] if path.exists() else b"")
+    assert not is_loaded()
+    assert is_loaded() or spoiled == "__pycache__"
