@@ -84,8 +84,6 @@ def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -
     """`seen` counts the `rows` and their flags. It raises if too many of them are damaged."""
     source, format = reading.source, reading.table.format
     rows, undecodable = seen["rows"], seen["is_undecodable"]
-    if seen["is_doubtful"]:
-        reading.table.settle_doubt()
     # A rating with no text is ordinary, as in app stores.
     bad = set_aside - Counter({NO_TEXT: seen["is_rating_alone"]})
     if not are_few(undecodable, rows, source.max_undecodable_share):
@@ -103,7 +101,7 @@ def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -
         path=source.path,
         domain=source.domain,
         format=format,
-        columns=reading.columns.describe(reading.table.names),
+        columns=reading.columns.describe(reading.table.field_names),
         rows=rows,
         set_aside=dict(set_aside),
         undecodable=undecodable,

@@ -9,22 +9,13 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.table import MAX_RECORD_BYTES
 
-BAD_QUOTE = (
-    "has a quote inside a quoted field that is not doubled, or one that is never closed. "
-    'Use --quoting backslash if it writes \\", or --quoting none if quotes are plain text.'
-)
 _CAUSES = {
     "Unexpected end of input stream|in gzip format|not a gzip file|incorrect (header|data) check|"
     "invalid (distance|block|stored|code|literal)": (
         "is not a whole gzip file. Download or compress it again."
     ),
-    "Unescaped quote character": BAD_QUOTE,
-    "exceeds the maximum number of characters": (
-        f"has a value of over {MAX_RECORD_BYTES:,} characters, or a quote that is never closed."
-    ),
-    "TextParsingException|MALFORMED_CSV_RECORD": "cannot be read as CSV. Check --format.",
+    "PATH_NOT_FOUND": "does not exist. Check the path.",
     "not a Parquet file|CANNOT_READ_FILE_FOOTER": "is not a whole Parquet file.",
     "CANNOT_MERGE": "has Parquet files whose column types disagree. Give them as separate inputs.",
     "TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX_ERROR|INVALID_IDENTIFIER": "is not a table in Spark.",

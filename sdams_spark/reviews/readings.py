@@ -40,12 +40,12 @@ class Reading:
                 f"--language is one of {', '.join(LANGUAGES)}, not {source.language!r}."
             )
         hint = partial(text_hint, table)
-        columns = choose_columns(table.names, source, source.path, labeled, hint)
+        columns = choose_columns(table.field_names, source, source.path, labeled, hint)
         for index in (*columns.texts, *columns.sides, columns.title):
-            kind = T.StringType() if index is None else table.rows.schema[index].dataType
+            kind = T.StringType() if index is None else table.fields[index].kind
             if not isinstance(kind, T.AtomicType | T.NullType):
                 raise InputError(
-                    f"The column {table.names[index or 0]!r} of '{source.path}' holds "
+                    f"The column {table.field_names[index or 0]!r} of '{source.path}' holds "
                     f"{kind.typeName()} values, not text. "
                     + (hint() if index != columns.title else "Leave it out with --no-title.")
                 )
@@ -53,13 +53,14 @@ class Reading:
 
     def column(self, name: str, flag: str) -> Column:
         """The column that the user named with `flag`."""
-        return F.col(f"c{position_of(name, self.table.names, self.source.path, flag)}")
+        index = position_of(name, self.table.field_names, self.source.path, flag)
+        return self.table.dates(index) if flag == "--date-column" else self.table.column(index)
 
     @property
     def text_parts(self) -> list[Column]:
         """The title, if there is one, and each column of text."""
         indexes = dict.fromkeys((self.columns.title, *self.columns.texts, *self.columns.sides))
-        return [F.col(f"c{index}").cast("string") for index in indexes if index is not None]
+        return [self.table.column(index).cast("string") for index in indexes if index is not None]
 
     @property
     def text(self) -> Column:
@@ -99,27 +100,31 @@ class Reading:
     def title(self) -> Column:
         if self.columns.title is None:
             return F.lit(None).cast("string")
-        return value_of(self.columns.title)
+        return self._value_of(self.columns.title)
 
     @property
     def domain(self) -> Column:
         if self.columns.domain is None:
             return F.lit(self.source.domain)
-        name = F.regexp_replace(value_of(self.columns.domain), r"(?U)^\s+|\s+$", "")
+        name = F.regexp_replace(self._value_of(self.columns.domain), r"(?U)^\s+|\s+$", "")
         return F.nullif(F.lower(name), F.lit(""))
 
     @property
     def label_value(self) -> Column:
         if self.columns.label is None:
             return F.lit(None).cast("string")
-        return F.substring(value_of(self.columns.label), 1, _MAX_LABEL_CHARS)
+        return F.substring(self._value_of(self.columns.label), 1, _MAX_LABEL_CHARS)
 
     @property
     def is_rated(self) -> Column:
         given = (
-            F.coalesce(F.trim(value_of(index)), F.lit("")) != "" for index in self.columns.verdicts
+            F.coalesce(F.trim(self._value_of(index)), F.lit("")) != ""
+            for index in self.columns.verdicts
         )
         return reduce(or_, given, F.lit(False))
+
+    def _value_of(self, index: int) -> Column:
+        return F.make_valid_utf8(self.table.column(index).cast("string"))
 
 
 def open_inputs(
@@ -147,10 +152,6 @@ def open_frames(
         table = Table.of_frame("table", frame, F.lit(path))
         readings.append(Reading.of(Input(path=path, domain=domain, **own), table, labeled))
     return readings
-
-
-def value_of(index: int) -> Column:
-    return F.make_valid_utf8(F.col(f"c{index}").cast("string"))
 
 
 def _unless_blank(text: Column) -> Column:

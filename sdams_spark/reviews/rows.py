@@ -18,7 +18,7 @@ from sdams_spark.text.layout.own_words import holds_others_words
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
 from sdams_spark.text.one_line import on_one_line
 
-FLAGS = ("is_cut", "is_undecodable", "is_doubtful")
+FLAGS = ("is_cut", "is_undecodable")
 """What every job counts of the rows that it reads."""
 _KEY_BYTES = 16
 _STORED = pa.struct(
@@ -45,7 +45,6 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
                 F.lit(reading.source.language).cast("string").alias("language"),
                 reading.has_marker.alias("has_marker"),
                 reading.is_rated.alias("is_rated"),
-                "is_doubtful",
                 "problem",
                 "excerpt",
                 *([carried[number].alias("carried")] if carried else []),
@@ -69,7 +68,6 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
         "excerpt",
         *(["carried"] if carried else []),
         "is_cut",
-        "is_doubtful",
         (F.col("is_rated") & (text == "") & F.col("problem").isNull()).alias("is_rating_alone"),
         is_undecodable(text).alias("is_undecodable"),
         (F.col("has_marker") | F.col("stored.has_others")).alias("has_others_words"),

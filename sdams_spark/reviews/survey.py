@@ -116,7 +116,6 @@ def _rows(reading: Reading, number: int, by: str | None, date_column: str | None
         F.coalesce(F.nullif(written(by, "--by"), F.lit("")), F.lit(BLANK)).alias("name"),
         written(date_column, "--date-column").alias("date"),
         reading.is_rated.alias("is_rated"),
-        "is_doubtful",
         "problem",
     )
     text = F.col("text")

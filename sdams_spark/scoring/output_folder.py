@@ -95,7 +95,8 @@ class OutputFolder:
 def refuse_overlap(uri: str, readings: Sequence[Reading]) -> None:
     for reading in readings:
         source, output = reading.source, _comparable(uri)
-        files = [_comparable(unquote(file)) for file in reading.table.rows.inputFiles()]
+        uris = reading.table.files or map(unquote, reading.table.rows.inputFiles())
+        files = list(map(_comparable, uris))
         is_inside = source.format != "table" and output.is_relative_to(_comparable(source.path))
         if is_inside or any(file.is_relative_to(output) for file in files):
             raise InputError(

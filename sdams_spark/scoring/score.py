@@ -86,7 +86,7 @@ class _Part:
         tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE)}
         for name, test in {"is_undecodable": is_undecodable, "is_cut": is_cut}.items():
             tests[name] = has_score & reduce(or_, map(test, texts))
-        tests |= {"is_doubtful": F.col("is_doubtful"), "rows": F.lit(True)}
+        tests |= {"rows": F.lit(True)}
         return [F.count_if(test).alias(name) for name, test in tests.items()]
 
     def account(self) -> Counter[str]:

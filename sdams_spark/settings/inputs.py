@@ -18,17 +18,8 @@ Quoting = Literal["double", "backslash", "none"]
 APPLIED_READ_KEYS = {"language", "liked_column", "disliked_column", "cut_at"}
 """The keys of `[read]` that Python's models follow when they read new data."""
 
-_JAVA_CHARSETS = {
-    "utf-8": "UTF-8",
-    "utf-8-sig": "UTF-8",
-    "ascii": "US-ASCII",
-    "iso8859-1": "ISO-8859-1",
-    "iso8859-15": "ISO-8859-15",
-    "cp1252": "windows-1252",
-    "utf-16": "UTF-16",
-    "utf-16-le": "UTF-16LE",
-    "utf-16-be": "UTF-16BE",
-}
+_ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "utf-16-le"}
+"""A byte-order mark overrules any of them."""
 
 
 class ReadOptions(Section):
@@ -67,12 +58,12 @@ class ReadOptions(Section):
 
     @field_validator("encoding")
     @classmethod
-    def _as_java_charset(cls, name: str) -> str:
+    def _as_codec(cls, name: str) -> str:
         try:
-            return _JAVA_CHARSETS[codecs.lookup(name).name]
+            "a".encode(codec := codecs.lookup(name).name)
         except LookupError:
-            known = ", ".join(dict.fromkeys(_JAVA_CHARSETS.values()))
-            raise ValueError(f"'{name}' is not one of {known}") from None
+            raise ValueError(f"'{name}' is no encoding, as UTF-8 and windows-1252 are") from None
+        return _ENCODINGS.get(codec, codec)
 
     @field_validator("text_column", "cut_at", mode="before")
     @classmethod

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import signal
 import sys
@@ -30,11 +31,9 @@ _PROPERTIES = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # It triples the cost of planning.
     "spark.sql.optimizer.windowGroupLimitThreshold": "1000000",  # Each task prunes to our limits.
     "spark.sql.caseSensitive": "true",  # JSON keys may differ by case alone.
-    "spark.sql.legacy.javaCharsets": "true",  # Allows Windows-1252.
-    "spark.sql.legacy.codingErrorAction": "true",  # Bad bytes are replaced, and then counted.
+    "spark.sql.legacy.parquet.nanosAsLong": "true",  # Or pandas' timestamps are refused.
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
-    "spark.sql.csv.parser.columnPruning.enabled": "false",  # Or a short record goes unnoticed.
     # A batch of the longest reviews must still be small.
     "spark.sql.execution.arrow.maxBytesPerBatch": "64m",
     "spark.sql.parquet.columnarReaderBatchSize": "1024",
@@ -58,10 +57,6 @@ _LOCAL = {
     "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(2**25),
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2**28),
     "spark.executorEnv.MIMALLOC_PURGE_DELAY": "10000",
-    "spark.driver.defaultJavaOptions": (
-        f"-XX:+UseParallelGC {_LATER_JIT} {_ARCHIVED_CLASSES} "
-        f"-Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
-    ),
 }
 
 
@@ -76,7 +71,8 @@ def start_session(
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         if str(properties.get("spark.master", "local")).startswith("local"):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-            properties = {**_LOCAL, **(if_local or {}), **properties}
+            java = {"spark.driver.defaultJavaOptions": _java_options(properties)}
+            properties = {**_LOCAL, **java, **(if_local or {}), **properties}
     try:
         builder = SparkSession.builder.appName("sdams")
         with _without_javas_notice():
@@ -91,6 +87,16 @@ def start_session(
     if not is_remote:
         Progress.running_share = partial(_running_share, spark)
     return spark
+
+
+def _java_options(properties: Mapping[str, Any]) -> str:
+    """Java refuses to start with two collectors, so ours gives way to any that the site names."""
+    site = Path(os.environ.get("SPARK_CONF_DIR") or Path(os.environ.get("SPARK_HOME", "/"), "conf"))
+    files = (site / name for name in ("spark-defaults.conf", "spark-env.sh", "java-opts"))
+    said = [properties, os.environ, *(file.read_bytes() for file in files if file.is_file())]
+    collector = "" if re.search(r"-XX:\+Use\w+GC\b", repr(said)) else "-XX:+UseParallelGC"
+    logs = f"-Dlog4j2.configurationFile={_LOG_CONFIG.as_uri()}"
+    return f"{collector} {_LATER_JIT} {_ARCHIVED_CLASSES} {logs}"
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.settings.inputs import ReadOptions
-from sdams_spark.tables.headers import plain_name
+from sdams_spark.tables.headers import SUBNAME, plain_name
 
 
 def _with_prefixes(names: str) -> set[str]:
@@ -17,7 +18,9 @@ _TEXTS = _with_prefixes("text body content") | {
     *("review", "reviews", "verifiedreviews", "customerreview", "userreview"),
     *("sentence", "phrase", "comment", "comments", "tweet", "tweettext", "fulltext"),
 }
-_FURTHER_TEXTS = {"feedback", "customerfeedback", "customercomment", "commenttext", "verbatim"}
+_FURTHER_TEXTS = {
+    *("feedback", "customerfeedback", "customercomment", "commenttext", "verbatim", "selftext")
+}
 """Taken only if there is none of the above."""
 _TITLES = _with_prefixes("title summary headline")
 _RATINGS = _with_prefixes("rating ratings score stars star starrating overall overallrating")
@@ -26,6 +29,12 @@ _LABELS = {
     *("recommended", "recommend", "recommendation", "ispositive"),
 }
 _FURTHER_RATINGS = {"reviewerscore", "nps", "npsscore"}
+_OF_A_FORUM = {"subreddit", "createdutc", "selftext", "upvoteratio", "numcomments"}
+"""Beside any of these, a score counts votes."""
+_WRAPPERS = re.compile(
+    rf"^.*{SUBNAME}|^((attributes|node|data|fields|_source)\.|im:)+|\.(label|text|value)$"
+)
+"""What surveys and APIs put around a name: attributes.body, im:rating.label."""
 # "Likes" and "Positive" are left out, since they often hold counts.
 _DISLIKED = re.compile(
     r"(review)?(cons|disadvantages|disliked(text)?)|negative(review|comment|feedback)s?|nachteile"
@@ -99,7 +108,7 @@ def choose_columns(
         raise InputError("--liked-column and --disliked-column name the same column.")
     has_side = (liked, disliked) != (None, None)
     given = [position_of(name, names, where, "--text-column") for name in options.text_column]
-    found = given or _matching(names, _TEXTS) or _matching(names, _FURTHER_TEXTS)
+    found = given or _matching(names, _TEXTS, _FURTHER_TEXTS)
     texts = tuple(dict.fromkeys(index for index in found if index not in (liked, disliked)))
     if not given:
         only(list(texts), "text", lambda _: "--text-column", ", or give both to join them")
@@ -117,14 +126,16 @@ def choose_columns(
     title = named(options.title_column, "--title-column") if options.use_title else None
     if title is None and options.use_title:
         found = [index for index in _matching(names, _TITLES) if index not in taken]
+        found = [index for index in found if SUBNAME not in names[index]]  # That is Dr or Ms.
         # Beside "review/summary", a bare "Title" is the product's.
         prefixed = [index for index in found if plain_name(names[index]).startswith("review")]
         title = only(prefixed or found, "title", lambda _: "--title-column", ", or add --no-title")
 
     def label_flag(index: int) -> str:
-        return "--label-column" if plain_name(names[index]) in _LABELS else "--rating-column"
+        return "--label-column" if _inner_name(names[index]) in _LABELS else "--rating-column"
 
-    usual = _matching(names, _LABELS | _RATINGS) or _matching(names, _FURTHER_RATINGS)
+    votes = {"score"} if _matching(names, _OF_A_FORUM) else set()
+    usual = _matching(names, _LABELS | _RATINGS - votes, _FURTHER_RATINGS)
     usual = [index for index in usual if index not in taken]
     stated = options.label_column if options.rating_column is None else options.rating_column
     label, is_rating = None, options.rating_column is not None
@@ -145,7 +156,9 @@ def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
     if len(found := exact or _matching(names, {plain_name(name)})) == 1:
         return found[0]
     if found:
-        raise InputError(f"'{where}' has several columns {name!r}. Rename all but one of them.")
+        whole = {names[index] for index in found}
+        cure = f"Choose among {listed(sorted(whole))}" if len(whole) > 1 else "Rename all but one"
+        raise InputError(f"'{where}' has several columns {name!r}. {cure}.")
     raise InputError(
         f"'{where}' has no column {name!r}. Its columns are {listed(names)}. Choose with {flag}."
     )
@@ -162,10 +175,18 @@ def _usual_sides(
     names: Sequence[str], taken: Sequence[int | None] = ()
 ) -> tuple[list[int], list[int]]:
     """The columns that seem to hold what was liked, and those with what was not."""
-    free = {index: plain_name(name) for index, name in enumerate(names) if index not in taken}
+    free = {index: _inner_name(name) for index, name in enumerate(names) if index not in taken}
     dislikes = [index for index, name in free.items() if _DISLIKED.fullmatch(name)]
     return [i for i, name in free.items() if _LIKED.fullmatch(name) and i not in dislikes], dislikes
 
 
-def _matching(names: Sequence[str], wanted: set[str]) -> list[int]:
-    return [index for index, name in enumerate(names) if plain_name(name) in wanted]
+def _matching(names: Sequence[str], *choices: set[str]) -> list[int]:
+    """Those in the first of the choices that has any. Whole names go before wrapped ones."""
+    for form, wanted in product((plain_name, _inner_name), choices):
+        if found := [index for index, name in enumerate(names) if form(name) in wanted]:
+            return found
+    return []
+
+
+def _inner_name(name: str) -> str:
+    return plain_name(_WRAPPERS.sub("", name))

@@ -1,25 +1,35 @@
-"""Finds the header among a table's first rows, as a person would. Needs no Spark."""
+"""Finds the header among a table's first rows, as a person would."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from statistics import median
 
-from sdams_spark.settings.inputs import Quoting
+from sdams_spark.common.errors import InputError
+from sdams_spark.settings.inputs import ReadOptions
 
 Cells = Sequence[str]
 NamesTest = Callable[[Cells], bool]
 """Whether a row names the columns that the caller is after."""
 
+SUBNAME = " > "
 MAX_TITLE_ROWS = 30
 _MAX_EXTRA_ROWS = 3
-_SEPARATORS = ",;\t|"
-_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?:[\r\n]|$)', re.IGNORECASE)
+BLANKS = " \t\r\n\v\f\xa0\ufeff\x1a"
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d.,:/ TZ+-]*(?:[AP]M|%)?")
 _NO_VALUE = re.compile(r"(?i).{0,3}$|#|(no|not|none|null|missing|unknown|unrated|undated)\b")
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')
+
+
+@dataclass(frozen=True)
+class Top:
+    """The rows before the first record, and the names that they give to the columns."""
+
+    names: tuple[str, ...]
+    rows: tuple[Cells, ...] = ()
+    subnames: tuple[str, ...] = ()
+    """From a survey's second header row, each as "Question > Comments"."""
 
 
 def plain_name(name: str) -> str:
@@ -32,47 +42,23 @@ def is_number_or_date(cell: str) -> bool:
 
 
 def filled(cells: Cells) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(bool(cell.strip(BLANKS)) for cell in cells)
 
 
-def split_records(
-    lines: Iterable[str], separator: str, quoting: Quoting = "double", strict: bool = False
-) -> Iterator[list[str]]:
-    """Each record's cells. A blank line is a record with none."""
-    csv.field_size_limit(2**31 - 1)
-    return csv.reader(
-        lines,
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if quoting == "none" else csv.QUOTE_MINIMAL,
-        escapechar="\\" if quoting == "backslash" else None,
-        strict=strict,
-    )
-
-
-def lines_of(text: str) -> io.StringIO:
-    return io.StringIO(text, newline="")
-
-
-def find_separator(
-    text: str, is_wanted: NamesTest, prefer_tab: bool = False, width: int = 0
-) -> str:
-    """The one that a `sep=` line declares, or else the one that best makes a table of the text.
-
-    `width` is the number of columns, for a text that has no header.
-    """
-    if declared := _DECLARED_SEPARATOR.match(text):
-        return declared[1]
-
-    def fit(separator: str) -> tuple[bool, bool, int]:
-        rows = list(islice(split_records(lines_of(text), separator), 2 * MAX_TITLE_ROWS))
-        if width:
-            return True, True, sum(len(row) == width for row in rows)
+def find_top(rows: Sequence[Cells], is_wanted: NamesTest, options: ReadOptions, where: str) -> Top:
+    if options.column_names and options.header_row is None:
+        return Top(options.column_names)
+    if options.header_row is None:
         at = find_header(rows, is_wanted)
-        header, below = rows[at], [row for row in rows[at + 1 :] if filled(row)]
-        is_even = sum(len(row) == len(header) for row in below) >= 0.8 * len(below)
-        return is_wanted(header), is_even and len(header) > 1, len(header)
-
-    return max("\t" + _SEPARATORS if prefer_tab else _SEPARATORS, key=fit)
+    elif not any(map(filled, rows[(at := options.header_row - 1) : at + 1])):
+        raise InputError(f"Row {options.header_row} of '{where}' is blank. Check --header-row.")
+    header, extra = rows[at], _count_extra_headers(rows[at], rows[at + 1 :])
+    questions: list[str] = list(accumulate(header, lambda before, name: name or before))
+    pairs = zip(questions, rows[at + 1] if extra else (), strict=False)
+    subnames = tuple(
+        q + SUBNAME + s if plain_name(s) not in ("", plain_name(q)) else "" for q, s in pairs
+    )
+    return Top(options.column_names or tuple(header), tuple(rows[: at + 1 + extra]), subnames)
 
 
 def find_header(rows: Sequence[Cells], is_wanted: NamesTest) -> int:
@@ -97,16 +83,16 @@ def find_header(rows: Sequence[Cells], is_wanted: NamesTest) -> int:
             below = [_width(rows[each]) for each in used[place:]]
             is_wider = width > widest and widest <= max(2, width / 2)
             is_header = is_wider and not is_settled and median(below or [0]) > widest
-        if is_header and not any(map(is_number_or_date, row)):
+        if is_header and not any(map(is_number_or_date, row)) and not _has_survey_mark(row):
             header = at
         widest = max(widest, width)
     return header
 
 
-def count_extra_headers(header: Cells, below: Sequence[Cells]) -> int:
+def _count_extra_headers(header: Cells, below: Sequence[Cells]) -> int:
     """How many rows under the header still describe the columns, as survey tools write them."""
     first = below[:_MAX_EXTRA_ROWS]
-    marked = [n for n, row in enumerate(first, 1) if any(map(_SURVEY_MARK.fullmatch, row))]
+    marked = [n for n, row in enumerate(first, 1) if _has_survey_mark(row)]
     if marked:
         return marked[-1]
     for count, row in enumerate(first):
@@ -116,19 +102,34 @@ def count_extra_headers(header: Cells, below: Sequence[Cells]) -> int:
 
 
 def _describes_columns(header: Cells, row: Cells, below: Sequence[Cells]) -> bool:
-    """Whether the row has different words over each of the columns of numbers and dates."""
-    if len(row) != len(header) or any(map(is_number_or_date, row)):
+    """Whether the row names the columns of numbers and dates, or those that have no name.
+
+    A review may have words there too: "Lovely stay,free,today".
+    """
+    if len(row) != len(header) or not filled(row) or any(map(is_number_or_date, row)):
         return False
-    words = {}
+    over_numbers = {}
     for at, cell in enumerate(row):
         values = [each[at] for each in below if len(each) == len(row) and each[at].strip()]
-        numbers = sum(map(is_number_or_date, values))
-        if numbers >= max(2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2):
-            words[cell.strip()] = plain_name(header[at])
-    words = {cell: name for cell, name in words.items() if not _NO_VALUE.match(cell)}
-    return len(words) > 1 or any(
-        cell.endswith("?") or (name and name in plain_name(cell)) for cell, name in words.items()
-    )
+        if sum(map(is_number_or_date, values)) >= max(
+            2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2
+        ):
+            over_numbers[cell.strip()] = plain_name(header[at])
+    if (
+        not row[0]
+        and "" in over_numbers
+        and any(c and not n for c, n in zip(row, header, strict=True))
+    ):
+        return True
+    words = {cell: name for cell, name in over_numbers.items() if not _NO_VALUE.match(cell)}
+    if any(cell.endswith("?") or plain_name(cell) == name for cell, name in words.items()):
+        return True
+    is_code = re.compile(r"[a-z]{1,3}\d+").fullmatch
+    return sum(bool(is_code(n) or (n and n in plain_name(c))) for c, n in words.items()) > 1
+
+
+def _has_survey_mark(row: Cells) -> bool:
+    return any(map(_SURVEY_MARK.fullmatch, row)) or ("Response" in row and not row[0])
 
 
 def _declares_separator(row: Cells) -> bool:

@@ -83,6 +83,11 @@ def _lists(objects: Sequence[Any], depth: int = 1) -> dict[str, list[Any]]:
 
 
 def _have_text(records: Sequence[Any], options: ReadOptions) -> bool:
-    objects = (each for each in records if isinstance(each, dict))
-    keys = {key for each in objects for key, value in each.items() if isinstance(value, str)}
-    return names_a_text_column(list(keys), options)
+    return names_a_text_column(list({key for each in records for key in _text_keys(each)}), options)
+
+
+def _text_keys(record: Any, depth: int = 1) -> Iterator[str]:
+    for key, value in record.items() if isinstance(record, dict) and depth < _MAX_KEY_DEPTH else ():
+        if isinstance(value, str):
+            yield key
+        yield from (f"{key}.{inner}" for inner in _text_keys(value, depth + 1))

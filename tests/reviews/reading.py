@@ -25,12 +25,14 @@ def saved(folder, name, content):
     return path
 
 
-def workbook(**sheets):
+def workbook(options=(), merged=(), **sheets):
     file = io.BytesIO()
-    options = {"strings_to_formulas": False, "default_date_format": "dd/mm/yyyy"}
+    options = {"strings_to_formulas": False, "default_date_format": "dd/mm/yyyy", **dict(options)}
     with xlsxwriter.Workbook(file, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
+            for cells in merged:
+                sheet.merge_range(cells, None)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row)
     return file.getvalue()

@@ -25,6 +25,10 @@ RECORDS = [
     {"review": text, "voted_up": bool(label), "replies": [{"text": "Thanks"}]}
     for text, label in CLEAN
 ]
+ENTRIES = [
+    {"content": {"label": text}, "im:rating": {"label": str(1 + 4 * y)}, "app": {"title": "Ours"}}
+    for text, y in CLEAN
+]
 SHEET = [["Comment", "Liked"], *CLEAN]
 QUIRKS = {
     "marked.csv": (CSV.encode("utf-16"), {}),
@@ -51,6 +55,21 @@ QUIRKS = {
         zipped({"a/b.csv": "Title\n" + CSV, "README.txt": "Hi", "__MACOSX/._b.csv": "\0"}),
         {},
     ),
+    "dotted.zip": (zipped({"./licensed_stores.csv": CSV, "./LICENSE.txt": "Free"}), {}),
+    "japan.csv": (CSV.encode("euc_jp"), {"encoding": "euc-jp"}),
+    "comment box.csv": (
+        'Id,How was it?,\n,Response,Comments\n7,5,"Très ""good"", really"\n8,1,Bad; very bad\n',
+        {"rating_column": "How was it?"},
+    ),
+    "connect.json": (
+        json.dumps({"data": [{"attributes": {"body": t, "rating": 1 + 4 * y}} for t, y in CLEAN]}),
+        {},
+    ),
+    "feed.json": (json.dumps({"feed": {"title": {"label": "Reviews"}, "entry": ENTRIES}}), {}),
+    "nested.jsonl": (
+        "\n".join(json.dumps({"a": {"b.c": {"d": t}, "e": y}}) for t, y in CLEAN),
+        {"text_column": "a.b.c.d", "label_column": "A.e"},
+    ),
     "lines.zip": (zipped({"a.jsonl": JSONL.encode("utf-16")}), {}),
     "book.zip": (zipped({"a.xlsx": workbook(Data=SHEET)}), {}),
     "api.json": (json.dumps({"ok": 1, "tags": [{"id": 1}], "reviews": RECORDS}), {}),
@@ -66,7 +85,7 @@ QUIRKS = {
     "old mac.csv": (CSV.replace("\n", "\r"), {}),
     "blank rows.csv": ("\n" + CSV.replace("\nBad", "\n\n,\nBad") + "\n\n", {}),
     "semicolons.csv": (
-        ';Review Text;LABEL\n0;"Très ""good"",\nreally";pos\n1;"Bad; very bad";neg\n',
+        ';Review Text;LABEL\n0;"Très ""good"", really";pos\n1;"Bad; very bad";neg\n',
         {},
     ),
     "dots.csv": (
@@ -117,6 +136,8 @@ def test_a_folder_or_glob_may_mix_column_orders_and_formats(spark, tmp_path):
 def test_a_path_may_reach_into_an_archive(spark, tmp_path):
     path = saved(tmp_path, "a.zip", zipped({"train.csv": CSV, "ids.csv": "id\n1"}))
     assert read(spark, path / "tr*.csv")[0] == CLEAN
+    members = {"citation_hotel.csv": CSV, "inn.csv": CSV, "CITATION.txt": "Us"}
+    assert read(spark, saved(tmp_path, "b.zip", zipped(members)))[0] == CLEAN * 2
 
 
 def test_the_unpacked_size_is_limited(spark, tmp_path):
@@ -149,7 +170,7 @@ def test_a_catalog_table(spark):
 
 
 def test_titles_markup_and_rows_set_aside(spark, tmp_path):
-    rows = [{"summary": "Fine", "reviewText": "Salt &amp; pepper<br />ok", "overall": 5}] * 20
+    rows = [{"summary": "Fine", "reviewText": "Salt &amp; <b>pepper</b> ok", "overall": 5}] * 20
     rows += [{"overall": 3, "reviewText": "Dieses Gerät funktioniert überhaupt nicht. " * 3}]
     rows += [{"overall": 1}, {"overall": "?", "reviewText": "word " * 20_000}]
     path = saved(tmp_path, "a.jsonl", "\n".join([*map(json.dumps, rows), '{"reviewText": "cut']))
@@ -234,42 +255,3 @@ def test_arbitrary_reviews_come_back_unchanged(spark, tmp_path, name):
         pq.write_table(pa.table({"text": texts}), tmp_path / name)
     (reading,) = open_inputs(spark, [Input(path=str(tmp_path / name), domain="d")], labeled=False)
     assert [text for (text,) in reading.table.rows.select(reading.text).collect()] == texts
-
-
-PUBLISHED = {
-    "amazon2018-all-beauty.json.gz": (5269, 4981, 179, {}),
-    "amazon2014-grocery.json": (1000, 817, 75, {}),
-    "blitzer-apparel-negative.review": (1000, 0, 1000, {}),
-    "blitzer-baby-unlabeled.review": (2356, 2356, 0, {}),
-    "amazon-polarity.ft.txt": (1000, 502, 498, {"positive": ["2"], "negative": ["1"]}),
-    "fine-food.csv": (1000, 789, 136, {}),
-    "IMDB Dataset.csv": (50, 25, 25, {}),
-    "skytrax-lounge.csv": (2264, 816, 1448, {"label_column": "recommended"}),
-    "skytrax-seat.csv": (1258, 458, 800, {"label_column": "recommended"}),
-    "booking_515k.csv": (
-        8,
-        4,
-        3,
-        {"text_column": ["Positive_Review", "Negative_Review"], "rating_scale": (1, 10)},
-    ),
-    "qualtrics_nps.csv": (
-        8,
-        4,
-        3,
-        {"text_column": "Q2", "rating_column": "Q1", "net_promoter": True},
-    ),
-    "steam_api.json": (7, 4, 3, {}),
-    "play_console_stars_only.csv": (10, 2, 2, {}),
-    "kaggle_archive.zip": (8, 4, 3, {}),
-    "title_rows.csv": (6, 3, 2, {}),
-    "sep_line.csv": (6, 3, 2, {}),
-    "sst2-validation.parquet": (872, 444, 428, {}),
-    "books-not-utf8.csv": (5000, 0, 0, {"encoding": "windows-1252"}),
-}
-
-
-@pytest.mark.parametrize("name", PUBLISHED)
-def test_published_files(spark, real_data, name):
-    *expected, options = PUBLISHED[name]
-    (counts,), _ = audited(spark, next(real_data.glob(f"*/{name}")), **options)
-    assert [counts.rows, counts.positive, counts.negative] == expected

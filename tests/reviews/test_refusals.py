@@ -25,6 +25,7 @@ REFUSED = {
     "stars.csv": ("text,stars\n,5\n,4\n", "no text in 'text'"),
     "blanks.csv": ("id,text\n1,fine\n" + "2,\n" * 3, "3 no text.*--max-bad-share 0.76"),
     "survey.csv": ("id,Q1\n1,It was a fine stay\n", "--text-column 'Q1'"),
+    "unnamed.csv": ("id,,Q1\n1,It was a very fine stay,All was well\n", "--text-column 'Q1'"),
     "cut.parquet": (b"PAR1 and no more", "not a whole Parquet"),
     "latin.csv": ("text\n" + "café\n" * 9, "--encoding"),
     "wide.csv": ("text,label\nfine,1\n".encode("utf-16-le"), "--encoding utf-16-le"),
@@ -56,6 +57,12 @@ def test_a_missing_path_or_table(spark, tmp_path):
     [
         ("reviewerID,reviewText,overall,summary", "reviewText,summary,overall"),
         ("rating,title,text,images,asin", "text,title,rating"),
+        (
+            "node.body,node.title,node.rating,reply.body,product.title",
+            "node.body,node.title,node.rating",
+        ),
+        ("Q1,Q2,Q3,Q1 > Title,Q2 > Comments,Q3 > Rating", "Q2 > Comments,Q3 > Rating"),
+        ("text,text.length,attributes.body,stars", "text,stars"),
         ("review_id,stars,useful,text", "text,stars"),
         (",Id,Score,Summary,Text", "Text,Summary,Score"),
         (
@@ -82,6 +89,7 @@ def test_usual_columns_need_no_flags(header, taken):
         ("text,review,label", "'text' and 'review'.*--text-column"),
         ("words,label", "'words', 'label'.*--text-column"),
         ("text,rating,recommended", "'rating' and 'recommended'.*--label-column"),
+        ("body,score,subreddit", "no column.*--label-column"),
         ("text,id", "no column.*--label-column"),
     ],
 )

@@ -46,6 +46,35 @@ def test_a_delta_table_is_its_live_rows(spark, tmp_path, properties):
     assert rows_of(spark, path) == reviews(range(11, 30)).to_pylist()
 
 
+def with_log_changed(path, change):
+    log = path / "_delta_log" / f"{0:020}.json"
+    actions = [json.loads(line) for line in log.read_text().splitlines()]
+    for action in actions:
+        change(action)
+    log.write_text("\n".join(map(json.dumps, actions)))
+
+
+def test_a_table_as_other_engines_leave_it(spark, tmp_path):
+    """Named as a partition is, with bare file names, a dropped mapping and a required field."""
+    path = tmp_path / "env=prod"
+    write_deltalake(path, reviews(range(5)))
+
+    def change(action):
+        if added := action.get("add"):
+            (path / added["path"]).rename(path / "20260101_abc")
+            added["path"] = "20260101_abc"
+        if metadata := action.get("metaData"):
+            schema = json.loads(metadata["schemaString"])
+            schema["fields"][-1]["type"]["fields"][0]["nullable"] = False
+            for number, field in enumerate(schema["fields"]):
+                field["metadata"] = {"delta.columnMapping.physicalName": f"col-{number}"}
+            metadata["schemaString"] = json.dumps(schema)
+
+    with_log_changed(path, change)
+    saved(path, "20251231_removed", (path / "20260101_abc").read_bytes())
+    assert rows_of(spark, path) == reviews(range(5)).to_pylist()
+
+
 def test_rows_that_a_deletion_vector_marks_are_left_out(spark, tmp_path):
     path = tmp_path / "my table"
     write_deltalake(path, reviews(range(6)), configuration={"delta.enableDeletionVectors": "true"})

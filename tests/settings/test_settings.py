@@ -29,7 +29,7 @@ def test_flags_win_over_an_inputs_settings_which_win_over_the_shared_ones(tmp_pa
     """
     (source,) = load(tmp_path, text, **{"read.title_column": "flag"}).labeled
     assert (source.encoding, source.text_column, source.title_column) == (
-        "ISO-8859-1",
+        "iso8859-1",
         ("own",),
         "flag",
     )

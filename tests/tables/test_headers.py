@@ -1,7 +1,10 @@
+from functools import partial
+
 import pytest
 
-from sdams_spark.reviews.formats.grids import find_top
 from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark.tables.columns import names_a_text_column
+from sdams_spark.tables.headers import find_top
 
 BELOW = "/Fine,5,2026-01-02/Poor,1,2026-01-03/Good,4,2026-01-04"
 
@@ -14,14 +17,19 @@ BELOW = "/Fine,5,2026-01-02/Poor,1,2026-01-03/Good,4,2026-01-04"
         ("Survey 7//Q1,Q2,Q3" + BELOW, "Q1", 3),
         ("Q1,Q2,Q3/Why?,How was it?," + BELOW, "Q1", 2),
         ("Q1,Q2,Q3/Reason,Score given,Start date" + BELOW, "Q1", 2),
+        ("Id,How was it?,/,Response,Comments/7,5,Fine/8,1,Poor", "Id", 2),
+        ("Id,Which?,/,Lounge,Wifi/7,,Wifi/8,Lounge,", "Id", 2),
         ("My export/review/Fine/Poor", "review", 2),
         # These only look like titles or further headers.
         ("text,rating,date/Fine,No rating,unknown" + BELOW, "text", 1),
         ("text,rating,date/Fine,#VALUE!,#NUM!" + BELOW, "text", 1),
+        ("text,price,date/Lovely stay,free,today" + BELOW, "text", 1),
+        ("text,rating,date/Lovely stay,rating to follow,last week" + BELOW, "text", 1),
         ("kind,message/comment,Great app/bug,It crashes", "kind", 1),
         ("review/Fine,really,fine/Poor,very,poor/So,so,so", "review", 1),
     ],
 )
 def test_the_header_is_found_and_no_review_is_taken_for_one(rows, first_name, before_the_records):
-    top = find_top([row.split(",") for row in rows.split("/")], ReadOptions(), "f")
+    has_text = partial(names_a_text_column, options=ReadOptions())
+    top = find_top([row.split(",") for row in rows.split("/")], has_text, ReadOptions(), "f")
     assert (top.names[0], len(top.rows)) == (first_name, before_the_records)

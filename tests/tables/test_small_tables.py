@@ -1,3 +1,5 @@
+import gzip
+
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from sdams_spark.common.errors import InputError
 from sdams_spark.tables.small_tables import read_small_table
 from sdams_spark.tables.spreadsheets import as_csv, as_xlsx
-from tests.reviews.reading import saved, workbook
+from tests.reviews.reading import saved, workbook, zipped
 
 WORDS = [
     {"term": "café", "polarity": "positive", "domain": ""},
@@ -43,7 +45,11 @@ def read(path):
 @pytest.mark.parametrize("name", SAVED)
 def test_a_table_as_people_save_it(tmp_path, name):
     content, lines = SAVED[name]
-    assert read(saved(tmp_path, name, content)) == list(zip(lines, WORDS, strict=True))
+    plain = saved(tmp_path, name, content)
+    archive = saved(tmp_path, "a.zip", zipped({f"./{name}": content, "README": "Hi"}))
+    packed = saved(tmp_path, "a.gz", gzip.compress(plain.read_bytes()))
+    for path in (plain, archive, archive / name, packed):
+        assert read(path) == list(zip(lines, WORDS, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +60,7 @@ def test_a_table_as_people_save_it(tmp_path, name):
         (b"term,polarity\ncaf\xe9,positive", "UTF-8"),
         (b"term,polarity\na,b\nc,d,e", "Line 3 .* more cells"),
         (b'term,polarity\n"a,b\nc,d', "Line 2 .* quote"),
+        (zipped({"a.csv": "term,polarity", "b.csv": "term,polarity"}), "several tables"),
     ],
 )
 def test_an_unclear_table_is_refused(tmp_path, content, cause):

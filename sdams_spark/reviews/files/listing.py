@@ -1,85 +1,60 @@
-"""Finds an input's files and their first bytes, all through Spark, so that any URI works."""
+"""Finds an input's files and their first bytes. Only what is not local costs a Spark job."""
 
+import io
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, groupby
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pyspark.errors import AnalysisException
-from pyspark.sql import Column, Row, SparkSession, Window
+from pyarrow import fs
+from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.spark.threads import side_by_side
-from sdams_spark.tables.charsets import decode, marked_encoding
+from sdams_spark.tables.files import HEAD_BYTES, HEAD_LINES, File, local_path, start_of
 
-HEAD_LINES, HEAD_LINE_BYTES = 200, 100_000
-_SMALL_FILE_BYTES = 2_000_000
-"""Below the least that Spark puts in one task, so such a file's lines stay in order."""
-_FILES_PER_JOB = 200
+_SMALL_FILE_BYTES, _FILES_PER_JOB = 2_000_000, 200
+_SKIPPED = re.compile(r"/(\.|_[^=/]*(/|$))|\._COPYING_$")
 
 
-@dataclass(frozen=True)
-class File:
-    """A file, or a `member` of the archive at `uri`. `start` has its first lines, cut short."""
-
-    uri: str
-    size: int
-    start: bytes = b""
-    stated_encoding: str = "UTF-8"
-    member: str | None = None
-
-    @property
-    def name(self) -> str:
-        return f"{self.uri}/{self.member}" if self.member else self.uri
-
-    @property
-    def encoding(self) -> str:
-        return marked_encoding(self.start) or self.stated_encoding
-
-    @cached_property
-    def head(self) -> str:
-        return decode(self.start, self.encoding, "replace")
-
-    @property
-    def lines(self) -> list[str]:
-        """Those of `head` that are not blank."""
-        return [line for line in re.split("[\r\n]", self.head) if line.strip()]
-
-
-def extension_of(name: str) -> str:
-    name = re.sub(r"\.(gz|bz2)$", "", name.rpartition("/")[2])
-    return name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def list_files(spark: SparkSession, path: str) -> dict[str, int]:
-    """The URI and size of each file under a path. Like Spark, it skips `_*` and `.*` files."""
-    reader = spark.read.format("binaryFile").option("recursiveFileLookup", True)
-    try:
-        files = reader.load(spark_path(path)).select("path", "length").collect()
-    except AnalysisException as error:
-        if error.getCondition() != "PATH_NOT_FOUND":
-            raise
-        raise InputError(f"'{path}' does not exist. Check the path.") from error
-    if not any(file.length for file in files):
+def list_files(spark: SparkSession, path: str, encoding: str) -> list[File]:
+    """The files under a path. Like Spark, it skips `_*` and `.*`; and Excel's lock files."""
+    if local := local_path(uri := uri_of(path)):
+        sizes = _local_sizes(Path(os.path.normpath(local)))
+    else:
+        reader = spark.read.format("binaryFile").option("recursiveFileLookup", True)
+        sizes = dict(map(tuple, reader.load(uri).select("path", "length").collect()))
+    files = [File(uri, size, b"", encoding) for uri, size in sorted(sizes.items()) if size]
+    if not (files := [file for file in files if "/~$" not in file.uri]):
         raise InputError(
             f"'{path}' is empty, or holds only files whose names start with '_' or '.', "
             "which Spark does not read."
         )
-    return {file.path: file.length for file in sorted(files) if file.length}
+    return files
 
 
-def spark_path(path: str) -> str:
-    """A local path made absolute, and escaped unless it is a glob. Others are left to Spark."""
+def _local_sizes(path: Path) -> dict[str, int]:
+    top = path if path.is_dir() else path.parent
+    wanted = fs.FileSelector(str(path), recursive=True) if path.is_dir() else [str(path)]
+    try:
+        found = fs.LocalFileSystem().get_file_info(wanted)
+    except OSError as error:
+        raise InputError(f"'{path}' cannot be read: {error}") from error
+    kept = (each for each in found if not _SKIPPED.search(f"/{Path(each.path).relative_to(top)}"))
+    return {f"file:{each.path}": each.size for each in kept if each.is_file}
+
+
+def uri_of(path: str) -> str:
+    """A local path or pattern made absolute. Others are left to Spark's default file system."""
     if urlsplit(path).scheme:
         return path
     local = Path(path).expanduser().absolute()
-    if local.exists():
-        return literal(f"file:{local}")
-    return f"file:{local}" if re.search(r"[*?\[{]", path) and not Path(path).is_absolute() else path
+    is_relative_glob = re.search(r"[*?\[{]", path) and not Path(path).is_absolute()
+    return f"file:{local}" if local.exists() or is_relative_glob else path
 
 
 def literal(uri: str) -> str:
@@ -96,29 +71,25 @@ def file_of_row() -> Column:
     return F.url_decode(F.replace(F.col("_metadata.file_path"), F.lit("+"), F.lit("%2B")))
 
 
-def read_starts(spark: SparkSession, sizes: Mapping[str, int], encoding: str) -> list[File]:
-    """Each file with its first bytes. Small files share a job."""
-    small = [uri for uri, size in sizes.items() if size < _SMALL_FILE_BYTES]
+def with_starts(spark: SparkSession, files: Sequence[File]) -> list[File]:
+    """Small files that are not local share a job."""
+
+    def read(group: Sequence[File]) -> list[tuple[str, bytes]]:
+        if group[0].is_local:
+            with group[0].open() as stream:
+                return [(group[0].uri, start_of(stream))]
+        is_whole = group[0].size < _SMALL_FILE_BYTES
+        texts = spark.read.text(paths_of(group), wholetext=is_whole, lineSep="\n")
+        rows = texts.select(file_of_row(), F.col("value").cast("binary").substr(1, HEAD_BYTES))
+        if is_whole:
+            return [(uri, start_of(io.BytesIO(start))) for uri, start in rows.collect()]
+        lines = b"\n".join(line for _, line in rows.take(HEAD_LINES))
+        return [(group[0].uri, start_of(io.BytesIO(lines)))]
+
+    far = [file for file in files if not file.is_local]
+    small = [file for file in far if file.size < _SMALL_FILE_BYTES]
     groups = [small[at : at + _FILES_PER_JOB] for at in range(0, len(small), _FILES_PER_JOB)]
-    groups += [[uri] for uri, size in sizes.items() if size >= _SMALL_FILE_BYTES]
-    starts = dict(chain(*side_by_side(spark, lambda uris: list(_starts(spark, uris)), groups)))
-    return [File(uri, size, starts.get(uri, b""), encoding) for uri, size in sizes.items()]
-
-
-def _starts(spark: SparkSession, uris: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-    def joined(rows: Iterator[Row] | list[Row]) -> bytes:
-        return b"\n".join(row.line for row in rows)
-
-    value = F.col("value").cast("binary")
-    # An even number of bytes is cut, so that UTF-16 stays in step.
-    line = F.substring(value, 1, HEAD_LINE_BYTES + F.octet_length(value) % 2).alias("line")
-    lines = spark.read.text(list(map(literal, uris)), lineSep="\n")
-    lines = lines.select(file_of_row().alias("file"), line)
-    if len(uris) == 1:
-        yield uris[0], joined(lines.take(HEAD_LINES))
-        return
-    number = F.row_number().over(Window.partitionBy("file").orderBy("order"))
-    ordered = lines.withColumn("order", F.monotonically_increasing_id())
-    first = ordered.withColumn("number", number).where(F.col("number") <= HEAD_LINES)
-    for uri, rows in groupby(first.orderBy("file", "number").collect(), lambda row: row.file):
-        yield uri, joined(rows)
+    groups += [[file] for file in far if file.size >= _SMALL_FILE_BYTES]
+    near = (read([file]) for file in files if file.is_local)
+    starts = dict(chain(*near, *side_by_side(spark, read, groups)))
+    return [replace(file, start=starts.get(file.uri, b"")) for file in files]

@@ -36,7 +36,8 @@ def read_delta(spark: SparkSession, root: str) -> Table:
 
 def _live_rows(spark: SparkSession, table: DeltaTable, root: str) -> Table:
     unknown = set(table.protocol().reader_features or ()) - _FEATURES
-    if table.metadata().configuration.get("delta.columnMapping.mode") == "id":
+    mapping = table.metadata().configuration.get("delta.columnMapping.mode", "none").lower()
+    if mapping == "id":
         unknown.add("column mapping by id")
     if unknown:
         raise InputError(f"The Delta table '{root}' uses {min(unknown)}. {_CURE}")
@@ -49,7 +50,11 @@ def _live_rows(spark: SparkSession, table: DeltaTable, root: str) -> Table:
     uris = [f"{root}/{path}" for path in paths]
 
     schema, partitions = json.loads(table.schema().to_json()), table.metadata().partition_columns
-    logical, physical = T.StructType.fromJson(schema), T.StructType.fromJson(_physical(schema))
+    # Physical names may be left over from a mapping that was dropped.
+    logical, physical = (
+        T.StructType.fromJson(each).toNullable()
+        for each in (schema, _physical(schema) if mapping == "name" else schema)
+    )
     stored = {f.name: p for f, p in zip(logical, physical, strict=True) if f.name not in partitions}
     reader = spark.read.schema(T.StructType(list(stored.values())))
     rows = (
@@ -66,17 +71,10 @@ def _live_rows(spark: SparkSession, table: DeltaTable, root: str) -> Table:
         rows = rows.join(F.broadcast(values), "file", "left")
     if "deletion_vector" in added.column_names and added["deletion_vector"].drop_null():
         rows = rows.join(_marked_rows(spark, table, added, root), ["file", "row"], "left_anti")
-    columns = [
-        (
-            f.name,
-            F.col("stored")[stored[f.name].name]
-            if f.name in stored
-            else F.col("partition")[f.name],
-        )
-        for f in logical
-    ]
+    found = {name: F.col("partition")[name] for name in partitions}
+    found |= {name: F.col("stored")[field.name] for name, field in stored.items()}
     # A cast gives nested fields their logical names.
-    typed = [(name, column.cast(logical[name].dataType)) for name, column in columns]
+    typed = [(field.name, found[field.name].cast(field.dataType)) for field in logical]
     return Table.of("delta", rows, typed, F.col("file"))
 
 
@@ -98,7 +96,7 @@ def _marked_rows(spark: SparkSession, table: DeltaTable, added: pa.Table, root: 
     if sum(vector["cardinality"] for vector in vectors) > MAX_MARKED_ROWS:
         raise InputError(
             f"The Delta table '{root}' marks over {MAX_MARKED_ROWS:,} rows as deleted. "
-            f"Compact it with OPTIMIZE. Or: {_CURE}"
+            f"Remove them with REORG TABLE ... APPLY (PURGE). Or: {_CURE}"
         )
     folder, marked = unquote(table.table_uri).rstrip("/"), []
     for batch in pa.RecordBatchReader.from_stream(table.deletion_vectors()):

@@ -1,74 +1,112 @@
-"""What CSV files and worksheets share: rows of cells, with a header somewhere near the top."""
+"""CSV files and worksheets: rows of cells, with a header somewhere near the top."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import IO
 
-from pyspark.sql import Column, DataFrame
+import pyarrow as pa
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.common.progress import log
-from sdams_spark.reviews.table import MALFORMED, Table, fields_of, is_not_blank
-from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark.reviews.files.contents import gather, scan
+from sdams_spark.reviews.table import MALFORMED, Table
+from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import names_a_text_column
-from sdams_spark.tables.headers import Cells, count_extra_headers, filled, find_header
-
-_LINE_END = ",\r"
+from sdams_spark.tables.delimited import find_dialect
+from sdams_spark.tables.files import HEAD_LINES, File
+from sdams_spark.tables.headers import BLANKS, Top, filled, find_header, find_top
+from sdams_spark.tables.workbooks import Workbook
 
 
 @dataclass(frozen=True)
-class Top:
-    """The names of the columns, and the rows that come before the first record."""
+class Grid:
+    """How one file is read, as its first rows show."""
 
-    names: tuple[str, ...]
-    rows: tuple[Cells, ...]
+    format: str
+    top: Top
+    rows: Callable[[File, IO[bytes]], Iterator[list[str]]]
+    counts_days_from_1904: bool = False
 
-    def log_skipped(self, where: str) -> None:
-        others = (row for row in self.rows if filled(row) and tuple(row) != tuple(self.names))
-        if skipped := [", ".join(filter(None, row))[:40] for row in others]:
-            log.info("%s: skipped the rows around the header: %s", where, listed(skipped))
-
-
-def find_top(rows: Sequence[Cells], options: ReadOptions, where: str) -> Top:
-    if options.column_names and options.header_row is None:
-        return Top(options.column_names, ())
-    if options.header_row is None:
-        at = find_header(rows, lambda names: names_a_text_column(names, options))
-    elif not any(map(filled, rows[(at := options.header_row - 1) : at + 1])):
-        raise InputError(f"Row {options.header_row} of '{where}' is blank. Check --header-row.")
-    end = at + 1 + count_extra_headers(rows[at], rows[at + 1 :])
-    return Top(options.column_names or tuple(rows[at]), tuple(rows[:end]))
+    def records(self, file: File, content: IO[bytes]) -> Iterator[list[str]]:
+        """Not blank rows, nor the top's, which joined files repeat. One cell may be a review."""
+        top = (self.top.names, *self.top.rows) if len(self.top.names) > 1 else ()
+        skipped = {"", *("".join(row).strip(BLANKS) for row in top)}
+        rows = islice(self.rows(file, content), len(self.top.rows), None)
+        return (row for row in rows if "".join(row).strip(BLANKS) not in skipped)
 
 
-def spread_cells(rows: DataFrame, names: Sequence[str], is_malformed: Column) -> DataFrame:
-    """From an array of cells in `value` to the columns that `grid_table` takes."""
-    fields = (
-        F.nullif(F.get("value", index), F.lit("")).alias(field)
-        for index, field in enumerate(fields_of(names))
-    )
-    return rows.select(*fields, "file", is_malformed.alias("is_malformed"))
+def read_delimited(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
+    return _tables(spark, files, [delimited_grid(file, source) for file in files])
 
 
-def grid_table(
-    format: str, rows: DataFrame, names: Sequence[str], above: Collection[Cells]
-) -> Table:
-    """`rows` has the fields, file and is_malformed. Blank rows go, and so do those like `above`.
+def read_workbooks(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
+    return _tables(spark, files, gather(spark, files, partial(_sheet_grid, source)))
 
-    Spark cannot skip a file's first rows. Matching them also drops the repeats in joined files.
-    """
-    fields = fields_of(names)
-    record = F.concat_ws(",", *fields)
-    # The first cell decides for nearly every row, without a copy of the record being made.
-    first = F.coalesce(*fields)
-    is_row = is_not_blank(first) | is_not_blank(F.concat_ws("", *fields))
-    if tops := [kept for cells in above if (kept := list(filter(None, cells[: len(fields)])))]:
-        is_row &= ~(
-            _is_among(first, (top[0] for top in tops)) & _is_among(record, map(",".join, tops))
+
+def delimited_grid(file: File, source: Input) -> Grid:
+    has_text = partial(names_a_text_column, options=source)
+    dialect = find_dialect(file, has_text, source.quoting, len(source.column_names))
+    top = find_top(dialect.first_rows(file), has_text, source, file.name)
+    return Grid("tsv" if dialect.separator == "\t" else "csv", top, dialect.rows)
+
+
+def _sheet_grid(source: Input, file: File, content: IO[bytes]) -> Grid:
+    """The sheet that --sheet names, or the only visible one that has reviews."""
+    book, where = Workbook(content.read(), file.name), f"'{file.name}'"
+    has_text = partial(names_a_text_column, options=source)
+    if source.sheet is None:
+        wanted = [name for name, is_visible in book.sheets.items() if is_visible]
+    else:
+        wanted = [n for n in book.sheets if n.strip().lower() == source.sheet.strip().lower()]
+        if not wanted:
+            raise InputError(f"{where} has no sheet {source.sheet!r}, but {listed(book.sheets)}.")
+    heads = {name: list(islice(book.rows(name), HEAD_LINES)) for name in wanted}
+    used = [name for name in heads if any(map(filled, heads[name]))]
+    if not used:
+        raise InputError(f"{where} is empty in the first {HEAD_LINES} rows of {listed(wanted)}.")
+    fitting = [name for name in used if has_text(heads[name][find_header(heads[name], has_text)])]
+    sheet, *others = fitting or used
+    if others:
+        raise InputError(
+            f"{where} has several sheets that could hold the reviews: {listed(fitting or used)}. "
+            f"Choose one, as in --sheet {sheet!r}."
         )
-    columns = [(name, F.col(field)) for name, field in zip(names, fields, strict=True)]
-    problem = F.when(F.col("is_malformed"), MALFORMED)
-    return Table.of(format, rows.where(is_row), columns, F.col("file"), problem, record)
+    top = find_top(heads[sheet], has_text, source, file.name)
+    rows = partial(_sheet_rows, sheet, len(top.names))
+    return Grid("excel", top, rows, book.counts_days_from_1904)
 
 
-def _is_among(value: Column, texts: Iterable[str]) -> Column:
-    return F.rtrim(value, F.lit(_LINE_END)).isin(list({text.rstrip(_LINE_END) for text in texts}))
+def _sheet_rows(sheet: str, width: int, file: File, content: IO[bytes]) -> Iterator[list[str]]:
+    for row in Workbook(content.read(), file.name).rows(sheet):
+        yield row if filled(row[width:]) else row[:width] + [""] * (width - len(row))
+
+
+def _tables(spark: SparkSession, files: Sequence[File], grids: Sequence[Grid]) -> list[Table]:
+    alike = defaultdict(list)
+    for file, grid in zip(files, grids, strict=True):
+        alike[grid.format, grid.top.names, grid.top.subnames, grid.counts_days_from_1904].append(
+            file
+        )
+    by_name = {file.name: grid for file, grid in zip(files, grids, strict=True)}
+    return [_table(spark, own, by_name) for own in alike.values()]
+
+
+def _table(spark: SparkSession, files: Sequence[File], grids: dict[str, Grid]) -> Table:
+    """Every value is a string. A record with too few or too many cells is malformed."""
+    first = grids[files[0].name]
+    names = first.top.names
+    if skipped := [row for row in first.top.rows if filled(row) and tuple(row) != names]:
+        starts = listed(", ".join(filter(None, row))[:40] for row in skipped)
+        log.info("%s: skipped the rows around the header: %s", files[0].name, starts)
+    rows = scan(spark, files, lambda f, c: grids[f.name].records(f, c), pa.list_(pa.string()))
+    columns = [(name, F.nullif(F.get("value", at), F.lit(""))) for at, name in enumerate(names)]
+    problem, record = F.when(F.size("value") != len(names), MALFORMED), F.concat_ws(",", "value")
+    table = Table.of(first.format, rows, columns, F.col("file"), problem, record)
+    return replace(
+        table, subnames=first.top.subnames, counts_days_from_1904=first.counts_days_from_1904
+    )

@@ -2,27 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, islice
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files.lines import read_lines, read_whole, refuse_large
-from sdams_spark.reviews.files.listing import HEAD_LINE_BYTES, File
-from sdams_spark.reviews.files.packed import in_batches
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
+from sdams_spark.reviews.files.contents import read_lines, scan
+from sdams_spark.reviews.table import MAX_RECORD_BYTES, Table, bounded_record
 from sdams_spark.settings.inputs import Input
+from sdams_spark.tables.files import HEAD_BYTES, File
 from sdams_spark.tables.json_documents import key_of_records, records_in
 
-MAX_DEPTH = 32
-MAX_KEYS = 5000
+MAX_DEPTH, MAX_KEYS, MAX_WHOLE_CHARS = 32, 5000, 200_000_000
 _FIRST_RECORDS = 20
 _NOT_A_NUMBER = r":\s*(NaN|-?Infinity)"
 """No JSON, but Python writes it. Of Spark's parsers, only `from_json` takes it."""
@@ -36,11 +34,10 @@ def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list
         (by_line if _has_a_record_a_line(file, source) else whole).append(file)
     tables = []
     if by_line:
-        lines = read_lines(spark, by_line, repair=False)
+        lines = read_lines(spark, by_line)
         tables.append(_inferred("jsonl", lines, by_line[0].name))
     if whole:
-        texts = read_whole(spark, whole)
-        records = texts.mapInArrow(partial(_split_documents, source), "value string, file string")
+        records = scan(spark, whole, partial(_split_document, source), pa.string())
         tables.append(_inferred("json", records, whole[0].name))
     return tables
 
@@ -53,8 +50,8 @@ def _has_a_record_a_line(file: File, source: Input) -> bool:
         return key_of_records(objects, source, file.name) is None
     if any(line.lstrip().startswith('"') for line in others) or first.rstrip().endswith(("{", "[")):
         return False
-    # Records too long to look at come in numbers. One such line alone is a document.
-    return bool(others) or len(file.start) < HEAD_LINE_BYTES
+    # A line too long to look at is a document, if the file is small enough for one.
+    return bool(others) or len(file.start) < HEAD_BYTES or file.size > MAX_WHOLE_CHARS
 
 
 def _first_objects(file: File) -> Iterator[dict[str, Any]]:
@@ -66,30 +63,27 @@ def _first_objects(file: File) -> Iterator[dict[str, Any]]:
                 yield found
 
 
-def _split_documents(source: Input, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        for text, file in zip(*batch.columns, strict=True):
-            refuse_large(name := file.as_py(), len(text.as_buffer()))
-            yield from in_batches(map(json.dumps, records_in(text.as_py(), source, name)), name)
-
-
-def _value() -> Column:
-    return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
+def _split_document(source: Input, file: File, content: IO[bytes]) -> Iterator[str]:
+    if len(text := file.as_text(content).read(MAX_WHOLE_CHARS + 1)) > MAX_WHOLE_CHARS:
+        raise InputError(
+            f"'{file.name}' can only be read in one piece, and has over {MAX_WHOLE_CHARS:,} "
+            "characters. Save it as JSON Lines, with a review on each line."
+        )
+    return map(json.dumps, records_in(text, source, file.name))
 
 
 def _inferred(format: str, records: DataFrame, file: str) -> Table:
     # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
-    schema = _infer_schema(records.select(_value().alias("value")), file)
+    schema = _infer_schema(records.select(bounded_record().alias("value")), file)
     record = F.from_json(
-        _value(),
+        bounded_record(),
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
     parsed, record = records.withColumn("record", record), F.col("record")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
-    problem = F.when(_value().isNull(), TOO_LARGE).when(is_corrupt, MALFORMED)
     columns = [(name, record[name]) for name in schema.names]
-    return Table.of(format, parsed, columns, F.col("file"), problem, F.col("value"))
+    return Table.of_records(format, parsed, columns, is_corrupt)
 
 
 def _infer_schema(records: DataFrame, file: str) -> T.StructType:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from sdams_spark.reviews.files.lines import read_lines
-from sdams_spark.reviews.files.listing import File
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, TOO_LARGE, Table
+from sdams_spark.reviews.files.contents import read_lines
+from sdams_spark.reviews.table import Table, bounded_record
 from sdams_spark.settings.inputs import Input
+from sdams_spark.tables.files import File
 
 _BLITZER_FIELDS = (
     "unique_id asin product_name product_type helpful rating title date reviewer "
@@ -17,38 +17,31 @@ _BLITZER_FIELDS = (
 
 
 def read_text(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
-    lines = read_lines(spark, files)
-    return _table("text", lines, [("text", _record())], F.lit(False))
+    columns = [("text", bounded_record())]
+    return [Table.of_records("text", _lines(spark, files), columns, F.lit(False))]
 
 
 def read_fasttext(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
-    label = F.nullif(F.regexp_extract(_record(), r"^\s*__label__(\S+)", 1), F.lit(""))
-    text = F.regexp_replace(_record(), r"^\s*__label__\S+\s?", "")
+    label = F.nullif(F.regexp_extract(bounded_record(), r"^\s*__label__(\S+)", 1), F.lit(""))
+    text = F.regexp_replace(bounded_record(), r"^\s*__label__\S+\s?", "")
     columns = [("label", label), ("text", text)]
     has_more_labels = text.startswith("__label__")
-    return _table("fasttext", read_lines(spark, files), columns, has_more_labels)
+    return [Table.of_records("fasttext", _lines(spark, files), columns, has_more_labels)]
 
 
 def read_blitzer(spark: SparkSession, files: Sequence[File], source: Input) -> list[Table]:
     """These files are not XML: they have no root, and bare `&` and control bytes."""
 
     def field(name: str) -> Column:
-        after = F.substring_index(_record(), f"<{name}>", -1)
+        after = F.substring_index(bounded_record(), f"<{name}>", -1)
         value = F.btrim(F.substring_index(after, f"</{name}>", 1), F.lit("\r\n"))
         return F.when(after.contains(f"</{name}>"), value)
 
-    records = read_lines(spark, files, separator="</review>")
+    records = _lines(spark, files, end="</review>")
     columns = [(name, field(name)) for name in _BLITZER_FIELDS.split()]
-    is_one_review = F.size(F.split(_record(), "</review_text>")) == 2
-    return _table("blitzer", records, columns, ~is_one_review)
+    is_one_review = F.size(F.split(bounded_record(), "</review_text>")) == 2
+    return [Table.of_records("blitzer", records, columns, ~is_one_review)]
 
 
-def _record() -> Column:
-    return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
-
-
-def _table(
-    format: str, records: DataFrame, columns: Sequence[tuple[str, Column]], is_malformed: Column
-) -> list[Table]:
-    problem = F.when(_record().isNull(), TOO_LARGE).when(is_malformed, MALFORMED)
-    return [Table.of(format, records, columns, F.col("file"), problem, F.col("value"))]
+def _lines(spark: SparkSession, files: Sequence[File], end: str | None = None) -> DataFrame:
+    return read_lines(spark, files, end).withColumn("value", F.make_valid_utf8("value"))

@@ -3,30 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files.archives import members_of, split_at_archive
+from sdams_spark.reviews.files.contents import gather
 from sdams_spark.reviews.files.lake_tables import delta_root
-from sdams_spark.reviews.files.listing import (
-    HEAD_LINES,
-    File,
-    extension_of,
-    list_files,
-    read_starts,
-)
-from sdams_spark.reviews.formats.delimited import find_dialect, read_delimited
+from sdams_spark.reviews.files.listing import list_files, with_starts
+from sdams_spark.reviews.formats.grids import delimited_grid, read_delimited, read_workbooks
 from sdams_spark.reviews.formats.json_records import read_json
 from sdams_spark.reviews.formats.line_formats import read_blitzer, read_fasttext, read_text
 from sdams_spark.reviews.formats.parquet import read_parquet
-from sdams_spark.reviews.formats.sheets import read_workbooks
 from sdams_spark.reviews.table import Table
 from sdams_spark.settings.inputs import Input
+from sdams_spark.tables.archives import members_of, split_at_archive
 from sdams_spark.tables.columns import names_a_text_column
-from sdams_spark.tables.workbooks import is_packed, starts_as_workbook
+from sdams_spark.tables.files import HEAD_LINES, File, extension_of
+from sdams_spark.tables.workbooks import EXTENSIONS, is_archive, is_workbook
 
 
 @dataclass(frozen=True)
@@ -45,14 +42,14 @@ READERS = {
     "tsv": Reader(read_delimited, ("tsv", "tab")),
     "json": Reader(read_json, ("json",)),
     "jsonl": Reader(read_json, ("jsonl", "ndjson"), ('{"',)),
-    "excel": Reader(read_workbooks, ("xlsx", "xlsm", "xlsb", "xls", "ods"), is_text=False),
+    "excel": Reader(read_workbooks, EXTENSIONS, is_text=False),
     "parquet": Reader(read_parquet, ("parquet", "pq"), ("PAR1",), is_text=False),
     "blitzer": Reader(read_blitzer, ("review",), ("<review>",)),
     "fasttext": Reader(read_fasttext, starts=("__label__",)),
     "text": Reader(read_text),
 }
 _BY_EXTENSION = {each: name for name, reader in READERS.items() for each in reader.extensions}
-_COLUMNAR = (*READERS["parquet"].extensions, "orc", "avro")
+_NEVER_IN_A_LAKE = {*_BY_EXTENSION, "txt", "zip"} - {*READERS["parquet"].extensions}
 _OTHER_ARCHIVES = ("tar", "tgz", "7z", "rar", "xz")
 
 
@@ -61,51 +58,40 @@ def read_tables(spark: SparkSession, source: Input) -> list[Table]:
     if source.format == "table":
         return [Table.of_frame("table", spark.read.table(source.path), F.lit(source.path))]
     path, member = split_at_archive(source.path)
-    sizes = list_files(spark, path)
-    columnar = [u for u in sizes if source.format == "parquet" or extension_of(u) in _COLUMNAR]
-    if root := delta_root(spark, path, columnar):
+    listed = list_files(spark, path, source.encoding)
+    suspects = [file.uri for file in listed if extension_of(file.uri) not in _NEVER_IN_A_LAKE]
+    if root := delta_root(spark, path, suspects):
         from sdams_spark.reviews.formats.delta import read_delta
 
         return [read_delta(spark, root)]
     groups = defaultdict(list)
-    for file in _files(spark, sizes, member, source):
+    for file in _files(spark, listed, member, source):
         if format := _format_of(file, source):
             groups[format, file.encoding, file.member is None].append(file)
     if not groups:
         raise InputError(f"'{source.path}' is empty: it has only blank lines.")
     tables = (READERS[format].read(spark, files, source) for (format, *_), files in groups.items())
-    return [table for each in tables for table in each]
+    return [replace(table, files=[file.uri for file in listed]) for table in chain(*tables)]
 
 
 def _files(
-    spark: SparkSession, sizes: dict[str, int], member: str | None, source: Input
+    spark: SparkSession, listed: list[File], member: str | None, source: Input
 ) -> list[File]:
     """The files and archive members, each with its first bytes unless its name says enough."""
-    sizes = {uri: size for uri, size in sizes.items() if "/~$" not in uri}  # Excel's lock files.
-    named = {uri for uri in sizes if _named_format(uri, source) == "parquet"}
-    files = [File(uri, size) for uri, size in sizes.items() if uri in named]
-    unclear = {uri: size for uri, size in sizes.items() if uri not in named}
-    archives: list[File] = []
-    for file in read_starts(spark, unclear, source.encoding):
-        is_archive = is_packed(file.start) and not _is_workbook(file)
-        (archives if is_archive or extension_of(file.uri) == "zip" else files).append(file)
-    if archives:
-        files += members_of(spark, archives, member, {*_BY_EXTENSION, "txt"})
-    return files
+    parquet = [file for file in listed if _named_format(file.uri, source) == "parquet"]
+    others = with_starts(spark, [f for f in listed if _named_format(f.uri, source) != "parquet"])
+    choose = partial(members_of, wanted=member, extensions={*_BY_EXTENSION, "txt"})
+    members = gather(spark, list(filter(is_archive, others)), choose)
+    return [*parquet, *(file for file in others if not is_archive(file)), *chain(*members)]
 
 
 def _named_format(name: str, source: Input) -> str | None:
     return source.format or _BY_EXTENSION.get(extension_of(name))
 
 
-def _is_workbook(file: File) -> bool:
-    is_named = extension_of(file.name) in READERS["excel"].extensions
-    return is_packed(file.start) and (is_named or starts_as_workbook(file.start))
-
-
 def _format_of(file: File, source: Input) -> str | None:
     """None for a file that is blank."""
-    if _is_workbook(file):
+    if is_workbook(file):
         return "excel"
     if extension_of(file.name) in _OTHER_ARCHIVES or file.start.startswith((b"\x1f\x8b", b"PK\3")):
         raise InputError(
@@ -134,7 +120,7 @@ def _format_by_content(file: File, source: Input) -> str:
             return name
     if re.match(r'\s*(\[\s*)?\{\s*"', file.head):
         return "json"
-    header = find_dialect(file, source)[0].names
+    header = delimited_grid(file, source).top.names
     if source.column_names or (len(header) > 1 and names_a_text_column(header, source)):
         return "tsv"
     is_plain = extension_of(file.name) in ("txt", "text", "")
