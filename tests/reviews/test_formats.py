@@ -170,7 +170,7 @@ def test_a_catalog_table(spark):
 
 
 def test_titles_markup_and_rows_set_aside(spark, tmp_path):
-    rows = [{"summary": "Fine", "reviewText": "Salt &amp; <b>pepper</b> ok", "overall": 5}] * 20
+    rows = [{"summary": "Fine", "reviewText": "Salt &amp; pepper<b>ok", "overall": 5}] * 20
     rows += [{"overall": 3, "reviewText": "Dieses Gerät funktioniert überhaupt nicht. " * 3}]
     rows += [{"overall": 1}, {"overall": "?", "reviewText": "word " * 20_000}]
     path = saved(tmp_path, "a.jsonl", "\n".join([*map(json.dumps, rows), '{"reviewText": "cut']))
