@@ -1,4 +1,4 @@
-"""The Python API: `fit` on Spark or pandas data, or `load` a store with no Java at all."""
+"""The Python API: `insights` and `fit` on Spark or pandas data, or `load` a store with no Java."""
 
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from sdams_spark.model.lexicon import Contribution, Explanation
 from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import APPLIED_READ_KEYS, ReadOptions
-from sdams_spark.settings.job import Settings, load_settings
+from sdams_spark.settings.job import ONLY_DOMAIN, Settings, load_settings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -39,9 +39,10 @@ __all__ = [
     "SdamsError",
     "Sentiment",
     "fit",
+    "insights",
     "load",
 ]
-_ONLY_DOMAIN = "reviews"
+_INSIGHTS_READ_KEYS = ("date_order", "rating_scale", "net_promoter", "positive", "negative")
 
 
 class Models:
@@ -131,18 +132,27 @@ class Models:
         domain_column: str | None = None,
         text_column: str | Sequence[str] | None = None,
         use_title: bool = True,
+        rating_column: str | None = None,
+        label_column: str | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> "Insights":
-        """What `sdams insights` finds: `summary`, `aspects`, `html` and `save(folder)`."""
-        from sdams_spark.insights.job import find_insights
-        from sdams_spark.spark.local_data import as_spark, session_for
-
-        given = {"by": by, "date_column": date_column, "period": period}
-        keys = self._settings.insights.model_dump() | {k: v for k, v in given.items() if v}
-        chosen = load_settings(None, {"insights": keys}).insights
-        how = self._how_to_read(domain, domain_column, text_column, use_title)
-        rows = as_spark(frame, session_for([frame]), wanted=(chosen.by, chosen.date_column))
-        settings = self._settings.model_copy(update={"insights": chosen})
-        return find_insights(*self._analysed(rows, *how), settings)
+        """What `sdams insights` finds: `html`, four tables, and `save(folder)`."""
+        if domain is None and domain_column is None and len(self.domains) == 1:
+            (domain,) = self.domains
+        own = self._settings
+        read = own.read.model_dump(include={*APPLIED_READ_KEYS, *_INSIGHTS_READ_KEYS})
+        kept = own.model_dump(include={"insights", "alerts", "limits", "seed"}) | {"read": read}
+        given = _insights_keys(
+            by,
+            date_column,
+            period,
+            domain_column,
+            text_column,
+            use_title,
+            rating_column,
+            label_column,
+        )
+        return _insights(frame, domain, self._models, kept | dict(settings or {}) | given)
 
     def _how_to_read(
         self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool
@@ -226,11 +236,63 @@ def fit(
         return Models(RunModels.load(opened, manifest, chosen.score), kept, chosen)
 
 
+def insights(
+    frame: "Data",
+    domain: str | None = None,
+    *,
+    by: str | None = None,
+    date_column: str | None = None,
+    period: str | None = None,
+    domain_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
+    use_title: bool = True,
+    rating_column: str | None = None,
+    label_column: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> "Insights":
+    """Do what `sdams insights` does with no store: learn from the text, and keep nothing."""
+    given = _insights_keys(
+        by, date_column, period, domain_column, text_column, use_title, rating_column, label_column
+    )
+    domain = domain or (None if domain_column else ONLY_DOMAIN)
+    return _insights(frame, domain, None, dict(settings or {}) | given)
+
+
+def _insights_keys(*values: Any) -> dict[str, Any]:
+    """The settings that the arguments of `insights` stand for, in their order."""
+    keys = [f"insights.{name}" for name in ("by", "date_column", "period")]
+    keys += [
+        f"read.{name}"
+        for name in ("domain_column", "text_column", "use_title", "rating_column", "label_column")
+    ]
+    return {
+        key: value
+        for key, value in zip(keys, values, strict=True)
+        if value is not None and value is not True
+    }
+
+
+def _insights(
+    frame: "Data", domain: str | None, models: RunModels | None, keys: Mapping[str, Any]
+) -> "Insights":
+    from sdams_spark.reviews.readings import open_frames
+    from sdams_spark.spark.local_data import as_spark, session_for
+    from sdams_spark.workflow.insights import insights_from
+
+    chosen = load_settings(None, keys)
+    if (domain is None) == (chosen.read.domain_column is None):
+        raise InputError("Give either a domain or a domain column.")
+    wanted = (chosen.insights.by, chosen.insights.date_column)
+    rows = as_spark(frame, session_for([frame]), wanted)
+    readings = open_frames({domain: rows} if domain else rows, chosen.read, labeled=False)
+    return insights_from(readings, models, chosen)
+
+
 def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "Data"]:
     """A table that has its own domain column goes under None."""
     if frames is None or isinstance(frames, Mapping):
         return frames or {}
-    return {None if options.domain_column else _ONLY_DOMAIN: frames}
+    return {None if options.domain_column else ONLY_DOMAIN: frames}
 
 
 @cache

@@ -44,7 +44,7 @@ def opened(file):
         yield page
         assert page.evaluate("window.broken") is None
 
-        backgrounds = set()
+        backgrounds = []
         for width, media, theme in (
             (WIDE, "screen", "light"),
             (NARROW, "screen", "dark"),
@@ -57,6 +57,7 @@ def opened(file):
             assert not page.locator("details:not([open])").count()
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert (page.evaluate(_CLIPPED) if media == "print" else serious_faults(page)) == []
-            backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
-        assert len(backgrounds) == 2, "There is a dark theme, and paper stays white."
+            backgrounds.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        light, dark, paper = backgrounds
+        assert dark != light and paper == "rgb(255, 255, 255)"
         assert (problems, set(requests)) == ([], {file.as_uri()})

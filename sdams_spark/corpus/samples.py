@@ -101,7 +101,7 @@ def collect_domains(
                 labeled["label"].to_numpy().astype(float),
                 unlabeled["text"].combine_chunks(),
                 whole.pairs if language in Relations.languages else whole.pairs[:0],
-                whole.words if is_main else _word_counts(rows["text"].combine_chunks(), language),
+                whole.words if is_main else word_counts(rows["text"].combine_chunks(), language),
                 counts.reviews,
                 language,
             )
@@ -109,7 +109,7 @@ def collect_domains(
     return domains
 
 
-def _word_counts(texts: pa.Array, language: str) -> pa.Table:
+def word_counts(texts: pa.Array, language: str) -> pa.Table:
     """The store has those of each domain's main language. For another, its sample's will do."""
     words, counts = count_words(current_spec(language), texts)
     table = pa.table({"term": words, "count": counts.astype(np.int64)})

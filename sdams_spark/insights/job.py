@@ -1,123 +1,85 @@
-"""The `insights` job: from reviews to counts on Spark, and from counts to a page on the driver."""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+"""The `insights` job: from a survey to counts on Spark, and from counts to a page on the driver."""
 
 import pandas as pd
-from pyspark.sql import functions as F
+import pyarrow.compute as pc
 
-from sdams_spark.aspects.analysis import read_for_analysis
+from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log, spark_step
-from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.insights.cells import commonest_topics, count_reviews, count_topics
-from sdams_spark.insights.examples import fetch_examples
-from sdams_spark.insights.groups_and_periods import OTHERS, carried_columns, place
-from sdams_spark.insights.page import render_insights
-from sdams_spark.insights.result import Insights
-from sdams_spark.insights.stats.counts import SIDES, Counts, with_totals
-from sdams_spark.insights.views import views_of
-from sdams_spark.learn.shares import estimate_share
-from sdams_spark.reviews.readings import Reading
-from sdams_spark.scoring.columns import with_sentiment
+from sdams_spark.insights import tables
+from sdams_spark.insights.findings import Findings
+from sdams_spark.insights.gathered import Gathered
+from sdams_spark.insights.page.content import render_page
+from sdams_spark.insights.page.notes import warnings_about
+from sdams_spark.insights.page.setting import Setting
+from sdams_spark.insights.plan import Plan
+from sdams_spark.insights.ratings import Ratings
+from sdams_spark.insights.result import TABLES, Insights
+from sdams_spark.insights.scan import scan
+from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.periods import PERIODS, first_day, fitting_period
+from sdams_spark.reviews.survey import Survey
+from sdams_spark.serving.mentions import theme_names
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.insights import Period
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.score import ScoreSettings
-from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.model_record import ModelRecord
 
-_VIEWED_GROUPS = 100
-"""How many groups, in all domains together, get a view of their own on the page."""
+MAX_CELLS = 200_000
 
 
 def find_insights(
-    readings: Sequence[Reading], models: RunModels, warehouse: Warehouse, settings: Settings
+    survey: Survey, models: RunModels, settings: Settings, is_stored: bool
 ) -> Insights:
-    carried = carried_columns(readings, settings.insights)
-    # A model's errors are known only for its plain decision between two classes.
-    plain = ScoreSettings(use_global_model=models.settings.use_global_model)
-    models = replace(models, settings=plain)
-    with Attempt(warehouse.store, "insights", settings.tag) as attempt:
-        analysis = read_for_analysis(readings, models, warehouse, attempt, settings, carried)
-        records = {name: models.stored(name).record for name in analysis.sizes}
-        placed = place(analysis.reviews, readings, settings.insights)
-        with spark_step("Scoring the reviews"):
-            scored = with_sentiment(placed.reviews, F.col("text"), F.col("domain"), models)
-            label = F.col("sentiment_label").alias("label")
-            labeled = scored.select("domain", "key", "group", "period", label)
-            labeled = analysis.keep(labeled, "labeled")
-        reviews = count_reviews(labeled)
-        judged = labeled.join(analysis.mentions(), ["domain", "key"], "inner")
-
-        log.info("Comparing groups and periods")
-        cells = analysis.keep(count_topics(judged), "topics")
-        topics, capped = commonest_topics(cells, settings.insights.max_topics)
-        counts = {name: Counts(_of(name, reviews), _of(name, topics)) for name in records}
-        views = [
-            view
-            for name, record in records.items()
-            for view in views_of(
-                name, counts[name], partial(with_shares, record), _VIEWED_GROUPS // len(records)
-            )
-        ]
-        examples = fetch_examples(judged, (each for view in views for each in view.subjects()))
-
-    chosen = settings.insights.model_copy(update={"period": placed.period})
-    notes = {
-        name: list(_notes(counts[name], records[name], analysis.unparsed.get(name), placed.period))
-        for name in records
+    """`is_stored` says whether the themes are those that `sdams themes` would give."""
+    period, ratings = choose_period(survey, settings.insights.period), Ratings.of(survey)
+    plans = {
+        name: Plan.of(found, period, theme_names(models, name), len(survey.domains))
+        for name, found in survey.domains.items()
     }
-    for name in capped:
-        if (kept := len(counts[name].all_topics)) < chosen.max_topics:
-            notes[name].append(
-                f"With so many groups and periods, only the {kept} commonest topics are counted. "
-                "A longer --period leaves room for more."
+    size = sum(each.reviews for each in survey.domains.values())
+    paths = ", ".join(dict.fromkeys(each.source.path for each in survey.readings))
+    with explained_read_failures(paths), spark_step(f"Reading {size:,} reviews"):
+        sums = scan(survey.reviews, size, plans, models, ratings, settings.seed)
+
+    log.info("Comparing themes, groups and periods")
+    findings = []
+    for number, (name, plan) in enumerate(plans.items()):
+        gathered = Gathered.of(sums.filter(pc.field("domain") == number), plan)
+        if gathered.counts.rows.reviews.sum():
+            findings.append(
+                Findings(name, plan, gathered, ratings.measure, settings.insights.max_topics)
             )
-    for name, sentences in notes.items():
-        for sentence in sentences:
-            log.warning("%s: %s", name, sentence)
-    page = render_insights(views, examples, notes, chosen, models.run)
-    summary, aspects = _tables(counts, records)
-    return Insights(summary, aspects, page)
+    if not findings:
+        raise InputError("The inputs hold no review with any text. Check --text-column.")
+    setting = Setting(survey, models, settings.insights, period, is_stored, alerts=[])
+    for each in findings:
+        for sentence in warnings_about(each, setting):
+            log.warning("%s: %s", each.domain, sentence)
+    found = {name: _of_all_domains(name, findings) for name in TABLES}
+    return Insights(**found, html=render_page(findings, setting))
 
 
-def _of(domain: str, cells: pd.DataFrame) -> pd.DataFrame:
-    return cells[cells["domain"] == domain].drop(columns="domain")
+def choose_period(survey: Survey, given: Period | None) -> Period:
+    """By default the one that suits the largest domain, or longer if there are too many cells."""
 
-
-def _notes(
-    counts: Counts, record: ModelRecord, unparsed: str | None, period: str | None
-) -> Iterator[str]:
-    reviews = counts.reviews
-    if unparsed:
-        yield f"There are no topics, since they need a parser. {unparsed}"
-    if record.recall is None:
-        yield "This model's errors are not known, so the shares are not corrected for them."
-    if silent := reviews["reviews"].sum() - reviews[SIDES].to_numpy().sum():
-        yield f"Reviews in which the model knows no word count on neither side: {silent:,}."
-    if period and (undated := reviews["reviews"][reviews["period"].isna()].sum()):
-        yield f"Reviews with no readable date count only in the totals: {undated:,}."
-    if OTHERS in counts.by_group.index:
-        yield (
-            f"The {len(counts.by_group) - 1:,} largest groups are named, and the rest are "
-            f"counted together as {OTHERS}."
+    def cells(period: Period) -> int:
+        return sum(
+            min(
+                own.reviews,
+                len({first_day(day, period) for day in own.days}) * max(len(own.groups.sizes), 1),
+            )
+            for own in survey.domains.values()
         )
 
-
-def _tables(
-    counts: Mapping[str, Counts], records: Mapping[str, ModelRecord]
-) -> Iterator[pd.DataFrame]:
-    """The summary, and the aspects."""
-    summary = {
-        name: with_shares(records[name], with_totals(own.reviews)).drop(columns=SIDES).round(4)
-        for name, own in counts.items()
-    }
-    aspects = {name: with_totals(own.topics, "topic") for name, own in counts.items()}
-    for tables in (summary, aspects):
-        yield pd.concat(tables, names=["domain"]).reset_index("domain").reset_index(drop=True)
+    largest = max(survey.domains.values(), key=lambda each: each.days.total())
+    allowed = [given] if given else PERIODS[PERIODS.index(fitting_period(largest.days)) :]
+    if chosen := next((period for period in allowed if cells(period) <= MAX_CELLS), None):
+        return chosen
+    raise InputError(
+        f"The reviews fall into more than {MAX_CELLS:,} pairs of a group and a period. "
+        "Choose a longer --period, or lower insights.max_groups."
+    )
 
 
-def with_shares(record: ModelRecord, tallies: pd.DataFrame) -> pd.DataFrame:
-    """Adds positive_share, low and high."""
-    share = estimate_share(record.recall, tallies["positive"], tallies["negative"])
-    return tallies.assign(positive_share=share.value, low=share.low, high=share.high)
+def _of_all_domains(table: str, findings: list[Findings]) -> pd.DataFrame:
+    parts = {each.domain: getattr(tables, table)(each) for each in findings}
+    return pd.concat(parts, names=["domain"]).reset_index("domain").reset_index(drop=True)

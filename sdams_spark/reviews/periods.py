@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date, timedelta
+from statistics import median
 from typing import get_args
 
 import numpy as np
@@ -46,7 +47,9 @@ def fitting_period(days: Mapping[date, int]) -> Period:
         return "month"
     ordinals, weights = [day.toordinal() for day in days], list(days.values())
     early, late = np.quantile(ordinals, [0.01, 0.99], weights=weights, method="inverted_cdf")
-    chosen = next((name for name, most in _UP_TO_DAYS.items() if late - early <= most), "month")
+    chosen: Period = next(
+        (name for name, most in _UP_TO_DAYS.items() if late - early <= most), "month"
+    )
 
     def volumes(period: Period) -> list[int]:
         sums = Counter[date]()
@@ -56,7 +59,7 @@ def fitting_period(days: Mapping[date, int]) -> Period:
         return list(sums.values())
 
     for longer in PERIODS[PERIODS.index(chosen) + 1 :]:
-        if np.median(volumes(chosen)) >= _USUAL_REVIEWS or len(volumes(longer)) < _FEWEST_PERIODS:
+        if median(volumes(chosen)) >= _USUAL_REVIEWS or len(volumes(longer)) < _FEWEST_PERIODS:
             break
         chosen = longer
     return chosen

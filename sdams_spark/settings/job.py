@@ -19,6 +19,8 @@ from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
 
 INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
+ONLY_DOMAIN = "reviews"
+"""For data that is given with no domain."""
 
 
 class Settings(Section):
@@ -84,7 +86,10 @@ class Settings(Section):
         if not isinstance(values, dict) or not isinstance(read := values.get("read", {}), dict):
             return values
         lists = (key for key in INPUT_KEYS if isinstance(values.get(key), list | tuple))
-        return values | {key: [_as_input(each, read) for each in values[key]] for key in lists}
+        inputs = {key: [_as_input(each, read) for each in values[key]] for key in lists}
+        if "input" in inputs and not values.get("store"):  # With no models, any name will do.
+            inputs["input"] = list(map(_with_a_domain, inputs["input"]))
+        return values | inputs
 
 
 def load_settings(config: str | Path | None, overrides: Mapping[str, Any]) -> Settings:
@@ -138,6 +143,13 @@ def _as_input(written: Any, read: dict[str, Any]) -> Any:
     if {"rating_column", "label_column"} & set(written):
         overruled |= {"rating_column", "label_column"}
     return {key: value for key, value in read.items() if key not in overruled} | written
+
+
+def _with_a_domain(given: Any) -> Any:
+    is_nameless = (
+        isinstance(given, dict) and not given.get("domain") and given.get("domain_column") is None
+    )
+    return given | {"domain": ONLY_DOMAIN} if is_nameless else given
 
 
 def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:

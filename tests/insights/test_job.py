@@ -1,169 +1,150 @@
-import csv
-import io
+import json
 import re
-import shutil
-from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
-import sdams_spark.api
-from sdams_spark.cli import sample
-from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.insights.job import find_insights
-from sdams_spark.reviews.readings import open_frames
-from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark import api
+from sdams_spark.common.errors import InputError
+from sdams_spark.insights.output import refuse_clash
+from sdams_spark.insights.scan import _copies
+from sdams_spark.settings.inputs import Input
 from sdams_spark.settings.job import load_settings
-from tests.browser import HOSTILE, needs_browser, opened
-from tests.helpers import open_store, write_jsonl
-
-FORMULA = "=1+1"
-REMARK = "The kettle is superb and wonderful <img/src=x onerror=window.broken=1>"
+from tests.helpers import write_jsonl
 
 
-@pytest.fixture(scope="module")
-def reviews():
-    """The demo's kitchen, whose Harbour has trouble with lids from September on; and some films."""
-    kitchen, films = (
-        pd.read_csv(io.StringIO(sample.as_csv(name))) for name in ("kitchen", "films")
-    )
-    rows = pd.concat(
-        [kitchen.assign(kind="kitchen"), films[:30].assign(kind="films")], ignore_index=True
-    )
-    rows["shop"] = rows["shop"].replace({"Market": HOSTILE, "Old Town": FORMULA})
-    rows.loc[:2, "date"] = ["last week", None, "2025-02-30"]
-    rows.loc[3:7, ["shop", "text"]] = [" ", REMARK]
-    return rows
+def content_of(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
 
 
-@pytest.fixture(scope="module")
-def store(trained, tmp_path_factory):
-    return shutil.copytree(trained, tmp_path_factory.mktemp("insights") / "store")
+def test_the_tables_have_their_columns(output):
+    headers = {file.name: file.read_text().partition("\n")[0] for file in output.glob("*.csv")}
+    assert headers == {
+        "summary.csv": "domain,group,period,reviews,positive_share,low,high",
+        "aspects.csv": "domain,group,period,topic,positive,negative",
+        "themes.csv": "domain,group,theme,reviews,praised,criticised,impact,impact_low,impact_high",
+        "changes.csv": "domain,group,theme,side,start,end,before,after",
+    }
 
 
-@pytest.fixture(scope="module")
-def output(sdams, store, reviews):
-    reviews.to_csv(file := store.parent / "reviews.csv", index=False)
-    flags = ["--domain-column", "kind", "--by", "shop", "--date-column", "date"]
-    sdams("insights", "--store", store, "--input", file, "--output", store.parent / "out", *flags)
-    return store.parent / "out"
-
-
-def table(file):
-    rows = pd.read_csv(file, keep_default_na=False, na_values={"positive_share": ""})
-    return rows[rows["domain"] == "kitchen"].set_index(["group", "period"]).sort_index()
-
-
-def test_the_summary_counts_every_review_and_finds_the_true_shares(output, reviews):
-    header = (output / "summary.csv").read_text().partition("\n")[0]
-    assert header == "domain,group,period,reviews,positive_share,low,high"
+def test_the_summary_counts_every_review_and_finds_the_true_shares(table, reviews):
     kitchen = reviews[reviews["kind"] == "kitchen"]
-    group = kitchen["shop"].replace({" ": "(blank)", FORMULA: f"'{FORMULA}"})
+    group = kitchen["shop"].replace({" ": "(blank)", "=1+1": "'=1+1", "HARBOUR": "Harbour"})
     month, everything = kitchen["date"][3:].str[:8] + "01", pd.Series("", kitchen.index)
     expected = pd.concat(
         (kitchen["rating"] > 3).groupby([groups, periods]).agg(["size", "mean"])
         for groups in (everything, group)
         for periods in (everything, month)
     ).sort_index()
-    summary = table(output / "summary.csv")
+    summary = table("summary", "group", "period")
     assert summary["reviews"].to_dict() == expected["size"].to_dict()
-    large = summary["reviews"] >= 30
+    large = summary["reviews"] >= 100
     assert expected["mean"][large].between(summary["low"][large], summary["high"][large]).all()
-
-
-def test_topics_count_reviews_and_their_parts_add_up(output, reviews):
-    with (output / "aspects.csv").open() as file:
-        assert next(csv.reader(file)) == [
-            "domain",
-            "group",
-            "period",
-            "topic",
-            "positive",
-            "negative",
-        ]
-    lids = table(output / "aspects.csv").query("topic == 'lid'")
-    total, by_group = lids.loc["", ""], lids.xs("", level="period").drop("")
-    assert by_group["negative"].sum() == total["negative"]
-    naming = reviews[(reviews["kind"] == "kitchen") & reviews["text"].str.contains("lid")]
-    assert total["negative"] == pytest.approx((naming["rating"] < 3).sum(), rel=0.15)
-    assert total["positive"] == pytest.approx((naming["rating"] > 3).sum(), rel=0.15)
-
-
-@needs_browser
-def test_in_a_browser(output):
-    with opened(output / "index.html") as page:
-        page.select_option("#domain", "kitchen")
-        view = page.locator(".view:visible")
-        sections = view.locator("section").evaluate_all("all => all.map(each => each.className)")
-        assert sections == ["overall", "topics", "groups", "time", "reasons"]
-        assert "no readable date count only in the totals: 3" in view.inner_text()
-        assert (
-            view.locator(".news")
-            .first.inner_text()
-            .startswith("Complaints about lid rose for Harbour from September 2025 on")
-        )
-        assert view.locator(".news").count() == 1
-        assert "lid" in view.locator(".reasons blockquote").first.inner_text()
-        assert view.locator(".chart .bars .point").count() >= 10
-        assert view.locator(".groups .chart .point").count() == 4
-        assert view.locator(".time .chart .point").count() == 12
-
-        names = view.locator(".groups tbody th")
-        assert names.all_inner_texts()[0] == HOSTILE and names.all_inner_texts()[-1] == "(blank)"
-        view.locator(".groups").get_by_role("button", name="Reviews").click()
-        sizes = list(map(int, view.locator(".groups tbody td:nth-child(5)").all_inner_texts()))
-        assert sizes == sorted(sizes, reverse=True) and len(sizes) == 5
-
-        page.select_option("#group", "(blank)")
-        assert REMARK in view.inner_text() and "too few reviews" in view.inner_text()
-
-
-def test_a_language_with_no_parser_still_gets_its_shares(spark, store, reviews):
-    models = sdams_spark.api.load(store)._models
-    films = models.by_domain["films"]
-    german = replace(films, record=films.record.model_copy(update={"language": "de"}))
-    frame = spark.createDataFrame(reviews[reviews["kind"] == "films"][["text", "shop"]])
-    found = find_insights(
-        open_frames({"films": frame}, ReadOptions(), labeled=False),
-        replace(models, by_domain={"films": german}),
-        Warehouse(spark, open_store(store)),
-        load_settings(None, {"insights.by": "shop", "insights.max_groups": 2}),
+    assert summary["positive_share"][large].tolist() == pytest.approx(
+        expected["mean"][large].tolist(), abs=0.06
     )
-    assert found.aspects.empty and re.search("no topics.*is in German", found.html)
-    assert len(found.summary) == 4 and "(smaller groups)" in set(found.summary["group"])
-    assert found.summary["reviews"][0] == found.summary["reviews"][1:].sum() == 30
-    assert found.summary["positive_share"].between(0, 1).all()
 
 
-def test_the_rarest_topics_go_when_the_cells_would_not_fit(spark, monkeypatch):
-    monkeypatch.setattr("sdams_spark.insights.cells.MAX_TOPIC_CELLS", 5)
-    sizes = {("a", "bed"): 9, ("a", "tap"): 5, ("a", "rug"): 1, ("b", "bed"): 1}
-    rows = [
-        (domain, group, topic, size, 0) for (domain, topic), size in sizes.items() for group in "xy"
-    ]
-    cells = spark.createDataFrame(
-        pd.DataFrame(rows, columns=["domain", "group", "topic", "positive", "negative"])
+def test_themes_count_reviews_and_their_parts_add_up(table, reviews):
+    naming = reviews[(reviews["kind"] == "kitchen") & reviews["text"].str.contains(r"\blid\b")]
+    lids = table("themes", "theme", "group").loc["lid"]
+    assert lids["reviews"][""] == lids["reviews"].drop("").sum() == len(naming)
+    assert lids["criticised"][""] == pytest.approx((naming["rating"] < 3).sum(), rel=0.15)
+    assert lids["praised"][""] == pytest.approx((naming["rating"] > 3).sum(), rel=0.15)
+    totals = table("aspects", "topic", "period", "group").loc["lid", ""]
+    assert totals["negative"].to_dict() == lids["criticised"].to_dict()
+
+
+def test_the_planted_trouble_is_the_one_change(table):
+    (change,) = table("changes").itertuples(index=False)
+    assert change[1:6] == ("Harbour", "lid", "negative", "2025-09-01", "")
+    lids = table("aspects", "topic", "group", "period").loc["lid", "Harbour"]["negative"]
+    reviews = table("summary", "group", "period").loc["Harbour"]["reviews"]
+    assert change.after == pytest.approx(
+        lids["2025-09":].sum() / reviews["2025-09":].sum(), abs=1e-4
     )
-    counts, capped = cells.commonest_topics(cells, limit=10)
-    assert (list(counts["topic"]), capped) == (["bed"] * 4, {"a"})
+
+
+def test_ratings_from_python_on_a_page_with_no_text(output, trained, reviews):
+    rows = reviews.query("kind == 'kitchen'")[8:]
+    has_lid = rows["text"].str.contains(r"lid (?:is|was very) (?:terrible|awful|poor|bad|flimsy)")
+    rows = rows.assign(score=np.where(has_lid, 0, 10)).set_index("shop")
+    keys = {"read.net_promoter": True, "insights.quotes": False, "insights.max_groups": 2}
+    keys["themes"] = str(output.parent / "themes.csv")
+    found = api.load(trained).insights(
+        rows, "kitchen", by="shop", rating_column="score", settings=keys
+    )
+
+    assert list(found.summary["group"]).count("(smaller groups)") == 1 and len(found.summary) == 4
+    assert found.summary["positive_share"][0] == pytest.approx(1 - has_lid.mean(), abs=0.002)
+    first = found.themes.iloc[0]
+    assert (
+        first["theme"] == "lid"
+        and first["impact_low"] < 200 * has_lid.mean() < first["impact_high"]
+    )
+    assert content_of(found.html)["domains"][0]["measure"]["name"] == "Net Promoter score"
+    assert not any(text[:40] in found.html for text in rows["text"])
+
+
+def test_a_large_input_is_counted_whole_and_quoted_in_part(spark, reviews, monkeypatch):
+    monkeypatch.setattr("sdams_spark.insights.plan.MAX_SAMPLED", 200)
+    monkeypatch.setattr("sdams_spark.insights.page.content._REVIEW_BYTES", 30_000)
+    texts = [*reviews["text"][8:500], "<br>"]
+    found = api.insights(texts)
+    (domain,) = content_of(found.html)["domains"]
+    assert found.summary[["domain", "reviews"]].to_numpy().tolist() == [["reviews", 492]]
+    assert domain["isSample"] and 20 < len(domain["sample"]) < 100
+    assert all(texts[each["row"] - 1] == each["text"] for each in domain["sample"])
+
+
+def test_a_copy_is_a_long_text_again_in_its_cell_unless_it_is_a_stock_answer():
+    rows = [(1, 0, True)] * 3 + [(1, 1, True)] + [(2, 0, False)] * 2
+    rows += [(3, period, True) for period in (0, 0, 1, 2)]
+    reviews = pd.DataFrame(rows, columns=["key", "period", "is_long"])
+    reviews = reviews.assign(group=0, reading=0, position=reviews.index)
+    assert _copies(reviews, "period").tolist() == [3, 0, 0, 1, 1, 1, 1, 1, 1, 1]
+
+
+def test_an_input_needs_a_domain_only_with_a_store():
+    assert load_settings(None, {"input": ["a.csv"]}).input[0].domain == "reviews"
+    with pytest.raises(InputError, match="needs a domain"):
+        load_settings(None, {"input": ["a.csv"], "store": "store"})
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (["--by", "branch"], "column 'branch'"),
+        (["--rating-column", "stars"], "column 'stars'"),
         (["--period", "week"], "--period needs dates"),
         (["--date-column", "day"], "--date-order"),
     ],
 )
-def test_refusals(sdams, store, tmp_path, flags, message):
+def test_refusals(sdams, tmp_path, flags, message):
     file = write_jsonl(tmp_path / "rows.jsonl", [{"text": "Good.", "day": "01/02/2026"}])
-    call = ["--store", store, "--input", f"kitchen={file}", "--output", tmp_path / "out"]
+    call = ["--input", file, "--output", tmp_path / "out"]
     assert message in sdams("insights", *call, *flags, code=2).err
 
 
-def test_an_input_is_never_replaced(sdams, store, tmp_path):
-    (file := tmp_path / "summary.csv").write_text("text\nGood.\n")
-    call = ["--store", store, "--input", f"kitchen={file}", "--output", tmp_path]
-    assert "is an input" in sdams("insights", *call, code=2).err
-    assert file.read_text() == "text\nGood.\n"
+@pytest.mark.parametrize(
+    ("given", "output", "message"),
+    [
+        ("data/summary.csv", "data", "would be replaced"),
+        ("link/summary.csv", "data", "would be replaced"),
+        ("data/summary.csv", "link", "would be replaced"),
+        ("data", "link/out", "would take in"),
+        ("data/*.csv", "data", "would take in"),
+        ("data/*.csv", "data/out", None),
+        ("data", "data/_out", None),
+        ("data/summary.csv", ".", None),
+    ],
+)
+def test_the_output_stays_clear_of_the_inputs(tmp_path, given, output, message):
+    write_jsonl(tmp_path / "data/summary.csv", [])
+    (tmp_path / "link").symlink_to("data")
+    call = f"file:{tmp_path / output}", [Input(path=str(tmp_path / given), domain="d")]
+    if message is None:
+        return refuse_clash(*call)
+    with pytest.raises(InputError, match=message):
+        return refuse_clash(*call)

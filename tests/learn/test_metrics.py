@@ -5,7 +5,6 @@ from sklearn import metrics
 
 from sdams_spark.learn.calibration import fit_slope, outlook
 from sdams_spark.learn.metrics import NO_LABEL, Histogram, calibration_error, measure
-from sdams_spark.learn.shares import estimate_share
 
 
 def measured(scores, actual, predicted, seed=0):
@@ -70,8 +69,6 @@ def test_a_planted_share_and_recalls_are_recovered_without_labels(share):
     assert found.recall == pytest.approx(
         [said[is_positive].mean(), 1 - said[~is_positive].mean()], abs=0.02
     )
-    counted = estimate_share(found.recall, said.sum(), (~said).sum())
-    assert counted.value == pytest.approx(found.positive_share, abs=0.001)
 
 
 @pytest.mark.parametrize("log_odds", [[], [0] * 500, [7], [40] * 500, [-60, 60] * 50])

@@ -53,10 +53,23 @@ def test_aspects_come_from_the_kept_parses(sdams, store, tmp_path):
 
 
 def test_insights(sdams, store, tmp_path):
+    before = sorted(store.rglob("*"))
     flags = ["--by", "shop", "--date-column", "date", "--period", "quarter", "--output", tmp_path]
     sdams("insights", "--store", store, "--input", KITCHEN, "--input", HOTELS, *flags)
-    assert_same_table(tmp_path / "summary.csv", "summary.csv")
-    assert_same_table(tmp_path / "aspects.csv", "topics.csv")
+    assert sorted(store.rglob("*")) == before
+
+    now, then = (pd.read_csv(folder / "summary.csv") for folder in (tmp_path, RELEASE))
+    assert list(now) == list(then)
+    pd.testing.assert_frame_equal(now.loc[:, :"reviews"], then.loc[:, :"reviews"])
+    assert now["positive_share"].between(then["low"], then["high"]).all()
+    assert (now["positive_share"] - then["positive_share"])[
+        then["reviews"] >= 100
+    ].abs().max() < 0.05
+
+    now, then = pd.read_csv(tmp_path / "aspects.csv"), pd.read_csv(RELEASE / "topics.csv")
+    assert now.dtypes.equals(then.dtypes)
+    cells = ["domain", "group", "period"]
+    assert set(map(str, now[cells].to_numpy())) >= set(map(str, then[cells].to_numpy()))
 
 
 def test_appending_the_same_reviews_adds_none_and_keeps_the_users_words(sdams, store):

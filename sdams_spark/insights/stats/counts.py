@@ -1,74 +1,91 @@
-"""One domain's counts as the cluster hands them over, and their sums."""
+"""One domain's counts, by cell: the reviews of one group in one period."""
 
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
-EVERYONE = ""
-"""In place of a group's name: all of the domain's reviews."""
-SIDES = ["positive", "negative"]
-TALLIES = ["reviews", *SIDES]
+from sdams_spark.learn.share_estimate import Share, estimate_share
+from sdams_spark.reviews.groups import EVERYONE
+
+SIDES = ("positive", "negative")
+PRAISE, COMPLAINT = range(2)
+"""Their places in `SIDES`."""
+UNDATED = -1
+
+
+class Tallies(NamedTuple):
+    """Numbers of reviews, for each cell."""
+
+    reviews: NDArray
+    judged: NDArray
+    """Those that are positive or negative."""
+    positive: NDArray
+    said: NDArray
+    """(cells, themes, SIDES): those that praise each theme, and those that complain of it."""
 
 
 @dataclass(frozen=True)
 class Counts:
-    """A review is in one group and one period, which is null if it has no date."""
-
-    reviews: pd.DataFrame
-    """group, period, and the `TALLIES`. A review with no opinion is on neither side."""
-    topics: pd.DataFrame
-    """group, period, topic, and how many reviews praise it and criticise it."""
-
-    @cached_property
-    def by_group(self) -> pd.DataFrame:
-        """The largest first; no rows if the reviews are not grouped."""
-        sums = self.reviews[self.reviews["group"] != EVERYONE].groupby("group")[TALLIES].sum()
-        return sums.sort_values("reviews", ascending=False, kind="stable")
+    groups: list[str]
+    """`EVERYONE` alone if the reviews are not grouped."""
+    periods: list[date]
+    themes: list[str]
+    group: NDArray
+    period: NDArray
+    """Each cell's places in `groups` and `periods`; the latter may be `UNDATED`."""
+    rows: Tallies
+    """Every row counts in these, which are the figures that are shown."""
+    distinct: Tallies
+    """Copies count once in these, which decide what is beyond chance."""
+    share_sums: NDArray
 
     @property
-    def groups(self) -> list[str]:
-        return [EVERYONE, *self.by_group.index]
+    def is_grouped(self) -> bool:
+        return self.groups != [EVERYONE]
+
+    def cells(self, group: int | None = None, periods: range | None = None) -> NDArray:
+        """The numbers of the cells in a group and in some periods; None means all."""
+        cells = np.arange(len(self.group)) if group is None else self._cells_of[group]
+        if periods is None:
+            return cells
+        return cells[(self.period[cells] >= periods.start) & (self.period[cells] < periods.stop)]
+
+    def by_group(self, values: NDArray, cells: NDArray | None = None) -> NDArray:
+        """The sums of (cells, ...) values, as (groups, ...)."""
+        cells = self.cells() if cells is None else cells
+        return sum_by(self.group[cells], values[cells], len(self.groups))
+
+    def by_period(self, values: NDArray, group: int | None = None) -> NDArray:
+        cells = self.cells(group, range(len(self.periods)))
+        return sum_by(self.period[cells], values[cells], len(self.periods))
 
     @cached_property
-    def periods(self) -> list[date]:
-        return list(self.by_period(EVERYONE).index)
+    def share_terms(self) -> NDArray:
+        """(cells, ...): what to add up for `share`."""
+        return np.c_[self.rows.reviews, self.distinct.reviews, self.share_sums]
 
-    def reviews_in(self, group: str) -> pd.DataFrame:
-        return self._within(self.reviews, self._review_rows, group)
-
-    def topics_in(self, group: str) -> pd.DataFrame:
-        return self._within(self.topics, self._topic_rows, group)
-
-    def by_period(self, group: str) -> pd.DataFrame:
-        return self.reviews_in(group).groupby("period")[TALLIES].sum()
-
-    def by_topic(self, group: str) -> pd.DataFrame:
-        return self.topics_in(group).groupby("topic")[SIDES].sum()
+    def share(self, terms: NDArray) -> Share:
+        """From sums of `share_terms`. Copies count in its value, but do not narrow its range."""
+        return estimate_share(_without_copies(terms), _without_copies(self.share_terms.sum(axis=0)))
 
     @cached_property
-    def all_topics(self) -> pd.DataFrame:
-        return self.by_topic(EVERYONE)
-
-    @cached_property
-    def _review_rows(self) -> dict:
-        return self.reviews.groupby("group").indices
-
-    @cached_property
-    def _topic_rows(self) -> dict:
-        return self.topics.groupby("group").indices
-
-    @staticmethod
-    def _within(table: pd.DataFrame, rows: dict, group: str) -> pd.DataFrame:
-        return table if group == EVERYONE else table.iloc[rows.get(group, [])]
+    def _cells_of(self) -> list[NDArray]:
+        ends = np.bincount(self.group, minlength=len(self.groups)).cumsum()
+        return np.split(np.argsort(self.group, kind="stable"), ends[:-1])
 
 
-def with_totals(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
-    """The sums by group and period, by each alone and by neither. All of them is written empty."""
-    written = {period: period.isoformat() for period in table["period"].dropna().unique()}
-    table = table.assign(period=table["period"].map(written).astype(object))
-    grouped = table[table["group"] != EVERYONE]
-    parts = [table, grouped, table.assign(period=""), grouped.assign(period="")]
-    parts[0], parts[2] = (parts[at].assign(group=EVERYONE) for at in (0, 2))
-    return pd.concat(parts).groupby(["group", "period", *keys], as_index=False).sum()
+def sum_by(keys: NDArray, values: NDArray, size: int) -> NDArray:
+    """(size, ...): the sums of the rows of `values` that have each key."""
+    ones = np.ones(len(keys), values.dtype)
+    adder = sparse.csr_array((ones, (keys, np.arange(len(keys)))), shape=(size, len(keys)))
+    rest = values.shape[1:]
+    return (adder @ values.reshape(len(keys), int(np.prod(rest)))).reshape(size, *rest)
+
+
+def _without_copies(terms: NDArray) -> NDArray:
+    return terms[..., 2:] * (terms[..., 1:2] / np.maximum(terms[..., :1], 1e-9))

@@ -1,83 +1,111 @@
-"""How groups stand against each other, and which topics set some reviews apart. No Spark."""
+"""How a domain's groups stand against each other, and which complaints set each apart."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy.stats import false_discovery_control
+from numpy.typing import NDArray
+from scipy.special import ndtr, xlogy
 
-from sdams_spark.insights.stats.changes import Change, surprise
-from sdams_spark.insights.stats.counts import EVERYONE, SIDES, Counts
+from sdams_spark.insights.stats.contrasts import Contrast
+from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, Counts
+from sdams_spark.insights.stats.variation import variation_of
+from sdams_spark.reviews.groups import UNNAMED
 
 MIN_RANKED = 20
 """A group with fewer reviews is listed, but gets no place."""
-_FALSE_VERDICTS = 0.05
-_MIN_Z, _REASONS = 2.5, 4
+BETTER, WORSE, NO_GAP, TOO_FEW, NOT_A_GROUP = (
+    "better",
+    "worse",
+    "no clear gap",
+    "too few reviews",
+    "not ranked",
+)
+_FALSE_VERDICTS, _REASONS, _MIN_REASON_RATIO, _LIKELY_REASON = 0.05, 3, 1.25, 2.3
 
 
 @dataclass(frozen=True)
-class Reason:
-    """The share of reviews that praise or criticise a topic, here and elsewhere."""
-
-    topic: str
-    side: str
-    rate: float
-    usual_rate: float
+class Standing:
+    place: int | None
+    verdict: str
+    reasons: list[tuple[int, int]]
+    """Themes, each with a side, that are clearly commoner here than in the other groups."""
 
 
-def standings(groups: pd.DataFrame) -> pd.DataFrame:
-    """The groups' tallies, best first, with `place` and a `verdict` against the other groups.
-
-    A place comes from the group's share drawn towards the mean, the more so the smaller it is.
-    """
-    judged = groups["positive"] + groups["negative"]
-    is_ranked = judged >= MIN_RANKED
-    k, n = groups["positive"][is_ranked], judged[is_ranked]
-    K, N = groups["positive"].sum(), judged.sum()
-    groups = groups.assign(place=np.nan, verdict="too few reviews")
-    if is_ranked.any():
-        mean = K / N
-        gaps, noise = k / n - mean, mean * (1 - mean) / n
-        spread = max((gaps**2 - noise).mean(), 1e-4)
-        drawn_in = gaps * spread / (spread + noise)
-        chances = [min(1, 2 * np.exp(-surprise(*each, K, N))) for each in zip(k, n, strict=True)]
-        is_sure = false_discovery_control(chances) < _FALSE_VERDICTS
-        groups.loc[is_ranked, "place"] = drawn_in.rank(ascending=False, method="first")
-        verdicts = np.where(is_sure, np.where(gaps > 0, "better", "worse"), "no clear gap")
-        groups.loc[is_ranked, "verdict"] = verdicts
-    return groups.sort_values("place", kind="stable")
-
-
-def reasons_for_gap(counts: Counts, group: str, is_worse: bool) -> list[Reason]:
-    size, total = (counts.reviews_in(each)["reviews"].sum() for each in (group, EVERYONE))
-    return _reasons(counts.by_topic(group), size, counts.all_topics, total, is_worse)
+def standings(counts: Counts) -> list[Standing]:
+    """For each group. The smaller it is, the more its place is drawn towards the middle."""
+    k, n = map(counts.by_group, (counts.distinct.positive, counts.distinct.judged))
+    is_named = ~np.isin(counts.groups, UNNAMED)
+    ranked = np.flatnonzero(is_named & (n >= MIN_RANKED))
+    found = [Standing(None, TOO_FEW if each else NOT_A_GROUP, []) for each in is_named]
+    if not len(ranked):
+        return found
+    dispersion = _dispersion(counts)
+    z = _signed_root(k[ranked], n[ranked], k.sum(), n.sum()) / np.sqrt(dispersion[ranked])
+    is_sure = _discoveries(z)
+    reasons = _reasons(counts, ranked, dispersion, is_sure)
+    for place, at in enumerate(np.argsort(-_drawn_in(counts, ranked), kind="stable"), 1):
+        group, verdict = ranked[at], BETTER if z[at] > 0 else WORSE
+        if not is_sure[at] or _is_only_timing(counts, group, z[at]):
+            verdict = NO_GAP
+        side = PRAISE if verdict == BETTER else COMPLAINT
+        themes = np.argsort(-reasons[at, :, side], kind="stable")[:_REASONS]
+        own = [(int(theme), side) for theme in themes if reasons[at, theme, side] > 0]
+        found[group] = Standing(place, verdict, own)
+    return found
 
 
-def reasons_for_change(counts: Counts, change: Change) -> list[Reason]:
-    """The change's own topic comes first."""
-    reviews = counts.by_period(change.group)["reviews"]
-    topics = counts.topics_in(change.group).dropna(subset="period")
-    inside = topics[topics["period"].between(change.first, change.last)]
-    here, everywhere = (each.groupby("topic")[SIDES].sum() for each in (inside, topics))
-    size = reviews[change.first : change.last].sum()
-    reasons = _reasons(here, size, everywhere, reviews.sum(), change.is_for_the_worse)
-    if change.topic is None:
-        return reasons
-    own = Reason(change.topic, change.side, change.rate, change.usual_rate)
-    return [own, *(each for each in reasons if (each.topic, each.side) != (own.topic, own.side))]
+def _drawn_in(counts: Counts, groups: NDArray) -> NDArray:
+    sums = counts.by_group(counts.share_terms)
+    own, mean = counts.share(sums[groups]), counts.share(sums.sum(axis=0)).value
+    gaps, noise = own.value - mean, mean * (1 - mean) / np.maximum(own.reviews, 1)
+    spread = max(np.mean(gaps**2 - noise), 1e-4)
+    return gaps * spread / (spread + noise)
 
 
-def _reasons(
-    here: pd.DataFrame, size: int, everywhere: pd.DataFrame, total: int, is_worse: bool
-) -> list[Reason]:
-    """The largest differences in that direction, of those that are well beyond noise."""
-    if everywhere.empty or not 0 < size < total:
-        return []
-    hits, all_hits = here.reindex(everywhere.index, fill_value=0).stack(), everywhere.stack()
-    rates, usual, pooled = hits / size, (all_hits - hits) / (total - size), all_hits / total
-    is_blame = hits.index.get_level_values(1) == "negative"
-    pull = (rates - usual) * np.where(is_blame == is_worse, 1, -1)
-    error = np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / (total - size)))
-    is_clear = (pull > _MIN_Z * error) & (np.maximum(rates, usual) * size >= 3)
-    largest = pull[is_clear].nlargest(_REASONS).index
-    return [Reason(name, side, rates[name, side], usual[name, side]) for name, side in largest]
+def _dispersion(counts: Counts) -> NDArray:
+    """For each group, how many times the binomial's variance its counts have."""
+    copies, wobble = variation_of(counts)
+    dated, n = counts.cells(None, range(len(counts.periods))), counts.distinct.reviews.astype(float)
+    in_a_period = counts.by_group(n**2, dated) / np.maximum(counts.by_group(n), 1)
+    rate = counts.distinct.positive.sum() / max(counts.distinct.judged.sum(), 1)
+    return copies + wobble**2 * in_a_period * rate * (1 - rate)
+
+
+def _is_only_timing(counts: Counts, group: int, z: float) -> bool:
+    """Whether the gap goes when the group is compared with the others in the same periods."""
+    tallies = (counts.distinct.positive, counts.distinct.judged)
+    own, everyone = ([counts.by_period(x, each) for x in tallies] for each in (group, None))
+    contrast = Contrast(*own, *np.subtract(everyone, own))
+    pooled = contrast.pooled()
+    can_tell = contrast.weights.sum() > pooled.weights.sum() / 4 > 0
+    return can_tell and contrast.z * np.sign(z) < min(2, abs(pooled.z) / 2)
+
+
+def _reasons(counts: Counts, groups: NDArray, dispersion: NDArray, differs: NDArray) -> NDArray:
+    """(groups, themes, SIDES): by how much a theme is commoner than elsewhere, if clearly so."""
+    said, reviews = map(counts.by_group, (counts.distinct.said, counts.distinct.reviews))
+    k, n, K, N = said[groups], reviews[groups, None, None], said.sum(axis=0), reviews.sum()
+    z = _signed_root(k, n, K, N) / np.sqrt(dispersion[groups, None, None])
+    rate, usual = k / n, (K - k) / np.maximum(N - n, 1)
+    # A gap that is known to be there needs less evidence for where it lies.
+    is_sure = _discoveries(z) | (differs[:, None, None] & (z > _LIKELY_REASON))
+    is_clear = is_sure & (rate > _MIN_REASON_RATIO * usual) & (k >= 3)
+    return np.where(is_clear, rate - usual, 0)
+
+
+def _signed_root(k: NDArray, n: NDArray, K: NDArray, N: NDArray) -> NDArray:
+    """The likelihood-ratio test of k in n against the rest of K in N, as a normal deviate."""
+
+    def fit(k: NDArray, n: NDArray) -> NDArray:
+        return xlogy(k, k) + xlogy(n - k, n - k) - xlogy(n, n)
+
+    gain = fit(k, n) + fit(K - k, N - n) - fit(K, N)
+    return np.sign(k / n - K / N) * np.sqrt(2 * np.maximum(gain, 0))
+
+
+def _discoveries(z: NDArray) -> NDArray[np.bool_]:
+    """Benjamini and Hochberg's, both ways. Importing scipy.stats for it would take a second."""
+    chances = 2 * ndtr(-np.abs(z))
+    ordered = np.sort(chances, axis=None)
+    passes = ordered <= _FALSE_VERDICTS * np.arange(1, z.size + 1) / max(z.size, 1)
+    return chances <= ordered[passes].max(initial=-1)

@@ -1,0 +1,1 @@
+"""The insights page: its content, and the script that draws it."""

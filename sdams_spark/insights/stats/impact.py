@@ -1,0 +1,107 @@
+"""What one complaint about each theme costs a review, allowing for all else that the review says.
+
+A logistic model of the outcome predicts how the complainers would have judged without the
+complaint. Its errors on similar reviews that lack the complaint then correct that prediction, so
+the estimate also holds where the model's shape is wrong (augmented balancing weights: Ben-Michael,
+Feller, Hirshberg and Zubizarreta 2021). It measures association, and proves no cause.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit
+
+from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE
+
+_Z = 1.96
+_MIN_REVIEWS, _MIN_COMPLAINTS, _MAX_GROUPS = 30, 3, 50
+_RIDGE = 0.25
+
+
+class Costs(NamedTuple):
+    """For each theme, as a share of the outcome's scale; not a number where it cannot be told."""
+
+    value: NDArray
+    error: NDArray
+
+    def impact(self, complaints: NDArray, reviews: NDArray) -> NDArray:
+        """(3, ..., themes): what these reviews would gain without the complaints, low and high."""
+        rate = complaints / np.maximum(reviews, 1)
+        variance = (rate * self.error) ** 2 + self.value**2 * rate * (1 - rate) / np.maximum(
+            reviews, 1
+        )
+        value, reach = rate * self.value, _Z * np.sqrt(variance)
+        return np.array([value, value - reach, value + reach])
+
+
+def estimate_costs(said: NDArray[np.bool_], group: NDArray, outcome: NDArray) -> Costs:
+    """`said` is (reviews, themes, SIDES). `outcome` runs from 0 to 1, or is not a number."""
+    is_known = ~np.isnan(outcome)
+    said, group, y = said[is_known], group[is_known], outcome[is_known]
+    value, error = np.full((2, said.shape[1]), np.nan)
+    if len(y) < _MIN_REVIEWS or np.ptp(y) == 0:
+        return Costs(value, error)
+    X = _design(said, group)
+    gram = (X.T @ X).toarray()
+    weights = _logistic(X, y)
+    log_odds = X @ weights
+    residuals = y - expit(log_odds)
+    for theme in np.flatnonzero(said[:, :, COMPLAINT].sum(axis=0) >= _MIN_COMPLAINTS):
+        complains = said[:, theme, COMPLAINT]
+        if (count := complains.sum()) > len(y) - _MIN_COMPLAINTS:
+            continue
+        own = X[complains]
+        wanted = own.sum(axis=0) / count
+        wanted[theme] = 0
+        among_others = gram - (own.T @ own).toarray() + np.eye(len(gram))
+        balance = (X @ np.linalg.solve(among_others, wanted))[~complains] * residuals[~complains]
+        gains = expit(log_odds[complains] - weights[theme]) - y[complains]
+        value[theme] = gains.mean() + balance.sum()
+        # One imagined review that varies as all do keeps a few like ones from seeming certain.
+        spread = (gains.var() * count + y.var()) / (count - 1)
+        error[theme] = np.sqrt(spread / count + balance @ balance)
+    return Costs(value, error)
+
+
+def drawn_in(costs: Costs) -> Costs:
+    """Towards the usual cost, the more so the less is known, so that luck ranks no theme first."""
+    is_known = ~np.isnan(costs.value)
+    if is_known.sum() < 4:
+        return costs
+    value, variance = costs.value[is_known], costs.error[is_known] ** 2
+    spreads = np.linspace(0.01, 0.4, 40)[:, None] ** 2
+    precision = 1 / (variance + spreads)
+    total = precision.sum(axis=1, keepdims=True)
+    mean = (precision * value).sum(axis=1, keepdims=True) / total
+    fit = (np.log(precision) - precision * (value - mean) ** 2).sum(axis=1) - np.log(total[:, 0])
+    chances = np.exp((fit - fit.max()) / 2)
+    usual, spread = (
+        np.average(each[:, 0], weights=chances) for each in (mean, spreads + 1 / total)
+    )
+    drawn, error = np.full(len(is_known), usual), np.fmin(costs.error, np.sqrt(spread))
+    drawn[is_known] = np.average(mean + spreads * precision * (value - mean), 0, chances)
+    return Costs(drawn, error)
+
+
+def _design(said: NDArray[np.bool_], group: NDArray) -> sparse.csr_array:
+    """Each theme's complaints, then its praise, the largest groups, and a constant."""
+    sizes = np.bincount(group)
+    largest = np.argsort(-sizes, kind="stable")[:_MAX_GROUPS]
+    groups = group[:, None] == largest[sizes[largest] >= _MIN_REVIEWS]
+    columns = said[:, :, COMPLAINT], said[:, :, PRAISE], groups, np.ones((len(group), 1), bool)
+    return sparse.csr_array(np.hstack(columns)).astype(float)
+
+
+def _logistic(X: sparse.csr_array, y: NDArray) -> NDArray:
+    """Newton's method, with a slight ridge. `y` may lie between 0 and 1."""
+    weights = np.zeros(X.shape[1])
+    for _ in range(30):
+        chances = expit(X @ weights)
+        curvature = (X.T @ X.multiply((chances * (1 - chances))[:, None])).toarray()
+        gradient = X.T @ (y - chances) - _RIDGE * weights
+        weights += (step := np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), gradient))
+        if np.abs(step).max() < 1e-3:
+            break
+    return weights

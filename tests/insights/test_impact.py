@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from benchmarks.simulated import simulated_outcomes
+from sdams_spark.insights.findings import costs_from_text
+from sdams_spark.insights.stats.counts import COMPLAINT
+from sdams_spark.insights.stats.impact import drawn_in, estimate_costs
+
+
+@pytest.mark.parametrize("is_linear", [True, False])
+def test_planted_impacts_lie_in_narrow_ranges(is_linear):
+    held = []
+    for seed in range(10):
+        said, outcome, truth = simulated_outcomes(seed, 3000, is_linear)
+        costs = drawn_in(estimate_costs(said, np.zeros(3000, int), outcome))
+        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), 3000)
+        assert (high - low).max() < 0.06 and costs.value[0] > 2 * costs.value[1], (
+            "Its companion gets no blame."
+        )
+        held += list((low <= truth) & (truth <= high))
+    assert np.mean(held) >= 0.9
+
+
+def test_a_theme_is_not_blamed_for_the_group_in_which_it_is_common():
+    rng = np.random.default_rng(0)
+    group, said = rng.integers(2, size=4000), np.zeros((4000, 1, 2), bool)
+    said[:, 0, COMPLAINT] = rng.random(4000) < 0.1 + 0.5 * group
+    costs = estimate_costs(said, group, 1.0 * (rng.random(4000) < 0.9 - 0.6 * group))
+    assert abs(costs.value[0]) < 0.04
+
+
+def test_without_ratings_a_complaints_own_words_prove_nothing():
+    rng, size = np.random.default_rng(0), 40_000
+    said = np.zeros((size, 2, 2), bool)
+    said[:, :, COMPLAINT] = rng.random((size, 2)) < 0.2
+    harsh, harmful = said[:, :, COMPLAINT].T
+    rest = rng.normal(1, 2, size) - 3 * harmful
+    costs = costs_from_text(said, np.zeros(size, int), rest, rest - 9 * harsh)
+    assert abs(costs.value[0]) < 0.03 and costs.value[1] > 0.3
+
+
+def test_too_few_reviews_give_no_estimate():
+    said, outcome, _ = simulated_outcomes(0, 20, True)
+    assert np.isnan(drawn_in(estimate_costs(said, np.zeros(20, int), outcome)).value).all()
