@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
@@ -49,19 +50,25 @@ class Dialect:
     def split(self, lines: Iterable[str], strict: bool) -> Any:
         csv.field_size_limit(MAX_VALUE_CHARS)
         return csv.reader(
-            map(self._escaped, lines),
+            map(self._mended, lines),
             delimiter=self.separator,
             quoting=csv.QUOTE_NONE if self.quoting == "none" else csv.QUOTE_MINIMAL,
             escapechar=_ESCAPE,
             strict=strict,
         )
 
-    def _escaped(self, line: str) -> str:
+    @cached_property
+    def _padding(self) -> re.Pattern[str]:
+        """Spaces after a closing quote: after an odd number of quotes that do not start a value."""
+        separator = re.escape(self.separator)
+        return re.compile(rf'("(?<![{separator}"{_ESCAPE}]")(?<!^")(?:"")*) +(?={separator}|\r?$)')
+
+    def _mended(self, line: str) -> str:
         if self.quoting == "backslash":  # Before any other character, it is text.
             line = re.sub(r'\\(["\\])', _ESCAPE + r"\1", line)
         if "\r" in line.rstrip("\r\n"):
             line = re.sub(r"\r(?![\r\n]*$)", _ESCAPE + "\r", line.removesuffix("\n")) + "\n"
-        return line
+        return self._padding.sub(r"\1", line) if self.quoting != "none" and '" ' in line else line
 
 
 def find_dialect(

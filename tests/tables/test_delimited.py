@@ -37,6 +37,7 @@ def test_what_is_written_comes_back(rows, separator, end, encoding):
         ("1,one\rtwo\r\n", None, "one\rtwo"),
         ('1,a 5" nail', None, 'a 5" nail'),
         (r'1,"\"C:\new\" \\"', "backslash", '"C:\\new" \\'),
+        ('"1" ,"a ""nail"" , bent"  \r\n', None, 'a "nail" , bent'),
         ('1,"open', "none", '"open'),
     ],
 )
