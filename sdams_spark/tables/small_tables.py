@@ -18,14 +18,14 @@ MAX_BYTES = 20_000_000
 
 
 def read_small_table(
-    path: str, required: Sequence[str], optional: Sequence[str] = ()
+    path: str, required: Sequence[str], optional: Sequence[str] = (), encoding: str = "UTF-8"
 ) -> list[tuple[int, dict[str, str]]]:
     """Each row's line number, and its cells under these names; "" for a column that is absent."""
 
     def is_header(cells: Cells) -> bool:
         return set(map(plain_name, required)) <= set(map(plain_name, cells))
 
-    rows = [(line, cells) for line, cells in _rows_of(path, is_header) if filled(cells)]
+    rows = [(line, cells) for line, cells in _rows_of(path, encoding, is_header) if filled(cells)]
     start = next((at for at, (_, cells) in enumerate(rows) if is_header(cells)), None)
     if start is None:
         raise InputError(
@@ -49,8 +49,8 @@ def read_small_table(
     return table
 
 
-def _rows_of(path: str, is_header: NamesTest) -> list[tuple[int, Cells]]:
-    file, content = _content_of(path)
+def _rows_of(path: str, encoding: str, is_header: NamesTest) -> list[tuple[int, Cells]]:
+    file, content = _content_of(path, encoding)
     if is_workbook(file):
         book = Workbook(content, path)
         sheets = [list(book.rows(name)) for name, is_visible in book.sheets.items() if is_visible]
@@ -59,7 +59,7 @@ def _rows_of(path: str, is_header: NamesTest) -> list[tuple[int, Cells]]:
             raise InputError(f"'{path}' has such a table on several sheets. Make them one.")
         return list(enumerate(first, 1))
     if re.search("[\0\ufffd]", file.as_text(io.BytesIO(content)).read()):
-        raise InputError(f"'{path}' is not UTF-8 text. Save it as CSV in UTF-8.")
+        raise InputError(f"'{path}' is not {file.encoding} text. Save it as CSV in UTF-8.")
     rows: list[tuple[int, Cells]] = []
     line = 1
     for cells in find_dialect(file, is_header).rows(file, io.BytesIO(content), "Correct it."):
@@ -68,9 +68,9 @@ def _rows_of(path: str, is_header: NamesTest) -> list[tuple[int, Cells]]:
     return rows
 
 
-def _content_of(path: str) -> tuple[File, bytes]:
+def _content_of(path: str, encoding: str) -> tuple[File, bytes]:
     outer, member = split_at_archive(path)
-    file = File(f"file:{Path(outer).expanduser().absolute()}", 0)
+    file = File(f"file:{Path(outer).expanduser().absolute()}", 0, b"", encoding)
     if not local_path(file.uri):
         raise InputError(f"'{path}' cannot be read: there is no such file.")
     with file.open() as stream:

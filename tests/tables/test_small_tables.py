@@ -52,6 +52,11 @@ def test_a_table_as_people_save_it(tmp_path, name):
         assert read(path) == list(zip(lines, WORDS, strict=True))
 
 
+def test_a_stated_encoding_is_used(tmp_path):
+    path = saved(tmp_path, "a.csv", "term\ncafé".encode("cp1252"))
+    assert read_small_table(str(path), ["term"], [], "cp1252") == [(2, {"term": "café"})]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
