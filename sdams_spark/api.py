@@ -103,6 +103,30 @@ class Models:
             frame, lambda rows: score_frame(rows, self._models, domain, options)
         )
 
+    def themes(
+        self,
+        frame: "Data",
+        domain: str | None = None,
+        *,
+        domain_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
+        use_title: bool = True,
+    ) -> Any:
+        """A row for each review, theme and side, with the columns that `sdams themes` adds."""
+        from sdams_spark.reviews.readings import open_frames
+        from sdams_spark.scoring.score import models_for
+        from sdams_spark.spark.local_data import with_added_columns
+        from sdams_spark.themes.table import theme_frame
+
+        domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
+
+        def add(rows: "DataFrame") -> "DataFrame":
+            readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
+            models = models_for(self._models, [each.source for each in readings])
+            return theme_frame(readings, models, self._settings.model_copy(update={"themes": None}))
+
+        return with_added_columns(frame, add)
+
     def aspects(
         self,
         frame: "Data",

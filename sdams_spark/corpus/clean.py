@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 
 from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus import pools
-from sdams_spark.corpus.orphans import orphaned_terms
+from sdams_spark.corpus.orphans import without_orphans
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.store import retention
 from sdams_spark.store.attempt import Attempt, SupersededError
@@ -73,10 +73,9 @@ def _publish_without_orphans(
         m for m in (*models.values(), shared) if m.record.trained_in < live.corpus.last_removal
     }
     # All that `_erase` left is held.
-    orphans = orphaned_terms(older, pools.stored_texts(warehouse))
-    if not (terms := sum(int(each.sum()) for each in orphans.values())):
+    cut, terms = without_orphans(older, pools.stored_texts(warehouse))
+    if not terms:
         return 0
-    cut = {model: model.without(each) for model, each in orphans.items() if each.any()}
     manifest = live.model_copy(update={"id": attempt.id, "command": "clean", "base": live.id})
     manifest.format, manifest.notes, manifest.checks = FORMAT, [], {}
     store.add_models(

@@ -1,4 +1,4 @@
-"""Finds the terms that a model learnt from reviews which are gone. Such a term can be a name."""
+"""Takes from models what they learnt from reviews which are gone. Such a term can be a name."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
+from sdams_spark.model.themes import ThemeList, theme_spec
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.batching import batches
 from sdams_spark.text.terms.seeds import seed_terms
@@ -17,7 +18,42 @@ from sdams_spark.text.terms.term import Kind, Terms
 from sdams_spark.text.terms.vocabulary import Vocabulary
 
 
-def orphaned_terms(
+def without_orphans(
+    models: Collection[StoredModel], texts: DataFrame
+) -> tuple[dict[StoredModel, StoredModel], int]:
+    """The models that hold anything that no `text` has, without it; and how much they lost."""
+    cut, lost = {}, 0
+    for model, orphans in _orphaned_terms(models, texts).items():
+        new, count = model.without(orphans) if orphans.any() else model, int(orphans.sum())
+        if themes := model.open_themes():
+            kept = themes.without(_unsaid(themes, texts))
+            if gone := len((themes.terms | themes.phrases) - (kept.terms | kept.phrases)):
+                new, count = new.with_themes(kept), count + gone
+        if count:
+            cut[model], lost = new, lost + count
+    return cut, lost
+
+
+def _unsaid(themes: ThemeList, texts: DataFrame) -> set[str]:
+    """The terms and the phrases of the themes that are in no text."""
+    spec, terms = theme_spec(themes.version, themes.language), themes.terms
+    phrases = sorted(themes.phrases)
+
+    def find(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        missing = phrases
+        for batch in stream:
+            spaced = pc.replace_substring_regex(pc.utf8_lower(batch["text"]), r"\s+", " ")
+            missing = [
+                p for p in missing if not pc.any(pc.match_substring(spaced, p.lower())).as_py()
+            ]
+        yield pa.record_batch([pa.array(set(phrases) - set(missing), pa.string())], ["phrase"])
+
+    said = texts.select("text").mapInArrow(find, "phrase string").distinct().toArrow()["phrase"]
+    found = _found_in(texts, spec, [pa.array(terms, pa.string())])
+    return (terms | set(phrases)) - {*found.to_pylist(), *said.to_pylist()}
+
+
+def _orphaned_terms(
     models: Collection[StoredModel], texts: DataFrame
 ) -> dict[StoredModel, NDArray[np.bool_]]:
     """For each model's terms, whether it is in no `text`, and is neither a seed nor the user's."""

@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import log
-from sdams_spark.corpus.pools import stored_reviews
+from sdams_spark.corpus.pools import texts_of_model
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.store.manifest import Corpus
@@ -27,14 +27,8 @@ def tally_corpus(
         used = np.flatnonzero(sums.any(axis=0))
         yield pa.record_batch([used, *sums[:, used]], ["term", *Tally._fields])
 
-    domain, language, sizes = corpus.parts[name]
-    log.info("Reading all %s reviews of %s", f"{sizes.reviews:,}", name)
-    texts = (
-        stored_reviews(warehouse, corpus, domain)
-        .where(F.col("language") == language)
-        .select("text")
-    )
-    by_task = texts.mapInArrow(tally_task, _SCHEMA)
+    log.info("Reading all %s reviews of %s", f"{corpus.parts[name].sizes.reviews:,}", name)
+    by_task = texts_of_model(warehouse, corpus, name).mapInArrow(tally_task, _SCHEMA)
     totals = by_task.groupBy("term").agg(*(F.sum(name).alias(name) for name in Tally._fields))
     table, sums = totals.toArrow(), np.zeros((len(Tally._fields), len(vocabulary)))
     # Rounded, so that the order in which the tasks were added up leaves no trace in the model.

@@ -133,7 +133,7 @@ def theme_spec(version: int, language: str) -> FeatureSpec:
     spec = feature_spec(PHRASES, version, language)
     roles = {word: of & (role.SILENT | role.ALONE) for word, of in spec.grammar.roles.items()}
     grammar = replace(spec.grammar, numbers=role.Numbers(bigrams=True), roles=roles)
-    return _ThemeSpec(**vars(spec) | {"name": "themes", "grammar": grammar})
+    return _ThemeSpec("themes", version, language, spec.split, grammar)
 
 
 def match(sums: NDArray) -> Matches:

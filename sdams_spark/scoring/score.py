@@ -66,7 +66,7 @@ class _Part:
         self._scored = with_sentiment(rows, reading.text, reading.domain, models, flags=True)
         self.added = [name for name in self._scored.columns if name.startswith("sentiment_")]
         self.rows = self._scored.observe(self._observation, *self._tallies()).select(
-            *_named(names), *self.added, PLACE
+            *named_columns(names), *self.added, PLACE
         )
 
     def _tallies(self) -> list[Column]:
@@ -121,7 +121,7 @@ def score_frame(
     refuse_scored(frame.columns, "The DataFrame")
     rows = reading.table.rows.select(*fields_of(frame.columns), "problem")
     scored = with_sentiment(rows, reading.text, reading.domain, models_for(models, [source]))
-    return scored.select(*_named(frame.columns), *scored.columns[len(rows.columns) :])
+    return scored.select(*named_columns(frame.columns), *scored.columns[len(rows.columns) :])
 
 
 def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
@@ -132,7 +132,7 @@ def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
     return models.only({source.domain or "" for source in inputs})
 
 
-def _named(names: Sequence[str]) -> list[Column]:
+def named_columns(names: Sequence[str]) -> list[Column]:
     return [F.col(field).alias(name) for field, name in zip(fields_of(names), names, strict=True)]
 
 

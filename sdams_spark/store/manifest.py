@@ -6,6 +6,7 @@ from pydantic import BaseModel, model_validator
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.model.names import model_name
+from sdams_spark.model.themes import GivenTheme
 from sdams_spark.store.model_record import ModelRecord, UserWord
 from sdams_spark.text.languages.mix import describe_mix, modelled_languages
 
@@ -189,6 +190,8 @@ class Manifest(BaseModel):
     models: dict[str, ModelRecord] = {}
     global_model: ModelRecord | None = None
     user_words: list[UserWord] = []
+    user_themes: dict[str, list[GivenTheme]] = {}
+    """For each domain. Under "" are those for a domain that has no entry."""
     solves: list[Solve] = []
     checks: dict[str, Check] = {}
     notes: list[str] = []

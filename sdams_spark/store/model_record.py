@@ -50,6 +50,12 @@ class ModelRecord(BaseModel):
     """For each reason, the share of the domain's reviews that it did not learn from."""
     weaknesses: list[str] | None = None
     """Why it should not be relied on. None if nothing was checked."""
+    themes_sha256: str | None = None
+    """Of its themes, which are beside its weights as JSON. Earlier releases' models have none."""
+    themes: list[str] = []
+    """The names of those that are shown, the most criticised first."""
+    new_themes: list[str] = []
+    """Those among them that the run before did not have."""
 
     @property
     def verdict(self) -> str:

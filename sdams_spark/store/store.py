@@ -95,16 +95,23 @@ class Store:
         self.storage.delete(models_path(manifest.id))  # Those of a build on an earlier base.
         for model in filter(None, {*by_domain.values(), shared}):
             self.storage.write(weights_path(manifest.id, model.record), model.content)
+            if model.themes:
+                self.storage.write(themes_path(manifest.id, model.record), model.themes)
         manifest.models = {name: model.record for name, model in by_domain.items()}
         manifest.global_model = shared.record if shared else None
 
     def model(self, manifest: Manifest, record: ModelRecord) -> StoredModel:
-        path = weights_path(manifest.id, record)
-        with self._reading(path, manifest.id):
-            content = self.storage.read(path)
-        if hashlib.sha256(content).hexdigest() != record.sha256:
-            raise self.damaged(path, "does not match its checksum")
-        return StoredModel(record, content)
+        def checked(path: str, sha256: str) -> bytes:
+            with self._reading(path, manifest.id):
+                content = self.storage.read(path)
+            if hashlib.sha256(content).hexdigest() != sha256:
+                raise self.damaged(path, "does not match its checksum")
+            return content
+
+        weights, themes = checked(weights_path(manifest.id, record), record.sha256), None
+        if record.themes_sha256:
+            themes = checked(themes_path(manifest.id, record), record.themes_sha256)
+        return StoredModel(record, weights, themes)
 
     def table_files(self, folder: str) -> list[Entry]:
         return [entry for entry in self.storage.entries(folder) if entry.name.endswith(".parquet")]
@@ -181,6 +188,10 @@ def models_path(run: str) -> str:
 
 def weights_path(run: str, record: ModelRecord) -> str:
     return f"{models_path(run)}/{record.sha256[:32]}.parquet"
+
+
+def themes_path(run: str, record: ModelRecord) -> str:
+    return f"{models_path(run)}/{(record.themes_sha256 or '')[:32]}.json"
 
 
 def report_path(run: str) -> str:

@@ -1,6 +1,7 @@
 """A model's weights as Parquet, and the record that goes with them."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -61,9 +62,13 @@ class StoredModel:
     def open_themes(self) -> ThemeList | None:
         return ThemeList.model_validate_json(self.themes) if self.themes else None
 
-    def with_themes(self, themes: ThemeList) -> "StoredModel":
-        content = themes.model_dump_json().encode()
-        found = {"themes_sha256": hashlib.sha256(content).hexdigest()}
+    def with_themes(self, themes: ThemeList, new: Collection[str] = ()) -> "StoredModel":
+        content, names = (
+            themes.model_dump_json().encode(),
+            [t.name for t in themes.ranked if t.shown],
+        )
+        found = {"themes_sha256": hashlib.sha256(content).hexdigest(), "themes": names}
+        found["new_themes"] = [name for name in names if name in new]
         return StoredModel(self.record.model_copy(update=found), self.content, content)
 
     def without(self, dropped: NDArray[np.bool_]) -> "StoredModel":

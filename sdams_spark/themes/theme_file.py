@@ -69,6 +69,9 @@ def with_file(
 
 def exported_themes(domain: str, models: Iterable[StoredModel]) -> pa.Table:
     """A row for each theme in each language of a domain."""
+    lists = [themes for model in models if (themes := model.open_themes())]
+    if not lists:
+        raise InputError(f"The model for {domain!r} has no themes. `sdams train` finds them.")
     rows = [
         (
             theme.name,
@@ -79,8 +82,8 @@ def exported_themes(domain: str, models: Iterable[StoredModel]) -> pa.Table:
             round(theme.share * themes.reviews),
             theme.example,
         )
-        for themes in filter(None, (model.open_themes() for model in models))
-        for theme in sorted(themes.themes, key=lambda theme: -theme.share)
+        for themes in lists
+        for theme in themes.ranked
     ]
     return pa.Table.from_pylist(
         [dict(zip(_EXPORTED.names, r, strict=True)) for r in rows], _EXPORTED

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.themes.discovery import ThemeTask, find_themes
-from sdams_spark.learn.themes.keywords import Keywords, stems_of
+from sdams_spark.learn.themes.keywords import stems_of
+from sdams_spark.learn.themes.sample import PairCounter
 from sdams_spark.model.themes import GivenTheme, Theme, ThemeList
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.themes.theme_file import ANY_DOMAIN, GivenThemes
 
-CountCorpus = Callable[[str, Keywords], NDArray]
+CountCorpus = Callable[[str, PairCounter], NDArray]
 """How often two keywords share a clause, in all the reviews of the model of this name."""
 
 
@@ -45,17 +45,10 @@ def with_themes(
             count_corpus and partial(count_corpus, sample.name),
             settings.theme_encoder,
         )
-        by_domain[sample.name] = by_domain[sample.name].with_themes(find_themes(task))
+        themes, known = find_themes(task), {theme.name for theme in task.kept}
+        new = {theme.name for theme in themes.themes} - known if earlier else ()
+        by_domain[sample.name] = by_domain[sample.name].with_themes(themes, new)
     return replace(models, by_domain=by_domain)
-
-
-def new_themes(model: StoredModel, before: RunModels | None, sample: DomainText) -> list[str]:
-    """The names of those that were found in this run, if the run before had themes."""
-    earlier, themes = _themes_before(before, sample), model.open_themes()
-    if not (earlier and themes):
-        return []
-    known = {theme.name for theme in earlier.themes}
-    return [theme.name for theme in themes.themes if not theme.is_given and theme.name not in known]
 
 
 def _themes_before(before: RunModels | None, sample: DomainText) -> ThemeList | None:

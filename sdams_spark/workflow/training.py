@@ -5,6 +5,7 @@ from functools import partial
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
+from sdams_spark.corpus.keyword_pairs import count_keyword_pairs
 from sdams_spark.corpus.samples import collect_samples, tag_on_executors
 from sdams_spark.corpus.votes import tally_corpus
 from sdams_spark.corpus.warehouse import Warehouse
@@ -16,6 +17,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.manifest import Manifest, Solve
 from sdams_spark.store.weights import StoredModel
+from sdams_spark.themes.training import with_themes
 from sdams_spark.workflow.user_words import user_terms
 
 
@@ -56,7 +58,11 @@ def train_models(
         models, shared = others | models, live.global_model
     else:
         shared = stored(trained.global_model)
-    return texts, RunModels(manifest.id, dict(sorted(models.items())), shared)
+    log.info("Finding themes")
+    count = partial(count_keyword_pairs, warehouse, corpus) if tally else None
+    samples = [text for text in texts if text.name in trained.models]
+    run = RunModels(manifest.id, dict(sorted(models.items())), shared)
+    return texts, with_themes(run, samples, settings, manifest.user_themes, live, count)
 
 
 def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:

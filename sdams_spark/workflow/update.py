@@ -15,6 +15,7 @@ from sdams_spark.corpus.annotations import warm_up
 from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.refresh import Refresh, with_current_word_counts
 from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.model.themes import GivenTheme
 from sdams_spark.parse.grammar import RULES_VERSIONS
 from sdams_spark.parse.model_files import model_fingerprint
 from sdams_spark.report.page import render_report
@@ -32,6 +33,7 @@ from sdams_spark.store.model_record import UserWord
 from sdams_spark.store.store import report_path
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.themes.theme_file import read_theme_file, with_file
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.training import needs_tags, train_models
 from sdams_spark.workflow.user_words import check_domains, read_user_words
@@ -53,6 +55,7 @@ class Update:
         base = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
         self._read_words(LANGUAGES)  # Most mistakes in them can be told before any work.
+        themes = self._read_themes()
         refresh, check = self._read_inputs(readings)
         while True:
             proposed = self._propose(refresh, base)
@@ -60,6 +63,9 @@ class Update:
             if (words := self._read_words({"en", *languages})) is not None:
                 check_domains(words, self.settings.words or "", proposed.manifest.corpus.domains)
                 proposed.manifest.user_words = words
+            if themes is not None:
+                run = proposed.manifest
+                run.user_themes = with_file(run.user_themes, themes, run.corpus.domains)
             gates.check_corpus(proposed)
             if self.command == "refresh":
                 self._carry_models(proposed)
@@ -82,7 +88,12 @@ class Update:
         settings = self.settings
         if not settings.words or self.command == "refresh":
             return None
-        return read_user_words(settings.words, settings.read.encoding, languages)
+        return read_user_words(settings.words, languages)
+
+    def _read_themes(self) -> list[GivenTheme] | None:
+        if not self.settings.themes or self.command == "refresh":
+            return None
+        return read_theme_file(self.settings.themes)
 
     def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""
@@ -118,6 +129,7 @@ class Update:
             versions=self._versions(),
             corpus=self._update_corpus(refresh, base),
             user_words=base.user_words if base else [],
+            user_themes=base.user_themes if base else {},
         )
         live = None
         if base and base.global_model:

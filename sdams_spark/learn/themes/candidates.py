@@ -11,10 +11,12 @@ from sdams_spark.learn.themes.space import Group, Space
 from sdams_spark.learn.themes.subjects import Roles
 
 # Chosen on the tuning splits, and by reading.
-_GROUPED, _MIN_USES, _ALIKE = 450, 4, 0.45
+_GROUPED, _MIN_USES, _ALIKE = 450, 5, 0.45
 _SPARE = 10
-_CORE_CHANCE, _CORE_COSINE, _CORE_USES, _CORE_WORDS = 0.5, 0.4, 0.03, 12
-_SAME_THEME, _GENERAL = 0.65, 0.8
+_CORE_CHANCE, _CORE_COSINE, _CORE_BOTH, _CORE_USES, _CORE_WORDS = 0.3, 0.4, 1.05, 0.03, 12
+_SAME_THEME, _WITHIN_KEPT = 0.68, 0.5
+_ON_THE_WHOLE, _GENERAL = 0.62, 0.85
+"""How near a group may be to the product's names and other names, and to those and verdicts."""
 _PRAISE = 0.25
 _MIN_REVIEWS, _MIN_SHARE = 5, 0.002
 _MOST_BY_SIZE, _MOST = 48, 80
@@ -36,17 +38,21 @@ def new_groups(
     is_free = space.is_subject & (sample.uses >= _MIN_USES)
     is_free[np.concatenate([np.empty(0, int), *kept])] = False
     starts = _ranked(sample, _alike(space, is_free))[: max(room, 0) + _SPARE]
-    starts = [each for each in starts if _is_apart(space, each, fixed)]
+    starts = [each for each in starts if _likeness(space, each, fixed) < _WITHIN_KEPT]
     groups = _ranked(
         sample, _cores(space, fixed, space.settle(fixed, space.centres(starts)), is_free)
     )
-    general = space.centres([np.flatnonzero(each) for each in roles.general]).sum(axis=0)
+    kinds = [np.flatnonzero(each & (sample.uses >= _MIN_USES)) for each in roles.general]
+    general = space.centres(kinds, by_use=0.2)
     usual = np.median([_merit(sample, each) for each in kept]) if kept else np.inf
     chosen, others = list[Group](), list[Group]()
     for group in groups:
-        if not _is_apart(space, group, space.centres([*kept, *chosen])):
+        is_new = _likeness(space, group, fixed) < _WITHIN_KEPT
+        if not is_new or _likeness(space, group, space.centres(chosen)) > _SAME_THEME:
             continue
-        is_specific = roles.is_always[group[0]] or space.centres([group])[0] @ general < _GENERAL
+        own, proper, verdict = general @ space.centres([group])[0]
+        is_general = own + proper > _ON_THE_WHOLE or own + proper + verdict > _GENERAL
+        is_specific = roles.is_always[group[0]] or not is_general
         has_room = len(chosen) < room or _merit(sample, group) > usual
         is_chosen = is_specific and has_room and len(kept) + len(chosen) < _MOST
         (chosen if is_chosen else others).append(group)
@@ -70,7 +76,9 @@ def _cores(space: Space, fixed: NDArray, centres: NDArray, is_free: NDArray) -> 
     if not len(centres):
         return []
     chances, uses = space.chances(np.r_[fixed, centres])[:, len(fixed) :], space.sample.uses
-    belongs = (chances > _CORE_CHANCE) & (space.vectors @ centres.T > _CORE_COSINE)
+    cosines = space.vectors @ centres.T
+    belongs = (chances > _CORE_CHANCE) & (cosines > _CORE_COSINE) & (chances + cosines > _CORE_BOTH)
+    belongs &= chances >= chances.max(axis=1, keepdims=True)
     cores = []
     for members, chance in zip(belongs.T & is_free, chances.T, strict=True):
         best = np.argsort(-uses * chance * members, kind="stable")[
@@ -80,8 +88,8 @@ def _cores(space: Space, fixed: NDArray, centres: NDArray, is_free: NDArray) -> 
     return cores
 
 
-def _is_apart(space: Space, group: Group, centres: NDArray) -> bool:
-    return bool((centres @ space.centres([group])[0]).max(initial=0) < _SAME_THEME)
+def _likeness(space: Space, group: Group, centres: NDArray) -> float:
+    return float((centres @ space.centres([group])[0]).max(initial=0))
 
 
 def _ranked(sample: ClauseSample, groups: Sequence[Group]) -> list[Group]:

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from sdams_spark.learn.themes.keywords import NOT
 from sdams_spark.learn.themes.phrases import Phrase, usual_phrase
 from sdams_spark.learn.themes.sample import ClauseSample
-from sdams_spark.learn.themes.space import Group
 from sdams_spark.learn.themes.subjects import Roles
 from sdams_spark.model.themes import Detail
 
 _READ_CLAUSES = 50
-_NAME_SHARE, _NAME_WORDS, _MOSTLY = 0.12, 6, 0.75
+_NAME_SHARE, _NAME_WORDS, _MOSTLY = 0.13, 6, 0.7
+_NAME_LENGTH, _AFTER_ARTICLE = 3, 0.2
 _DETAILS = {-1: 6, 1: 4}
 _MIN_CLAUSES, _MIN_SHARE, _COMMONEST, _TRIES = 3, 0.006, 80, 24
-_CLOSE, _POLAR = 0.35, 1.5
+_CLOSE, _STRONG_TONE = 0.35, 2.5
 _EXAMPLE_CHARS = (25, 140)
 
 
@@ -26,21 +26,28 @@ class Describer:
     sample: ClauseSample
     roles: Roles
 
-    def name(self, group: Group) -> str:
-        """Its chief word, in a phrase with another of its words if the reviews have a usual one."""
-        sample, head = self.sample, int(group[0])
-        clauses = sample.holding(head)
-        sides = sample.sides.sides[clauses]
+    def name(self, clauses: NDArray, is_own: NDArray[np.bool_]) -> str:
+        """From a theme's clauses and keywords: its chief word, or a usual phrase of two."""
+        sample, sides = self.sample, self.sample.sides.sides[clauses]
         is_a_problem = np.sum(sides < 0) > _MOSTLY * np.sum(sides != 0)
-        partners = [int(at) for at in group[1:_NAME_WORDS] if abs(sample.tones[at]) < _POLAR]
-        if is_a_problem:
-            partners = group[1:_NAME_WORDS].tolist()
+        clauses = clauses[sides < 0] if is_a_problem else clauses
+        counts = sample.held[clauses].sum(axis=0)
+        # A name must hold for the praise too, unless there is little.
+        is_even = (sample.polarities == 0) & (sample.tones < _STRONG_TONE)
+        may_name = self.roles.is_subject & (is_even | (is_a_problem & (sample.tones < 0)))
+        is_a_thing = np.minimum(self.roles.after_article / _AFTER_ARTICLE, 1)
+        fitness = 0.5 + np.maximum(is_a_thing, sample.polarities < 0)
+        worth = counts * counts / (sample.uses + 1) * fitness * (may_name + 1e-6) * (1 + is_own)
+        head, *others = np.argsort(-worth, kind="stable")[:_NAME_WORDS].tolist()
+        clauses = np.intersect1d(clauses, sample.holding(head))
         best, most = self._phrase([head], clauses), _NAME_SHARE * len(clauses)
-        for partner in partners:
-            both = np.intersect1d(clauses, sample.holding(partner))
-            phrase = self._phrase([head, partner], both) if len(both) > most else None
-            if phrase and phrase.share * len(both) > most:
-                best, most = phrase, phrase.share * len(both)
+        others += np.flatnonzero(self.roles.is_qualifier & (counts > most) & is_a_problem).tolist()
+        for other in (at for at in others if may_name[at] or self.roles.is_qualifier[at]):
+            both = np.intersect1d(clauses, sample.holding(other))
+            phrase = self._phrase([head, other], both) if len(both) > max(most, 3) else None
+            is_short = phrase and len(phrase.written.split()) <= _NAME_LENGTH
+            if phrase and is_short and phrase.exact_share * len(both) > most:
+                best, most = phrase, phrase.exact_share * len(both)
         return best.written if best else sample.keywords.label(head)
 
     def details(self, clauses: NDArray, is_own: NDArray[np.bool_], name: str) -> list[Detail]:
@@ -83,14 +90,14 @@ class Describer:
         common = common[may_tell[common]]
         counts, against = ((m[:, common].T @ m[:, common]).toarray() for m in (here, opposed))
         keys = [sample.keywords.keys[at] for at in common]
-        is_negated = np.array([key[0] == NOT for key in keys], bool)
         is_phrase = np.array([len(key) > 1 for key in keys], bool)
-        judges = (side * sample.tones[common] > _POLAR) | (is_negated & (side < 0))
+        is_negated = np.array([key[0] == NOT for key in keys], bool)
+        judges = (side * sample.polarities[common] > 0) | (is_negated & (side < 0))
+        leans = judges | roles.is_qualifier[common] | (side * sample.tones[common] > _STRONG_TONE)
         is_subject = is_own[common] & ~roles.is_empty[common]
-        says = np.where(judges[:, None] | judges, 1.0, 0.35) * (is_subject[:, None] | is_subject)
-        says[is_negated & ~is_phrase] *= 0.5
-        says[:, is_negated & ~is_phrase] *= 0.5
-        np.fill_diagonal(says, np.where(judges, 0.4, 0.3 * is_phrase) * roles.is_subject[common])
+        says = np.where(leans[:, None] | leans, 1.0, 0.25) * (is_subject[:, None] | is_subject)
+        alone = np.select([is_negated, judges, is_phrase], [0.8, 0.4, 0.2])
+        np.fill_diagonal(says, alone * (roles.is_subject[common] | is_negated))
         usual = (here.shape[0] + 1) / (here.shape[0] + opposed.shape[0] + 2)
         sidedness = np.minimum(counts / (counts + against + 1) / usual, 1.5)
         worth = np.triu(counts * sidedness**2 * says * (counts >= _MIN_CLAUSES))

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sdams_spark.learn.themes.candidates import new_groups, room_for
 from sdams_spark.learn.themes.descriptions import Describer
 from sdams_spark.learn.themes.given_words import groups_of, ruled_out, weights_as_written
-from sdams_spark.learn.themes.keywords import Keywords, count_pairs, stems_of
-from sdams_spark.learn.themes.sample import ClauseSample
+from sdams_spark.learn.themes.keywords import count_pairs, stems_of
+from sdams_spark.learn.themes.sample import ClauseSample, PairCounter
 from sdams_spark.learn.themes.space import Group, Space
 from sdams_spark.learn.themes.subjects import Roles
 from sdams_spark.learn.themes.vectors import vectors_from_pairs
@@ -38,8 +38,8 @@ class ThemeTask:
     """How many reviews the domain has, if that is more."""
     counted: int = 0
     """How many it had when `count_corpus` was last called."""
-    count_corpus: Callable[[Keywords], NDArray] | None = None
-    """`count_pairs` over all of them."""
+    count_corpus: Callable[[PairCounter], NDArray] | None = None
+    """Adds up a counter over all of them."""
     encoder: str | None = None
 
 
@@ -62,7 +62,10 @@ def find_themes(task: ThemeTask) -> ThemeList:
     is_sampled = task.count_corpus and size > 1.1 * sample.reviews_read
     is_settled = is_sampled and task.counted <= size < _RECOUNT_AT * task.counted
     if task.count_corpus and is_sampled and not is_settled:
-        pairs, listed.counted = task.count_corpus(sample.keywords), size
+        pairs, listed.counted = (
+            task.count_corpus(PairCounter(sample.keywords, sample.templates)),
+            size,
+        )
     else:
         pairs, listed.counted = (
             count_pairs(sample.held, sample.rows),
@@ -73,11 +76,8 @@ def find_themes(task: ThemeTask) -> ThemeList:
     describer, groups = Describer(sample, roles), groups_of(themes, sample.keywords, stems)
     room = room_for(len(sample.texts) * size / sample.reviews_read) - len(themes)
     chosen, others = new_groups(space, roles, groups, room)
-    for group in chosen:
-        name = describer.name(group)
-        if name.casefold() not in (theme.name.casefold() for theme in themes):
-            themes.append(Theme(name=name, words=list(map(sample.keywords.label, group))))
-            groups.append(group)
+    themes += [Theme(name="", words=list(map(sample.keywords.label, group))) for group in chosen]
+    groups += chosen
 
     weights = np.c_[_weights(space, themes, groups, others), roles.is_subject]
     found, by_term = match(sample.held @ weights), (sample.keywords.from_terms @ weights).round(2)
@@ -88,9 +88,14 @@ def find_themes(task: ThemeTask) -> ThemeList:
         grown = {
             sample.keywords.terms[at]: by_term[at, number] for at in by_term[:, number].nonzero()[0]
         }
+        is_own = weights[:, number] >= _LEAST_OWN
+        if theme.words and not theme.name:
+            names = [describer.name(clauses, is_own), *theme.words, " ".join(theme.words[:2])]
+            taken = {each.name.casefold() for each in themes}
+            theme.name = next(name for name in names if name.casefold() not in taken)
         learnt = {
             "weights": grown | weights_as_written(theme, stems, unless_in=sample.keywords),
-            "details": describer.details(clauses, weights[:, number] >= _LEAST_OWN, theme.name),
+            "details": describer.details(clauses, is_own, theme.name),
             "share": sample.share_with(clauses),
             "criticised": sample.share_with(clauses[sample.sides.sides[clauses] < 0]),
             "example": describer.example(clauses, strengths),

@@ -1,7 +1,8 @@
 """Keywords: a word or a fixed phrase that could name a subject, in all of its written forms."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import log
@@ -22,8 +23,10 @@ from sdams_spark.text.terms.vocabulary import Vocabulary, count_terms
 Key = tuple[str, ...]
 """The stems of a keyword's tokens. Every negation has the stem `NOT`."""
 NOT = "\u00ac"
+_SYLLABLE = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
+"""One kana or Korean syllable is no word."""
 _MAX_TERMS, _MAX_KEYWORDS = 120_000, 2500
-_PHRASE_SHARE, _PHRASE_PMI, _PARTICLE_SHARE, _NEGATED_SHARE = 0.2, 2.5, 0.3, 0.12
+_PHRASE_SHARE, _PHRASE_PMI, _PARTICLE_SHARE, _NEGATED_SHARE = 0.2, 2.5, 0.3, 0.35
 
 
 class Stems:
@@ -46,6 +49,8 @@ class Stems:
         self.particles, self.this, self.this_after = map(
             self._keys, ("particles", "this", "this_after")
         )
+        self.articles = self._keys("articles")
+        self.has_spaces = self.language.spaced or code == "ko"  # Its tokens are syllables.
         self.empty |= self.qualifiers
 
     def of(self, tokens: Iterable[str]) -> Key:
@@ -76,12 +81,14 @@ class Keywords:
     keys: list[Key]
     forms: list[list[str]]
     """Each keyword's terms, the commonest first."""
+    passing: frozenset[Key]
+    """Negations that are a small part of a word's uses. "No towels" is about towels."""
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def __reduce__(self) -> tuple:
-        return Keywords, (self.version, self.language, self.keys, self.forms)
+        return Keywords, (self.version, self.language, self.keys, self.forms, self.passing)
 
     @cached_property
     def places(self) -> dict[Key, int]:
@@ -100,7 +107,10 @@ class Keywords:
         """(terms, keywords). A phrase takes its words' place: "leg room" is no "room"."""
         cells, term = [], 0
         for at, (key, forms) in enumerate(zip(self.keys, self.forms, strict=True)):
-            parts = {self.places.get((stem,)) for stem in key if stem != NOT} - {at, None}
+            parts = {self.places.get((stem,)) for stem in key if key not in self.passing} - {
+                at,
+                None,
+            }
             for row in range(term, term := term + len(forms)):
                 cells += [(row, at, 1), *((row, part, -1) for part in parts)]
         rows, columns, values = np.array(cells, np.int32).reshape(-1, 3).T
@@ -138,24 +148,36 @@ class Usage:
         keys = [key for key in common if self._is_keyword(key, least)][:_MAX_KEYWORDS]
         keys += sorted((set(wanted) & self.counts.keys()) - set(keys))
         forms = [self._forms[key] for key in keys]
-        return Keywords(self._version, self.stems.language.code, keys, forms)
+        negated = (
+            key for key in keys if key[0] == NOT and key not in {*wanted, *self.stems.subjects}
+        )
+        passing = (k for k in negated if self.counts[k] < _NEGATED_SHARE * self.counts[k[1:]])
+        return Keywords(self._version, self.stems.language.code, keys, forms, frozenset(passing))
 
-    def pointed_at(self, key: Key) -> int:
-        """How often it comes with a word for "this"."""
-        pairs = [(this[-1], *key) for this in self.stems.this]
-        pairs += [(*key, this[0]) for this in self.stems.this_after]
-        return sum(self.counts[pair] for pair in set(pairs))
+    def beside(
+        self, keys: Iterable[Key], before: Set[Key], after: Set[Key] = frozenset()
+    ) -> NDArray:
+        """How often each key comes after one of the words `before`, or before one `after`."""
+        reach = 2 if self.stems.language.spaced else 1  # Only pairs of tokens are counted.
+        firsts, lasts = {each[-1] for each in before}, {each[0] for each in after}
+        return np.array(
+            [
+                sum(self.counts[first, *key[:reach]] for first in firsts)
+                + sum(self.counts[*key, last] for last in lasts)
+                for key in keys
+            ]
+        )
 
     def _is_keyword(self, key: Key, least: int) -> bool:
         stems, count = self.stems, self.counts[key]
         is_content = [stems.is_content(token) for token in self._forms[key][0].split(" ")]
         if len(key) == 1:
-            return is_content[0] or key == (NOT,)
+            return is_content[0] and not _SYLLABLE.fullmatch(key[0])
         first, second = (max(self.counts[(stem,)], count) for stem in key)
         if count < 2 * least or key in stems.subjects:
             return key in stems.subjects
         if key[0] == NOT:
-            return is_content[1] and count >= _NEGATED_SHARE * second
+            return is_content[1]
         if key[1:] in stems.particles:
             return is_content[0] and count >= _PARTICLE_SHARE * first
         is_empty = stems.language.spaced and (key[:1] in stems.empty or key[1:] in stems.empty)

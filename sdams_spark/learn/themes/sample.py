@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sdams_spark.learn.themes.keywords import Key, Keywords, Usage
+from sdams_spark.learn.themes.keywords import Key, Keywords, Usage, count_pairs
 from sdams_spark.model.clause_sides import Sides, judge_clauses
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.text.clauses import split_clauses
 
-_MAX_BYTES = 8_000_000
+_MAX_BYTES = 6_000_000
 _CLAUSES_FOR_EACH_USE = 15_000
-_MIN_COPIED_BYTES = 40
+_TEMPLATE_BYTES, _TEMPLATE_COPIES = 60, 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class ClauseSample:
     tones: NDArray[np.float64]
     """(keywords,): the log-odds of each as a text of its own."""
     reviews_read: int
+    templates: pa.Array
+    """Long clauses that are copied word for word. They are left out."""
 
     @classmethod
     def of(
@@ -42,14 +44,19 @@ class ClauseSample:
         reviews = reviews[: np.searchsorted(sizes, most) + 1]
         clauses = split_clauses(reviews, lexicon.spec.language)
         sides = judge_clauses(clauses, lexicon, lexicon.model.slope * lexicon.scores(reviews))
-        kept = distinct_clauses(clauses.texts)
+        wordings = _wordings(clauses.texts)
+        wording, count = pc.value_counts(wordings.drop_null()).flatten()
+        templates = wording.filter(pc.greater_equal(count, _TEMPLATE_COPIES))
+        kept = ~np.asarray(pc.is_in(wordings, templates))
         texts = clauses.texts.filter(kept)
         usage = Usage(texts, version, lexicon.spec.language)
         keywords = usage.keywords(2 + len(texts) // _CLAUSES_FOR_EACH_USE, wanted)
         labels = pa.array(map(keywords.label, range(len(keywords))), pa.string())
         tones = lexicon.model.slope * (lexicon.scores(labels) - lexicon.model.intercept)
-        sides = Sides(*(each[kept] for each in sides))
-        return cls(texts, clauses.rows[kept], sides, usage, keywords, tones, len(reviews))
+        sides = Sides(sides.own[kept], sides.scores[kept], sides.sides[kept])
+        return cls(
+            texts, clauses.rows[kept], sides, usage, keywords, tones, len(reviews), templates
+        )
 
     @cached_property
     def held(self) -> sparse.csr_array:
@@ -60,6 +67,11 @@ class ClauseSample:
     def uses(self) -> NDArray[np.float32]:
         """(keywords,): how many clauses hold each."""
         return self.held.sum(axis=0)
+
+    @cached_property
+    def polarities(self) -> NDArray[np.float64]:
+        """(keywords,): as seed words, which owe nothing to the domain; 0 for the others."""
+        return np.array([self.usage.stems.seeds.get(key, 0.0) for key in self.keywords.keys])
 
     @cached_property
     def reviews(self) -> int:
@@ -85,9 +97,20 @@ class ClauseSample:
         return self.held.tocsc()
 
 
-def distinct_clauses(texts: pa.Array) -> NDArray[np.bool_]:
-    """All but the repeats of a long clause, whatever its numbers: a template is no theme."""
-    kept = pc.binary_length(texts).to_numpy() < _MIN_COPIED_BYTES
-    wordings = pc.replace_substring_regex(texts, "[0-9]+", "").dictionary_encode()
-    kept[np.unique(wordings.indices, return_index=True)[1]] = True
-    return kept
+@dataclass(frozen=True)
+class PairCounter:
+    """Counts which of a sample's keywords other reviews say together. Executors can run it."""
+
+    keywords: Keywords
+    templates: pa.Array
+
+    def __call__(self, reviews: pa.Array) -> NDArray[np.int64]:
+        clauses = split_clauses(reviews, self.keywords.language)
+        kept = ~np.asarray(pc.is_in(_wordings(clauses.texts), self.templates))
+        return count_pairs(self.keywords.held_by(clauses.texts.filter(kept)), clauses.rows[kept])
+
+
+def _wordings(clauses: pa.Array) -> pa.Array:
+    """Each long clause without its numbers; null for a short one, which many may write alike."""
+    long = pc.if_else(pc.greater_equal(pc.binary_length(clauses), _TEMPLATE_BYTES), clauses, None)
+    return pc.replace_substring_regex(long, "[0-9]+", "")

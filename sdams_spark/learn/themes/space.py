@@ -20,9 +20,8 @@ _NEAR = 0.25
 """The cosine below which a clause is near no centre."""
 _PRAISE = 0.3
 """How much a praise pulls a centre, beside a complaint."""
-_PSEUDO_CLAUSES = 2
-_HALF_LIKE, _SHARPNESS, _FAINTEST = 0.45, 8, 0.15
-_RARITY = 0.5
+_PSEUDO_CLAUSES = 3
+_GAIN, _HALF_LIKE, _SHARPNESS, _FAINTEST = 1.25, 0.42, 8, 0.12
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,9 @@ class Space:
     is_subject: NDArray[np.bool_]
     """The keywords that place a clause."""
 
-    def centres(self, groups: Sequence[Group]) -> NDArray:
+    def centres(self, groups: Sequence[Group], by_use: float = 0.5) -> NDArray:
         """(groups, dimensions), of unit length, or zero for an empty group."""
-        sums = [np.sqrt(self.sample.uses[group]) @ self.vectors[group] for group in groups]
+        sums = [self.sample.uses[group] ** by_use @ self.vectors[group] for group in groups]
         return normalize(np.array(sums)) if sums else self.vectors[:0]
 
     def settle(self, fixed: NDArray, moving: NDArray, rounds: int = 4) -> NDArray:
@@ -62,7 +61,7 @@ class Space:
 
     @cached_property
     def _points(self) -> NDArray:
-        rarity = np.log1p(len(self.sample.texts) / (self.sample.uses + 1)) ** _RARITY
+        rarity = np.log1p(len(self.sample.texts) / (self.sample.uses + 1))
         return normalize(self.sample.held @ (self.vectors * (rarity * self.is_subject)[:, None]))
 
     def _nearest(self, centres: NDArray, values: NDArray) -> sparse.csr_array:
@@ -70,6 +69,3 @@ class Space:
         cosines = self._points @ centres.T.astype(np.float32)
         cells = (cosines.argmax(axis=1), np.arange(len(cosines)))
         return sparse.csr_array((values * (cosines.max(axis=1) > _NEAR), cells), cosines.T.shape)
-
-
-_GAIN = 1.3

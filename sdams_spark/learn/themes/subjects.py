@@ -31,6 +31,8 @@ class Roles:
     is_proper: NDArray[np.bool_]
     is_always: NDArray[np.bool_]
     """Its language says that it names a subject."""
+    after_article: NDArray[np.float64]
+    """The share of its uses. It is high for a noun."""
 
     @classmethod
     def of(cls, sample: ClauseSample, domain: str) -> "Roles":
@@ -44,14 +46,21 @@ class Roles:
         strong = {key for key, value in stems.seeds.items() if abs(value) == 1}
         praise = {key for key in strong if stems.seeds[key] > 0}
         is_always = np.array([key in stems.subjects for key in keys], bool)
-        is_empty = among(stems.empty | praise | {(NOT,)}) & ~is_always
-        is_own = _are_own_names(sample, domain, is_empty) & ~is_always
-        qualifiers = stems.qualifiers | (praise - stems.empty) | {(NOT,)}
-        is_verdict, is_qualifier = (
-            is_empty & among(strong & stems.empty),
-            is_empty & among(qualifiers),
+        is_passing = np.array([key in sample.keywords.passing for key in keys], bool)
+        is_plainly_empty = among(stems.empty | praise) & ~is_always
+        is_empty = is_plainly_empty | is_passing
+        is_qualifier = among(stems.qualifiers | (praise - stems.empty)) | (
+            is_passing & ~is_plainly_empty
         )
-        return cls(is_empty, is_verdict, is_qualifier, is_own, _are_proper_names(sample), is_always)
+        return cls(
+            is_empty,
+            is_verdict=is_empty & among(strong & stems.empty),
+            is_qualifier=is_empty & is_qualifier,
+            is_own=_are_own_names(sample, domain, is_empty) & ~is_always,
+            is_proper=_are_proper_names(sample),
+            is_always=is_always,
+            after_article=sample.usage.beside(keys, stems.articles) / (sample.uses + 1),
+        )
 
     @property
     def is_subject(self) -> NDArray[np.bool_]:
@@ -69,11 +78,12 @@ def _are_own_names(sample: ClauseSample, domain: str, is_empty: NDArray) -> NDAr
     shares = by_review(sample.held, sample.rows).sum(axis=0) / sample.reviews * ~is_empty
     least = np.full(len(keys), _POINTED_SHARE)
     least[np.argsort(-shares)[:_COMMONEST]] = _POINTED_SHARE_IF_COMMONEST
-    pointed = np.array([sample.usage.pointed_at(key) for key in keys])
+    pointed = sample.usage.beside(keys, stems.this, stems.this_after)
     is_own = (pointed >= np.maximum(least * sample.uses, _MIN_POINTED)) | (shares > _UBIQUITOUS)
     named = stems.of_phrase(domain.replace("_", " "))
     is_own |= np.array([key == named for key in keys], bool)
-    return is_own & ~is_empty
+    names = {key for key, is_name in zip(keys, is_own & ~is_empty, strict=True) if is_name}
+    return np.array([key in names or key[1:] in names for key in keys], bool) & ~is_empty
 
 
 def _are_proper_names(sample: ClauseSample) -> NDArray[np.bool_]:

@@ -1,0 +1,109 @@
+"""The `themes` job: a row for each review, theme and side, with the input's columns."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sdams_spark.common.errors import InputError
+from sdams_spark.common.progress import spark_step
+from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.survey import Survey, survey
+from sdams_spark.reviews.table import column_named
+from sdams_spark.scoring.output_file import Output
+from sdams_spark.scoring.output_folder import PLACE
+from sdams_spark.scoring.score import models_for, named_columns, output_names
+from sdams_spark.serving.mentions import Read, read_reviews
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.serving.verdicts import LABELS
+from sdams_spark.settings.job import Settings
+from sdams_spark.spark.arrow_udf import on_texts
+from sdams_spark.themes.from_input import with_own_themes
+
+_ADDED = pa.schema(
+    dict.fromkeys(("theme", "theme_label"), pa.string())
+    | {"theme_score": pa.float64(), "theme_quote": pa.string()}
+)
+_FOUND = pa.list_(pa.struct(_ADDED))
+
+
+def write_themes(
+    readings: Sequence[Reading], models: RunModels, settings: Settings, output: Output
+) -> int:
+    """Returns how many reviews were read. A failure leaves the output as it was."""
+    _refuse_added_columns(readings)
+    with output.writing(readings):
+        found = _survey(readings, settings)
+        with spark_step("Finding each review's themes"):
+            output.write(_rows(readings, with_own_themes(models, found, settings)))
+    return sum(domain.reviews for domain in found.domains.values())
+
+
+def theme_frame(readings: Sequence[Reading], models: RunModels, settings: Settings) -> DataFrame:
+    """For a caller's DataFrame. It is read beforehand only if the models have no themes."""
+    _refuse_added_columns(readings)
+    if not all(
+        each.themes for each in filter(None, [*models.by_domain.values(), models.global_model])
+    ):
+        models = with_own_themes(models, _survey(readings, settings), settings)
+    return _rows(readings, models).drop(PLACE)
+
+
+def _survey(readings: Sequence[Reading], settings: Settings) -> Survey:
+    return survey(readings, None, None, settings.insights.max_groups, settings.limits.max_domains)
+
+
+def _refuse_added_columns(readings: Sequence[Reading]) -> None:
+    for reading in readings:
+        if taken := [name for name in reading.table.names if name.lower() in _ADDED.names]:
+            raise InputError(
+                f"'{reading.source.path}' already has the column {taken[0]!r}, which `themes` "
+                "adds. Drop or rename it."
+            )
+
+
+def _rows(readings: Sequence[Reading], models: RunModels) -> DataFrame:
+    """With a `PLACE`. Only the text and the domain travel to Python."""
+    sources, parts = list(dict.fromkeys(reading.source for reading in readings)), []
+    for reading, names in zip(readings, output_names(readings), strict=True):
+        find = partial(_themes_of_rows, models_for(models, [reading.source]))
+        found = on_texts(find, _FOUND, reading.text, reading.domain)
+        rows = reading.table.rows.withColumn("row", F.monotonically_increasing_id())
+        rows = rows.select("*", F.posexplode(found).alias("nth", "found"))
+        place = F.struct(F.lit(sources.index(reading.source)).alias("input"), "file", "row", "nth")
+        parts.append(rows.select(*named_columns(names), "found.*", place.alias(PLACE)))
+    rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
+    return rows.select(*map(column_named, sorted(rows.columns, key=_ADDED.names.__contains__)))
+
+
+def themes_by_review(read: Read) -> pa.Table:
+    """`row`, and the added columns, with each review's strongest first.
+
+    A theme's clauses on one side add up to its score, and the strongest of them is its quote.
+    """
+    mentions = read.mentions.filter(pc.field("theme").is_valid())
+    size = pc.add(pc.abs(mentions["score"]), pc.multiply(mentions["strength"], 1e-3))
+    mentions = mentions.take(pc.array_sort_indices(size.combine_chunks(), "descending"))
+    grouped = mentions.group_by(["row", "theme", "side"], use_threads=False)
+    found = grouped.aggregate([("score", "sum"), ("clause", "first")])
+    found = found.take(np.lexsort((-np.abs(found["score_sum"]), found["row"])))
+    labels = pa.array(LABELS).take(pc.add(found["side"], 1))
+    quotes = read.clauses["text"].take(found["clause_first"])
+    columns = [found["row"], found["theme"], labels, found["score_sum"], quotes]
+    return pa.table(columns, ["row", *_ADDED.names])
+
+
+def _themes_of_rows(models: RunModels, texts: pa.Array, domains: pa.Array) -> pa.Array:
+    parts = [_ADDED.insert(0, pa.field("row", pa.int64())).empty_table()]
+    for domain in pc.unique(domains.filter(texts.is_valid())).drop_null().to_pylist():
+        rows = pc.indices_nonzero(pc.equal(domains, domain)).cast(pa.int64())
+        found = themes_by_review(read_reviews(models, domain, texts.take(rows)))
+        parts.append(found.set_column(0, "row", rows.take(found["row"])))
+    table = pa.concat_tables(parts).sort_by("row")
+    ends = np.searchsorted(table["row"], np.arange(len(texts) + 1)).astype(np.int32)
+    values = [column.combine_chunks() for column in table.select(_ADDED.names).columns]
+    return pa.ListArray.from_arrays(ends, pa.StructArray.from_arrays(values, fields=list(_ADDED)))
