@@ -49,7 +49,7 @@ def with_own_themes(models: RunModels, survey: Survey, settings: Settings) -> Ru
 def given_themes(survey: Survey, settings: Settings) -> GivenThemes:
     if not settings.themes:
         return {}
-    return with_file({}, read_theme_file(settings.themes), survey.domains)
+    return with_file({}, read_theme_file(settings.themes, settings.read.encoding), survey.domains)
 
 
 def sampled_texts(survey: Survey, settings: Settings) -> dict[str, pa.Array]:

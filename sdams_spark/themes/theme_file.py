@@ -25,9 +25,9 @@ _COLUMNS = dict.fromkeys(("theme", "words", "domain", "language", "shown"), pa.s
 _EXPORTED = pa.schema(_COLUMNS | {"reviews": pa.int64(), "example": pa.string()})
 
 
-def read_theme_file(path: str) -> list[GivenTheme]:
+def read_theme_file(path: str, encoding: str = "UTF-8") -> list[GivenTheme]:
     """A theme for each row. Names that differ only in case take the first one's spelling."""
-    rows = read_small_table(path, ["theme", "words"], ["domain", "language", "shown"])
+    rows = read_small_table(path, ["theme", "words"], ["domain", "language", "shown"], encoding)
     if len(rows) > _MAX_ROWS:
         raise InputError(f"'{path}' has {len(rows):,} rows, and may have {_MAX_ROWS}.")
     themes, spellings = [], dict[str, str]()

@@ -88,12 +88,12 @@ class Update:
         settings = self.settings
         if not settings.words or self.command == "refresh":
             return None
-        return read_user_words(settings.words, languages)
+        return read_user_words(settings.words, settings.read.encoding, languages)
 
     def _read_themes(self) -> list[GivenTheme] | None:
         if not self.settings.themes or self.command == "refresh":
             return None
-        return read_theme_file(self.settings.themes)
+        return read_theme_file(self.settings.themes, self.settings.read.encoding)
 
     def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""

@@ -13,11 +13,11 @@ from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.term import Term
 
 
-def read_user_words(path: str, languages: Collection[str]) -> list[UserWord]:
+def read_user_words(path: str, encoding: str, languages: Collection[str]) -> list[UserWord]:
     """Each row must be a term in one of the languages, and contradict no other row."""
     words: list[UserWord] = []
     first_rows: dict[tuple, tuple[int, str]] = {}
-    for line, row in read_small_table(path, ["term", "polarity"], ["domain", "language"]):
+    for line, row in read_small_table(path, ["term", "polarity"], ["domain", "language"], encoding):
         where, written, polarity = f"Line {line} of '{path}'", row["term"], row["polarity"].lower()
         if polarity not in SIGNS:
             raise InputError(
