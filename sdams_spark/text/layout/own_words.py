@@ -8,12 +8,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdams_spark.text.layout.markers import pattern
-from sdams_spark.text.layout.screening import laid_out, replaced
+from sdams_spark.text.layout.screening import LONGEST_LABEL, laid_out, replaced
 
 Span = tuple[int, int]
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _OPENING = re.compile(r"[\r\n.!?)|。！][ \t*_#\[(【>–—-]*(?=\w)")
+_END_OF_LABEL = re.compile(r"[:：\r\n\]】–—]|- | ago")
 _ADDRESS = re.compile(r"<?(?<![\w.+-])[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}>?", re.I | re.A)
 _NAME = r"(?-i:[A-ZÀ-ÞА-Я])[\w.&'’-]*"
 _WHEN = r"[ ,(·•–—-]*(?:[^\n:]{0,30}(?:\d|ago\b)[^\n:.!?]{0,20})?[*\])】 ]*"
@@ -90,7 +91,10 @@ def _start_of_reply(text: str) -> int:
     inline_quote = r"(?-i:On) [^\n]{0,40}\d[^\n]{0,100} wrote ?:(?!\s*[\r\n]\s*>)"
     marker = pattern(f"{_REPLY}|{inline_quote}")
     for opening in _OPENING.finditer(f"\n{text}"):
-        if marker.match(text, opening.end() - 1):
+        start = opening.end() - 1
+        if _END_OF_LABEL.search(text, start, start + 2 * LONGEST_LABEL) and marker.match(
+            text, start
+        ):
             return opening.start()
     # Google's own wording needs no sentence to end before it.
     return found if (found := text.find("Response from the owner")) >= 0 else len(text)

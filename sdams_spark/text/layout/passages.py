@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sdams_spark.text.layout.lines import BULLET, unwrapped_lines
 from sdams_spark.text.layout.markers import is_all, pattern
 from sdams_spark.text.layout.own_words import Span
-from sdams_spark.text.layout.screening import NON_ANSWER
+from sdams_spark.text.layout.screening import LONGEST_LABEL, NON_ANSWER
+from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
 
 LIKED, DISLIKED = 1, -1
 _LEAD_IN = r"[ \t*_#\[【■•¿-]*(?=\w)"
@@ -58,12 +59,13 @@ def passages(text: str, parts: list[Span]) -> list[Passage]:
 def _under_headings(text: str, lines: list[tuple[int, int]]) -> Iterator[Passage]:
     signs = {text[start] for start, _ in lines if BULLET.match(text, start)}
     by_sign = {"+": LIKED, "-": DISLIKED} if {"+", "-"} <= signs else {}
-    side, is_first, was_item, last_end = 0, False, False, 0
+    has_columns = LIKED_HEADING in text or DISLIKED_HEADING in text
+    side, is_first, last_end = 0, False, 0
     for number, (start, end) in enumerate(lines):
         bullet = BULLET.match(text, start, end)
-        if was_item and not bullet and text.count("\n", last_end, start) > 1:
-            side = 0  # A paragraph after the list.
-        sign, was_item, last_end = by_sign.get(text[start], 0), bool(bullet), end
+        if not (has_columns or is_first or bullet) and text.count("\n", last_end, start) > 1:
+            side = 0  # A paragraph after the answer.
+        sign, last_end = by_sign.get(text[start], 0), end
         at = bullet.end() if bullet else start
         is_last = number == len(lines) - 1
         for before, after, next_side in _headings(text[at:end], at, bool(side), is_last):
@@ -83,7 +85,10 @@ def _headings(
         openings += [each.span() for each in _INLINE.finditer(line)]
     done = 0
     for before, start in sorted(openings):
-        if start < done or not (found := pattern(_HEADING).match(line, start)):
+        is_likely = (
+            is_on_a_side or done or not before or _SIGN.search(line, start, start + LONGEST_LABEL)
+        )
+        if start < done or not is_likely or not (found := pattern(_HEADING).match(line, start)):
             continue
         side = LIKED if found["liked"] else DISLIKED if found["disliked"] else 0
         if side and found[0][-1].isalpha() and (before or is_last):

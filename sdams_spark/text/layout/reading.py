@@ -53,10 +53,13 @@ def _signs(found: list[Passage]) -> list[tuple[int, str]]:
             sizes[side] += end - start
         else:
             signs.append((side, "none" if says is Says.NOTHING else "everything"))
-    for side in () if signs else _NAMES:
+    # Amid prose, the lists are only a part of what the writer has to say.
+    if signs or sizes[0] > sizes[LIKED] + sizes[DISLIKED] + _SHORTEST:
+        return signs
+    for side in _NAMES:
         ratio = (sizes[side] + _SHORTEST) / (sizes[-side] + _SHORTEST)
         if sizes[-side]:
             signs += [(side, sign) for sign, least in _LONGER.items() if ratio > least]
-        elif sizes[side] > sizes[0] / 2:
+        elif sizes[side]:
             signs.append((side, "only"))
     return signs

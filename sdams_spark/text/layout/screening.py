@@ -27,7 +27,7 @@ _LABELS = (
     r"(?:(?:^|[^a-z ]) *(?:<liked>|<disliked>)|pros|cons|like[ds]|<reply>|wrote)[ \t*_]*$",
     "<reply_word>",
 )
-_LONGEST_LABEL = 90
+LONGEST_LABEL = 90
 
 
 def laid_out(texts: pa.Array) -> Rows:
@@ -77,7 +77,7 @@ def _labelled(texts: pa.Array, sign: str) -> Rows:
     for nth, byte in enumerate(spelt[1:], 1):
         places = places[data[places + nth] == byte]
     owners = np.searchsorted(offsets, places, "right") - 1
-    starts = np.max([offsets[owners], np.r_[0, places[:-1]], places - _LONGEST_LABEL], axis=0)
+    starts = np.max([offsets[owners], np.r_[0, places[:-1]], places - LONGEST_LABEL], axis=0)
     cuts = pa.py_buffer(np.column_stack([starts, places]).ravel())
     parts = pa.LargeStringArray.from_buffers(2 * len(places) - 1, cuts, own.buffers()[2])
     labels = parts.take(np.arange(0, len(parts), 2))

@@ -67,9 +67,14 @@ def empty_map(capacity: int) -> NDArray[np.int64]:
 
 
 @_inlined
+def _first_slot(table: NDArray, key: int) -> np.int64:
+    mixed = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
+    return np.int64(mixed) & (len(table) - 1)
+
+
+@_inlined
 def find_slot(table: NDArray, key: int) -> np.uint64:
-    mask = len(table) - 1
-    at = np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+    at, mask = _first_slot(table, key), len(table) - 1
     while (table[_index(at), 0] != key) & (table[_index(at), 1] >= 0):
         at = (at + 1) & mask
     return _index(at)
@@ -266,18 +271,30 @@ def _compose(pieces: NDArray, tables: Tables, ints: NDArray, floats: NDArray) ->
 
 
 @_compiled
-def _known_once(count: int, keys: NDArray, values: NDArray, columns: NDArray, most: NDArray) -> int:
-    """Turn the keys into distinct columns, in place, each with its greatest emphasis.
+def _known_once(count: int, ints: NDArray, values: NDArray, columns: NDArray, most: NDArray) -> int:
+    """Turn the keys in `ints[0]` into distinct columns, in place, each with its greatest emphasis.
 
-    `most` is all zeros before and after. Its last place takes the unknown terms.
+    `most` is all zeros before and after.
     """
-    for at in range(count):  # A loop of its own, so that its cache misses overlap.
-        keys[at] = columns[find_slot(columns, keys[at]), 1]
+    keys, found, spare = ints[0], ints[1], ints[2]
+    for at in range(count):  # With no branch in it, its cache misses overlap.
+        slot = _index(_first_slot(columns, keys[at]))
+        spare[at], found[at] = columns[slot, 0], columns[slot, 1]
+    displaced = 0
+    for at in range(count):  # The few keys that may be in a later slot.
+        is_taken = (spare[at] != keys[at]) & (found[at] >= 0)
+        spare[_index(displaced)] = at
+        displaced += is_taken
+    for at in spare[:displaced]:
+        found[_index(at)] = columns[find_slot(columns, keys[_index(at)]), 1]
+    known = kept = 0
     for at in range(count):
-        most[keys[at]] = max(most[keys[at]], values[at])
-    most[-1] = kept = 0
-    for at in range(count):
-        column = keys[at]
+        keys[_index(known)], values[_index(known)] = found[at], values[at]
+        known += found[at] >= 0
+    for at in range(known):
+        most[_index(keys[at])] = max(most[_index(keys[at])], values[at])
+    for at in range(known):
+        column = _index(keys[at])
         emphasis, most[column] = most[column], 0
         keys[_index(kept)], values[_index(kept)] = column, emphasis
         kept += emphasis > 0
@@ -290,12 +307,12 @@ def sum_weights(
 ) -> NDArray:
     """(3, texts): the sum of weight times emphasis, the number of tokens, and of known terms."""
     ints, floats, _ = _scratch(pieces, starts, tables)
-    found, most = np.zeros((3, len(starts) - 1)), np.zeros(len(weights) + 1)
+    found, most = np.zeros((3, len(starts) - 1)), np.zeros(len(weights))
     for row in range(len(starts) - 1):
         size, count = _compose(pieces[starts[row] : starts[row + 1]], tables, ints, floats)
-        count, total = _known_once(count, ints[0], floats[0], columns, most), 0.0
+        count, total = _known_once(count, ints, floats[0], columns, most), 0.0
         for at in range(count):
-            total += weights[ints[0, at]] * floats[0, at]
+            total += weights[_index(ints[0, at])] * floats[0, at]
         found[0, row], found[1, row], found[2, row] = total, size, count
     return found
 
@@ -311,11 +328,11 @@ def list_terms(
     ints, floats, words = _scratch(pieces, starts, tables)
     data, indices = np.empty(2 * words, np.float32), np.empty(2 * words, np.int64)
     indptr, lengths = np.zeros(len(starts), np.int64), np.zeros(len(starts) - 1)
-    most, used = np.zeros(width + 1), 0
+    most, used = np.zeros(max(width, 0)), 0
     for row in range(len(starts) - 1):
         lengths[row], count = _compose(pieces[starts[row] : starts[row + 1]], tables, ints, floats)
         if width >= 0:
-            count = _known_once(count, ints[0], floats[0], columns, most)
+            count = _known_once(count, ints, floats[0], columns, most)
         for at in range(count):
             data[used + at], indices[used + at] = floats[0, at], ints[0, at]
         indptr[row + 1] = used = used + count
