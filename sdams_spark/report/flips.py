@@ -35,8 +35,14 @@ class Use:
 def flipping_words(domains: Mapping[str, Words], count: int) -> dict[str, tuple[Use, Use]]:
     """The clearest words, each with its positive use and its negative one."""
     read = {n: each for n, each in domains.items() if len(each.sample) and not each.lexicon.tagger}
-    if len(read) < 2:
-        return {}
+    flips: dict[str, tuple[Use, Use]] = {}
+    for code in dict.fromkeys(each.lexicon.spec.language for each in read.values()):
+        own = {name: each for name, each in read.items() if each.lexicon.spec.language == code}
+        flips |= _in_one_language(own, count - len(flips)) if len(own) > 1 else {}
+    return flips
+
+
+def _in_one_language(read: Mapping[str, Words], count: int) -> dict[str, tuple[Use, Use]]:
     leanings = {
         name: _leanings(each.lexicon, each.sample, each.text.labels[:SAMPLED_REVIEWS])
         for name, each in read.items()

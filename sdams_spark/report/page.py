@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.share_estimate import stored_share
+from sdams_spark.model.names import domain_of
 from sdams_spark.report.flips import flipping_words
 from sdams_spark.report.history import base_of, refreshes_behind
 from sdams_spark.report.rendering import render
@@ -44,7 +45,11 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
         refreshes=refreshes,
         set_aside=sum((Counter(each.set_aside) for each in refreshes.values()), Counter()),
         similarities=list(_similarities(manifest.corpus)),
-        stored_share=stored_share,
+        parts=manifest.corpus.parts,
+        shares={
+            domain: stored_share(e for n, e in manifest.models.items() if domain_of(n) == domain)
+            for domain in manifest.corpus.domains
+        },
         describe_columns=describe_columns,
         warnings_about=warnings_about,
     )
@@ -90,6 +95,8 @@ def _moves(
     moves = {
         name: words[name].largest_moves(weights_of(store.model(base, record).open()), _MOVES)
         for name, record in base.models.items()
-        if name in words and record.sha256 != manifest.models[name].sha256
+        if name in words
+        and record.sha256 != manifest.models[name].sha256
+        and record.language == manifest.models[name].language
     }
     return {name: terms for name, terms in moves.items() if terms}
