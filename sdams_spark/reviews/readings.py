@@ -1,5 +1,6 @@
 """Opens inputs: each of their tables, with what its columns are taken to mean."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -12,6 +13,7 @@ from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.files.listing import FileChoice
 from sdams_spark.reviews.formats.registry import read_tables
 from sdams_spark.reviews.hints import text_hint
 from sdams_spark.reviews.table import Table, is_not_blank
@@ -52,7 +54,10 @@ class Reading:
         return cls(source, table, columns)
 
     def column(self, name: str, flag: str) -> Column:
-        """The column that the user named with `flag`."""
+        """The column that the user named with `flag`, or else folders such as name=value."""
+        in_folders = any(f"/{name}=" in uri for uri in self.table.files)
+        if in_folders and name not in self.table.field_names:
+            return F.regexp_extract("file", f".*/{re.escape(name)}=([^/]*)/", 1)
         index = position_of(name, self.table.field_names, self.source.path, flag)
         return self.table.dates(index) if flag == "--date-column" else self.table.column(index)
 
@@ -128,13 +133,14 @@ class Reading:
 
 
 def open_inputs(
-    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None
+    spark: SparkSession, inputs: Sequence[Input], labeled: bool | None, keep: FileChoice = list
 ) -> list[Reading]:
     """Look at the inputs' formats and columns."""
 
     def readings_of(source: Input) -> list[Reading]:
         with explained_read_failures(source.path):
-            return [Reading.of(source, table, labeled) for table in read_tables(spark, source)]
+            tables = read_tables(spark, source, keep)
+            return [Reading.of(source, table, labeled) for table in tables]
 
     return list(chain(*side_by_side(spark, readings_of, inputs)))
 

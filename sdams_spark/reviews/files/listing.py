@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,8 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.spark.threads import side_by_side
 from sdams_spark.tables.files import HEAD_BYTES, HEAD_LINES, File, local_path, start_of
 
+FileChoice = Callable[[Sequence[str]], list[str]]
+"""From the URIs of an input's files to those that are to be read."""
 _SMALL_FILE_BYTES, _FILES_PER_JOB = 2_000_000, 200
 _SKIPPED = re.compile(r"/(\.|_[^=/]*(/|$))|\._COPYING_$")
 

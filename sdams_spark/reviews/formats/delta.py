@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files.listing import file_of_row, literal
+from sdams_spark.reviews.files.listing import FileChoice, file_of_row, literal
 from sdams_spark.reviews.table import Table, column_named
 
 MAX_MARKED_ROWS = 5_000_000
@@ -26,15 +26,15 @@ _CURE = (
 )
 
 
-def read_delta(spark: SparkSession, root: str) -> Table:
+def read_delta(spark: SparkSession, root: str, keep: FileChoice) -> Table:
     try:
-        return _live_rows(spark, DeltaTable(root.removeprefix("file:")), root)
+        return _live_rows(spark, DeltaTable(root.removeprefix("file:")), root, keep)
     except (DeltaError, OSError) as error:
         cause = " ".join(str(error).split())[:300]
         raise InputError(f"The Delta table '{root}' cannot be read: {cause}. {_CURE}") from error
 
 
-def _live_rows(spark: SparkSession, table: DeltaTable, root: str) -> Table:
+def _live_rows(spark: SparkSession, table: DeltaTable, root: str, keep: FileChoice) -> Table:
     unknown = set(table.protocol().reader_features or ()) - _FEATURES
     mapping = table.metadata().configuration.get("delta.columnMapping.mode", "none").lower()
     if mapping == "id":
@@ -59,7 +59,7 @@ def _live_rows(spark: SparkSession, table: DeltaTable, root: str) -> Table:
     reader = spark.read.schema(T.StructType(list(stored.values())))
     rows = (
         reader.option("recursiveFileLookup", True)
-        .parquet(*map(literal, uris))
+        .parquet(*map(literal, keep(uris)))
         .select(
             F.struct(*(column_named(field.name) for field in stored.values())).alias("stored"),
             file_of_row().alias("file"),

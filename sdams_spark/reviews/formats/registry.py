@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.contents import gather
 from sdams_spark.reviews.files.lake_tables import delta_root
-from sdams_spark.reviews.files.listing import list_files, with_starts
+from sdams_spark.reviews.files.listing import FileChoice, list_files, with_starts
 from sdams_spark.reviews.formats.grids import delimited_grid, read_delimited, read_workbooks
 from sdams_spark.reviews.formats.json_records import read_json
 from sdams_spark.reviews.formats.line_formats import read_blitzer, read_fasttext, read_text
@@ -53,7 +53,7 @@ _NEVER_IN_A_LAKE = {*_BY_EXTENSION, "txt", "zip"} - {*READERS["parquet"].extensi
 _OTHER_ARCHIVES = ("tar", "tgz", "7z", "rar", "xz")
 
 
-def read_tables(spark: SparkSession, source: Input) -> list[Table]:
+def read_tables(spark: SparkSession, source: Input, keep: FileChoice = list) -> list[Table]:
     """One table for each format, and for each header, among the input's files."""
     if source.format == "table":
         return [Table.of_frame("table", spark.read.table(source.path), F.lit(source.path))]
@@ -63,7 +63,9 @@ def read_tables(spark: SparkSession, source: Input) -> list[Table]:
     if root := delta_root(spark, path, suspects):
         from sdams_spark.reviews.formats.delta import read_delta
 
-        return [read_delta(spark, root)]
+        return [read_delta(spark, root, keep)]
+    kept = set(keep([file.uri for file in listed]))
+    listed = [file for file in listed if file.uri in kept]
     groups = defaultdict(list)
     for file in _files(spark, listed, member, source):
         if format := _format_of(file, source):
