@@ -7,6 +7,7 @@ import click
 
 from benchmarks import (
     accuracy,
+    alerts,
     edges,
     insights,
     nights,
@@ -44,6 +45,8 @@ BENCHMARKS = {
     "airlines": insights.airlines_from_text_alone,
     "insights": insights.against_stock_spacy,
     "insights-memory": insights.memory_on_a_million,
+    "alerts": alerts.on_real_reviews,
+    "alerts-speed": alerts.against_score,
     "nights": nights.ordinary_and_bad,
 }
 NEEDING_PYTORCH = {"second-opinion": second_opinion.against_each_alone}

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
+from sdams_spark.alerts.alert import Alert
 from sdams_spark.common.errors import GateError, InputError, SdamsError
+from sdams_spark.common.progress import log
 from sdams_spark.model.lexicon import Contribution, Explanation
 from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
@@ -18,6 +20,7 @@ from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
 if TYPE_CHECKING:
+    from datetime import date
     from os import PathLike
 
     import pandas as pd
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     Frames: TypeAlias = Mapping[str, Data] | Data
 
 __all__ = [
+    "Alert",
     "Contribution",
     "Explanation",
     "GateError",
@@ -177,6 +181,45 @@ class Models:
             label_column,
         )
         return _insights(frame, domain, self._models, kept | dict(settings or {}) | given)
+
+    def alerts(
+        self,
+        frame: "Data",
+        domain: str | None = None,
+        *,
+        date_column: str | None = None,
+        by: str | None = None,
+        period: str | None = None,
+        as_of: "date | str | None" = None,
+        since: "date | str | None" = None,
+        domain_column: str | None = None,
+        text_column: str | Sequence[str] | None = None,
+        use_title: bool = True,
+    ) -> list[Alert]:
+        """What `sdams alerts` tells. It logs what it could not judge, and sends nothing."""
+        from sdams_spark.alerts.job import find_alerts
+        from sdams_spark.reviews.readings import open_frames
+        from sdams_spark.scoring.score import models_for
+        from sdams_spark.spark.local_data import as_spark, session_for
+
+        given = {
+            "date_column": date_column,
+            "by": by,
+            "period": period,
+            "as_of": as_of,
+            "since": since,
+        }
+        keys = self._settings.model_dump(include={"alerts", "limits", "seed"})
+        chosen = load_settings(None, keys | {f"alerts.{k}": v for k, v in given.items() if v})
+        domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
+        options = options.model_copy(update={"date_order": self._settings.read.date_order})
+        rows = as_spark(frame, session_for([frame]), (chosen.alerts.by, chosen.alerts.date_column))
+        readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
+        models = models_for(self._models, [each.source for each in readings])
+        found = find_alerts(lambda _: readings, models, chosen)
+        for note in found.notes:
+            log.warning("%s", note)
+        return found.alerts
 
     def _how_to_read(
         self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool

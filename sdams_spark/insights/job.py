@@ -3,6 +3,7 @@
 import pandas as pd
 import pyarrow.compute as pc
 
+from sdams_spark.alerts.job import latest_alerts
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log, spark_step
 from sdams_spark.insights import tables
@@ -50,7 +51,8 @@ def find_insights(
             )
     if not findings:
         raise InputError("The inputs hold no review with any text. Check --text-column.")
-    setting = Setting(survey, models, settings.insights, period, is_stored, alerts=[])
+    alerts = latest_alerts(survey, models, settings)
+    setting = Setting(survey, models, settings.insights, period, is_stored, alerts)
     for each in findings:
         for sentence in warnings_about(each, setting):
             log.warning("%s: %s", each.domain, sentence)

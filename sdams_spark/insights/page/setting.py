@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from sdams_spark.alerts.alert import Alert
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.insights import InsightsSettings, Period
@@ -17,4 +17,4 @@ class Setting:
     period: Period
     is_stored: bool
     """Whether the themes are a store's, and not found for this call alone."""
-    alerts: Sequence[Any]
+    alerts: Sequence[Alert]

@@ -1,0 +1,121 @@
+"""Which periods are judged, which are needed for that, and how much of each is read."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from sdams_spark.reviews.periods import first_day, next_period, period_name
+from sdams_spark.settings.alerts import AlertPeriod, AlertsSettings
+
+HISTORY: dict[AlertPeriod, int] = {"day": 56, "week": 26, "month": 12}
+"""How many periods come before the judged one in its window."""
+REMEMBERED_PERIODS = 3
+"""An incident that stood out in one of so many periods before has been told."""
+_OLD_SAMPLE = 2
+"""The older periods together have so many times `max_reviews`."""
+_FEWEST_PERIODS, _FEWEST_REVIEWS, _WEEK = 2, 50, 7
+_STRAY_SHARE = 0.01
+
+
+def window_start(day: date, period: AlertPeriod) -> date:
+    """The first day that is needed to judge the period which holds this one."""
+    return next_period(first_day(day, period), period, -HISTORY[period])
+
+
+def last_day(days: Mapping[date, int]) -> date:
+    """But for a few dates far in the future, which are mistakes."""
+    ordered, soon = sorted(days), date.today() + timedelta(_WEEK)
+    for at, day in enumerate(ordered[1:], 1):
+        is_apart = day > soon and (day - ordered[at - 1]).days > _WEEK
+        if is_apart and sum(map(days.__getitem__, ordered[at:])) <= max(
+            _STRAY_SHARE * sum(days.values()), 1
+        ):
+            return ordered[at - 1]
+    return ordered[-1]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """For one domain. A period is known by its first day."""
+
+    days: Mapping[date, int]
+    """The number of reviews on each."""
+    settings: AlertsSettings
+
+    @cached_property
+    def volumes(self) -> Counter[date]:
+        volumes = Counter[date]()
+        for day, reviews in self.days.items():
+            volumes[first_day(day, self.settings.period)] += reviews
+        return volumes
+
+    def asked(self, as_of: date) -> list[date]:
+        """The period that holds `as_of`, and in a replay those before it."""
+        since, period = self.settings.since, self.settings.period
+        periods = [first_day(as_of, period)]
+        start = max(first_day(since, period), min(self.volumes, default=as_of)) if since else as_of
+        while periods[-1] > start:
+            periods.append(next_period(periods[-1], period, -1))
+        return periods[::-1]
+
+    def window(self, judged: date) -> list[date]:
+        """By age, so the judged period comes first."""
+        period = self.settings.period
+        return [next_period(judged, period, -age) for age in range(HISTORY[period] + 1)]
+
+    def sampled(self, judged: date) -> dict[date, float]:
+        """The share of each period's reviews that judging it reads.
+
+        The last few periods are read as they were when they were judged, to know what was told.
+        """
+        most, window = self.settings.max_reviews, self.window(judged)
+        caps = [most] * (REMEMBERED_PERIODS + 1) + [_OLD_SAMPLE * most / len(window)] * len(window)
+        sizes = zip(window, caps, map(self.volumes.__getitem__, window), strict=False)
+        return {first: min(cap / volume, 1) for first, cap, volume in sizes if volume}
+
+    def needed(self, judged: Collection[date]) -> Iterator[tuple[date, float, bool]]:
+        """Each day that it takes to judge these periods, its share to read, and if it is judged."""
+        samples = list(map(self.sampled, judged))
+        for day in self.days:
+            period = first_day(day, self.settings.period)
+            if share := max(each.get(period, 0) for each in samples):
+                yield day, float(share), period in judged
+
+    def can_judge(self, period: date) -> bool:
+        earlier = self._earlier(period)
+        has_history = len(earlier) >= _FEWEST_PERIODS and sum(earlier) >= _FEWEST_REVIEWS
+        return has_history and self.volumes[period] > 0
+
+    def notes(self, asked: list[date]) -> Iterator[str]:
+        """Why silence about these periods does not mean that all is well."""
+        unit, last = self.settings.period, asked[-1]
+        if empty := [each for each in asked if not self.volumes[each]]:
+            yield f"There are no reviews for {self._named(empty)}."
+        if early := [each for each in asked if self.volumes[each] and not self.can_judge(each)]:
+            yield (
+                f"There is too little history to judge {self._named(early)}. It takes "
+                f"{_FEWEST_REVIEWS} reviews in {_FEWEST_PERIODS} or more of the "
+                f"{HISTORY[unit]} {unit}s before."
+            )
+        if self.can_judge(last) and (periods := len(self._earlier(last))) < _WEEK:
+            weekdays = ", and weekdays cannot be allowed for" * (unit == "day")
+            yield f"The history is only {periods} {unit}s, so small rises are missed{weekdays}."
+        if large := [each for each in asked if self.volumes[each] > self.settings.max_reviews]:
+            yield (
+                f"The figures for {self._named(large)} are estimates from "
+                f"{self.settings.max_reviews:,} reviews (alerts.max_reviews)."
+            )
+
+    def _earlier(self, judged: date) -> list[int]:
+        return [self.volumes[each] for each in self.window(judged)[1:] if self.volumes[each]]
+
+    def _named(self, periods: list[date]) -> str:
+        last = period_name(periods[-1], self.settings.period)
+        more = len(periods) - 1
+        return (
+            f"{last} and {more:,} earlier {self.settings.period}{'s' * (more > 1)}"
+            if more
+            else last
+        )
