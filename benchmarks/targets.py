@@ -21,6 +21,7 @@ from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 
 _FOLDS = 5
+_RELATION = pa.struct({"term_a": pa.string(), "term_b": pa.string(), "coherent": pa.bool_()})
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ def parsed(bench: Bench, name: str, reviews: pd.DataFrame, parse: bool = True) -
     return pq.read_table(path)
 
 
+def unparsed(reviews: pd.DataFrame) -> pa.Table:
+    """As plain text with no relations, which is what `--no-graph` learns from."""
+    texts = plain_text(pa.array(list(reviews["text"]), pa.string()))
+    none = pa.repeat(pa.scalar([], pa.list_(_RELATION)), len(texts))
+    return pa.table({"text": texts, "label": pa.array(reviews["label"]), "relations": none})
+
+
 def blitzer(bench: Bench, names: Sequence[str] = DOMAINS) -> list[DomainText]:
     """Labeled sources, with no other text."""
     sources = []
@@ -101,20 +109,27 @@ def blitzer(bench: Bench, names: Sequence[str] = DOMAINS) -> list[DomainText]:
 
 
 def flights(bench: Bench) -> Iterator[Target]:
-    """From 2012 on: before that, `recommended` does not follow the text. By folds, being few."""
+    """By folds, being few."""
     for name in ("lounge", "seat"):
-        reviews = pd.read_csv(bench.data / f"formats/skytrax-{name}.csv").query("date >= '2012'")
-        named = reviews.rename(columns={"content": "text", "recommended": "label"})
-        rows = parsed(bench, name, named[["text", "label"]])
+        rows = parsed(bench, name, flight_reviews(bench, name))
         folds = (np.arange(len(rows)) % _FOLDS == fold for fold in range(_FOLDS))
         yield Target(f"{name}s", [(rows.filter(~fold), rows.filter(fold)) for fold in folds])
 
 
+def flight_reviews(bench: Bench, name: str) -> pd.DataFrame:
+    """From 2012 on: before that, `recommended` does not follow the text."""
+    reviews = pd.read_csv(bench.data / f"formats/skytrax-{name}.csv").query("date >= '2012'")
+    return reviews.rename(columns={"content": "text", "recommended": "label"})[["text", "label"]]
+
+
 def stars(bench: Bench) -> Iterator[Target]:
-    reviews = pd.read_parquet(bench.data / "stars.parquet")
-    reviews["label"] = (reviews["stars"] > 3).astype("Int64").mask(reviews["stars"] == 3)
-    for name, own in reviews.groupby("domain"):
+    for name, own in star_ratings(bench).groupby("domain"):
         yield _halved(f"stars: {name}", parsed(bench, f"stars-{name}", own))
+
+
+def star_ratings(bench: Bench) -> pd.DataFrame:
+    reviews = pd.read_parquet(bench.data / "stars.parquet").drop_duplicates(["domain", "text"])
+    return reviews.assign(label=(reviews["stars"] > 3).astype("Int64").mask(reviews["stars"] == 3))
 
 
 def sentences(bench: Bench) -> Iterator[Target]:

@@ -141,6 +141,7 @@ class _Part:
             is_long=pc.binary_length(read.texts).to_numpy() >= _LONG_BYTES,
             language=pd.Categorical(read.languages.fill_null("").to_pandas()),
             log_odds=read.log_odds,
+            share_odds=read.share_odds,
             is_positive=rated[:, 0],
             outcome=rated[:, 1],
         )
@@ -178,7 +179,7 @@ class _Part:
         for kind, values in (
             (Kind.TALLY, tallies),
             (Kind.DISTINCT_TALLY, tallies * (reviews[["copies"]].to_numpy() > 0)),
-            (Kind.SHARE, share_terms(log_odds, doubt, rated)),
+            (Kind.SHARE, share_terms(reviews["share_odds"].to_numpy(), doubt, rated)),
         ):
             cell, number = np.nonzero(sums := sum_by(places, values, len(keys)))
             where = {"group": keys[cell, 0], "period": keys[cell, 1]}

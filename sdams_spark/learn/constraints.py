@@ -11,7 +11,9 @@ from sdams_spark.text.terms.term import Kind, Term, Terms
 
 SIGNS = {"positive": 1, "negative": -1, "neutral": 0}
 _CLEAR_LOG_ODDS = 4.0
-"""What a user's word is worth at least, as a text of its own."""
+"""What a user's term weighs at least."""
+_SURE_LOG_ODDS = 2.5
+"""What it comes to at least as a text of its own, with its words' weights and the intercept."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Constraints:
     leanings: Vector
     """(terms,): the same signs for the bigrams that hold such a word, which must not oppose it."""
     is_neutral: NDArray[np.bool_]
+    words: NDArray[np.int32]
+    """(2, terms with a sign): the columns of a bigram's own words, or -1."""
+    lengths: Vector
+    """(terms with a sign,): the tokens that it takes to write each."""
 
     @classmethod
     def of(cls, words: Mapping[Term, int], terms: Terms) -> "Constraints":
@@ -40,12 +46,25 @@ class Constraints:
         signs, is_neutral = np.zeros(len(terms)), holding(0)
         signs[columns], is_neutral[columns] = values, values == 0
         signs = np.where(terms.is_word & (signs == 0), leanings, signs) * ~is_neutral  # If tagged.
-        return cls(signs, np.where(signs == 0, leanings, 0.0), is_neutral)
+        polar = terms[signs != 0]
+        lengths = 2.0 - polar.is_word + (polar.kinds == Kind.negated)
+        leanings = np.where(signs == 0, leanings, 0.0)
+        return cls(signs, leanings, is_neutral, _own_words(polar, terms), lengths)
 
     def enforce(self, model: LinearModel) -> LinearModel:
-        weights, floor = model.weights, _CLEAR_LOG_ODDS / model.slope
-        wanted = np.where(
-            self.signs != 0, self.signs * np.maximum(self.signs * weights, floor), weights
-        )
-        model = replace(model, from_target=model.from_target + wanted - weights)
-        return model.without(self.is_neutral | (self.leanings * weights < 0))
+        model = model.without(self.is_neutral | (self.leanings * model.weights < 0))
+        weights, polar = np.append(model.weights, 0), np.flatnonzero(self.signs)
+        signs = self.signs[polar]
+        sure = _SURE_LOG_ODDS / model.slope - signs * model.intercept
+        sure *= self.lengths**model.length_power
+        for _ in range(2):  # Again, since a bigram's words may be the user's too.
+            opposed = np.maximum(-signs * weights[self.words], 0).sum(axis=0)
+            floor = np.maximum(_CLEAR_LOG_ODDS / model.slope, sure + opposed)
+            weights[polar] = signs * np.maximum(signs * model.weights[polar], floor)
+        return replace(model, from_target=model.from_target + weights[:-1] - model.weights)
+
+
+def _own_words(some: Terms, terms: Terms) -> NDArray[np.int32]:
+    ends, tokens = some.tokens.offsets.to_numpy(), some.tokens.values
+    words = (Terms(tokens.take(at), some.kinds) for at in (ends[:-1], ends[1:] - 1))
+    return np.where(some.is_word, -1, [terms.columns(each) for each in words])

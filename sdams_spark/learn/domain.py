@@ -54,11 +54,21 @@ class Domain:
     """How many reviews the graph and the term counts cover."""
     is_name: NDArray[np.bool_] | bool = False
     """(terms,): whether each holds a word that the domain writes as a name."""
+    labels_in_all: tuple[int, int] | None = None
+    """How many positive and negative labels the whole domain has, if this is a sample."""
 
     @cached_property
     def text(self) -> Documents:
         """The labeled reviews, then the unlabeled ones."""
         return Documents.stack([self.labeled, self.unlabeled])
+
+    @property
+    def stands_for(self) -> NDArray[np.float64]:
+        """How many of the domain's reviews each row of `text` stands for: classes are capped."""
+        strata = np.r_[self.labels < 0, np.full(len(self.unlabeled), 2)].astype(int)
+        sizes = np.bincount(strata, minlength=3)
+        labeled = self.labels_in_all or sizes[:2]
+        return (np.r_[labeled, self.reviews - sum(labeled)] / np.maximum(sizes, 1))[strata]
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,8 @@ class DomainText:
     """The word counts: term, count."""
     reviews: int
     language: str = "en"
+    labels_in_all: tuple[int, int] | None = None
+    """How many positive and negative labels the whole domain has, if this is a sample."""
 
     @property
     def domain(self) -> str:
@@ -100,6 +102,7 @@ def encode_domain(domain: DomainText, vocabulary: Vocabulary) -> Domain:
         term_counts.astype(float),
         domain.reviews,
         terms.holding(names),
+        domain.labels_in_all,
     )
 
 

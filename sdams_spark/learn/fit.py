@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sdams_spark.model.linear import LinearModel
+from sdams_spark.model.linear import LinearModel, Vector
+from sdams_spark.model.share_odds import UNBLENDED, Blend
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,20 @@ class DomainFit:
     """The balanced accuracy on this domain's labels when they were held out."""
     positive_share: float | None = None
     """The estimated share of positive reviews, corrected for the model's errors."""
-    recall: tuple[float, float] | None = None
-    """The estimated shares of positive and of negative reviews that it labels rightly."""
     labels_used: int | None = None
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as a fallback that applied."""
+    left_out: dict[str, float] = field(default_factory=dict)
+    """For each reason, the share of the domain's reviews that taught nothing."""
+    own_votes: Vector | None = None
+    """What each sampled review added to its own score, if the model learnt from its text."""
+
+    # Filled in for every method by `assessed`. `ModelRecord` explains them.
+    weaknesses: list[str] | None = None
+    is_at_chance: bool = False
+    doubt: float = 0.15
+    share_blend: Blend = UNBLENDED
+    share_sums: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _RATINGS_PRIOR = np.array([1.0, 0.3])
 
 
 class Share(NamedTuple):
-    """Not a number where there is no review. The range holds the truth 95 times in 100, by aim."""
+    """Not a number where there is no review. The range holds the truth about 9 times in 10."""
 
     value: Vector
     low: Vector
@@ -33,14 +33,6 @@ class Share(NamedTuple):
     """The standard error without the model's own, which is common to the cells of a domain."""
     reviews: Vector
     """How many true labels would be as precise as `noise`."""
-
-
-class Gap(NamedTuple):
-    """One share less another."""
-
-    value: Vector
-    low: Vector
-    high: Vector
 
 
 def share_terms(log_odds: Vector, doubt: ArrayLike, ratings: Vector | None = None) -> NDArray:
@@ -68,23 +60,11 @@ def estimate_share(sums: ArrayLike, whole: ArrayLike | None = None) -> Share:
     value, reviews = cells.likeliest(evidence)
     middle = (value * reviews + _Z**2 / 2) / (reviews + _Z**2)
     reach = _Z * np.sqrt(reviews * value * (1 - value) + _Z**2 / 4) / (reviews + _Z**2)
-    down, up = doubt_left * cells.model_error(evidence, value)
-    low = value - np.hypot(value - (middle - reach), down)
-    high = value + np.hypot(middle + reach - value, up)
+    error = doubt_left * cells.model_error
+    low = value - np.hypot(value - (middle - reach), error)
+    high = value + np.hypot(middle + reach - value, error)
     figures = np.clip([value, low, high, reach / _Z], 0, 1)
     return Share(*np.where(cells.size > 0, figures, np.nan), reviews)
-
-
-def estimate_gap(sums: ArrayLike, other_sums: ArrayLike, whole: ArrayLike | None = None) -> Gap:
-    """An error of the model moves both shares the same way, so most of it cancels."""
-    whole = np.add(sums, other_sums) if whole is None else whole
-    evidence, doubt_left = _evidence(_Cells.of(whole).total())
-    one, other = (estimate_share(each, whole) for each in (sums, other_sums))
-    errors = _Cells.of(sums).model_error(evidence, one.value)
-    errors = errors - _Cells.of(other_sums).model_error(evidence, other.value)
-    reach = np.hypot(_Z * np.hypot(one.noise, other.noise), doubt_left * np.abs(errors).max(axis=0))
-    gap = one.value - other.value
-    return Gap(gap, np.maximum(gap - reach, -1), np.minimum(gap + reach, 1))
 
 
 def stored_share(records: Iterable[ModelRecord]) -> Share | None:
@@ -131,11 +111,10 @@ class _Cells(NamedTuple):
         hidden = (self.unrated * chances * (1 - chances)).sum(axis=-1)
         return share, np.maximum(size - hidden / (share * (1 - share)), size / 10)
 
-    def model_error(self, evidence: Vector, value: Vector) -> NDArray:
-        """(2, ...): how far down and up the share would be, were the threshold off by its doubt."""
-        doubt = (self.doubt / np.maximum(self.unrated.sum(axis=-1), 1e-9))[..., None]
-        low, high = (self.likeliest(evidence + side * doubt)[0] for side in (-1, 1))
-        return np.array([value - low, high - value])
+    @property
+    def model_error(self) -> Vector:
+        """How far the model may put the share off. It has no say on a rated review."""
+        return self.doubt / np.maximum(self.size, 1e-9)
 
 
 def _evidence(whole: _Cells) -> tuple[Vector, float]:
@@ -159,4 +138,4 @@ def _evidence(whole: _Cells) -> tuple[Vector, float]:
     evidence = odds + X @ fit - logit(share)
     gradient = X.T @ (whole.unrated * chances * (1 - chances)) / whole.size
     error = _Z * np.sqrt(gradient @ np.linalg.solve(curvature, gradient))
-    return evidence, min(error / max(whole.model_error(evidence, share).mean(), 1e-9), 1.0)
+    return evidence, min(error / max(float(whole.model_error), 1e-9), 1.0)

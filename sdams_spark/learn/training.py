@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.learn.assessment import assessed
 from sdams_spark.learn.constraints import Constraints
 from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tagged
 from sdams_spark.learn.fit import Convergence, DomainFit
 from sdams_spark.learn.method import Needs, Task, load_method
 from sdams_spark.learn.metrics import has_both_classes
+from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.top_terms import TopTerms, top_terms
 from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.model.lexicon import Lexicon
@@ -122,11 +124,14 @@ def train_task(task: Task, user_terms: UserTerms) -> Trained:
     )
     labels = sum(len(domain.labels) for domain in task.domains)
 
-    models = {}
-    for name, own in fit.domains.items():
-        model = task.constraints[name].enforce(own.model) if name in task.constraints else own.model
+    prior, models = Prior(task.vocabulary), {}
+    for target in task.targets:
+        name, own, words = target.name, fit.domains[target.name], task.constraints.get(target.name)
+        own = replace(own, model=words.enforce(own.model)) if words else own
+        if not task.tagged:  # Unlabeled text has no tags.
+            own = assessed(own, target, prior.seeds_with(words))
         marked = frozenset(user_terms.get(name, ()))
-        lexicon = Lexicon(vocabulary.spec, vocabulary.terms, model, tagger, marked)
+        lexicon = Lexicon(vocabulary.spec, vocabulary.terms, own.model, tagger, marked)
         others = [texts[other] for other in texts if other != name]
         used = labels if own.labels_used is None else own.labels_used
         models[name] = _described(lexicon, replace(own, labels_used=used), [texts[name]], others)

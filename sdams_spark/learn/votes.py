@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from sdams_spark.learn.sieve import Sieve
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.compiling import cached_compiler
 from sdams_spark.text.terms.vocabulary import Documents
@@ -34,6 +35,8 @@ class Voter:
     sharpness: float
     bias: float
     usual_length: float
+    sieve: Sieve | None = None
+    """For texts that have not been sifted yet."""
 
     @classmethod
     def of(cls, sample: Documents, weights: Vector) -> "Voter":
@@ -44,6 +47,7 @@ class Voter:
         return cls(weights, _SHARPNESS / spread, bias, float(sample.lengths.mean()))
 
     def tally(self, documents: Documents) -> Tally:
+        documents = self.sieve.passed(documents) if self.sieve else documents
         columns, width = documents.terms.indices, len(self.weights)
         positive, negative = _sums(columns, *self.votes(documents), width)
         return Tally(positive, negative, documents.uses)

@@ -98,6 +98,12 @@ class DomainCounts(Sizes):
         return modelled_languages(self._reviews_by_language, self.language)
 
     @property
+    def readable_share(self) -> float:
+        """Of the reviews, those in a language that gets a model."""
+        readable = sum(self._reviews_by_language.get(code, 0) for code in self.modelled)
+        return readable / max(sum(self._reviews_by_language.values()), 1)
+
+    @property
     def mix(self) -> str:
         """How many reviews are in each language, in words."""
         return describe_mix(self._reviews_by_language, self.modelled)

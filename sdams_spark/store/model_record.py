@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from sdams_spark.model.share_odds import UNBLENDED, Blend
+
 
 class UserWord(BaseModel):
     """A row of `--words`. Without a domain, it holds in all of them, and so for a language."""
@@ -38,18 +40,19 @@ class ModelRecord(BaseModel):
     top_terms: tuple[list[str], list[str]] = ([], [])
     top_term_reviews: tuple[list[int], list[int]] = ([], [])
     """How many of the sampled reviews use each of `top_terms`."""
-    recall: tuple[float, float] | None = None
     labels_used: int | None = None
     user_terms: list[tuple[str, int]] = []
     notes: list[str] = []
-    doubt: float = 0.8
-    """How far its threshold may be off, in log-odds. Earlier releases' models get the default."""
+    doubt: float = 0.15
+    """How far it may put a positive share off. Earlier releases' models get the default."""
+    share_blend: Blend = UNBLENDED
     share_sums: list[float] = []
     """What its domain's reviews add up to, for the estimate of their positive share."""
     left_out: dict[str, float] = {}
     """For each reason, the share of the domain's reviews that it did not learn from."""
     weaknesses: list[str] | None = None
     """Why it should not be relied on. None if nothing was checked."""
+    is_at_chance: bool = False
     themes_sha256: str | None = None
     """Of its themes, which are beside its weights as JSON. Earlier releases' models have none."""
     themes: list[str] = []

@@ -1,6 +1,6 @@
 """The training step of a job: from the stored corpus to a run's models."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from sdams_spark.common.errors import InputError
@@ -15,7 +15,8 @@ from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.model.names import domain_of
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.store.manifest import Manifest, Solve
+from sdams_spark.store.manifest import DomainCounts, Manifest, Sizes, Solve
+from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.themes.training import with_themes
 from sdams_spark.workflow.user_words import user_terms
@@ -34,6 +35,7 @@ def train_models(
     for name in targets:
         corpus.require(name)
     texts, notes = collect_samples(warehouse, corpus, settings.limits, targets, settings.seed)
+    texts = [_with_label_counts(text, corpus.parts[text.name].sizes) for text in texts]
     log.info("Training %s for %s", settings.method, ", ".join(targets))
     tag = partial(tag_on_executors, warehouse, model=settings.parse.model)
     tally = partial(tally_corpus, warehouse, corpus) if settings.limits.whole_corpus else None
@@ -53,6 +55,7 @@ def train_models(
     models = {name: stored(model) for name, model in trained.models.items()}
     if unread := [name for name in targets if name not in models]:  # For rows to come.
         models |= dict.fromkeys(unread, stored(trained.global_model))
+    models |= {name: _warned(models[name], corpus.domains[name]) for name in targets}
     if live and settings.target:
         others = {n: model for n, model in live.by_domain.items() if domain_of(n) not in targets}
         models, shared = others | models, live.global_model
@@ -67,7 +70,7 @@ def train_models(
 
 def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:
     lexicon, fit, (terms, reviews), stand_in = trained
-    found = {name: value for name, value in vars(fit).items() if name != "model"}
+    found = {name: value for name, value in vars(fit).items() if name in ModelRecord.model_fields}
     return StoredModel.of(
         lexicon,
         method=stand_in or method,
@@ -77,3 +80,16 @@ def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:
         top_term_reviews=reviews,
         **found,
     )
+
+
+def _with_label_counts(text: DomainText, sizes: Sizes) -> DomainText:
+    return replace(text, labels_in_all=(sizes.positive, sizes.labeled - sizes.positive))
+
+
+def _warned(model: StoredModel, domain: DomainCounts) -> StoredModel:
+    """The learner never sees the reviews that no model can read."""
+    if (unread := 1 - domain.readable_share) <= 0.5:
+        return model
+    reason = f"{unread:.0%} of the reviews get no label, as it has no seed words for their language"
+    update = {"weaknesses": [reason, *(model.record.weaknesses or ())]}
+    return replace(model, record=model.record.model_copy(update=update))

@@ -5,13 +5,20 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy.special import expit
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.learn.constraints import Constraints
+from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.training import train_lexicons
+from sdams_spark.learn.plus.own_labels import correct
+from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.training import prepare_task, train_lexicons
+from sdams_spark.model.linear import LinearModel
 from sdams_spark.parse.tags import tag_words
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.methods import METHODS
+from sdams_spark.text.terms.specs import current_spec
 from tests.helpers import domain_text, numbered, planted_reviews
 
 GOOD, BAD = numbered("good", 10), numbered("bad", 10)
@@ -151,6 +158,31 @@ def test_the_ensembles_say_what_they_need(method):
         train([source(0), target(10)], method)
     with pytest.raises(InputError, match="source domain besides"):
         train([target(10, labels=20)], method)
+
+
+def test_own_labels_keep_the_stored_model_and_its_figures_in_step():
+    good, bad = [*OWN_GOOD, "great", "superb"], [*OWN_BAD, "awful", "useless"]
+    pool = [text for text, _ in reviews(10, 300, good, bad, share=0.9)]
+    texts = [domain_text("target", reviews(11, 6, good, bad), pool)]
+    task = prepare_task(texts, ["target"], load_settings(None, {}))
+    (domain,), weights = task.targets, Teachers(task).first_guess
+    model = LinearModel(weights, 0 * weights, 0 * weights, intercept=0.7)
+    corrected = correct(model, domain, model.scores(domain.text), task)
+    assert corrected.scores[6:] == pytest.approx(corrected.model.scores(domain.unlabeled))
+    assert corrected.model.intercept == pytest.approx(0.7, abs=0.5)
+
+
+@pytest.mark.parametrize("phrase", ["paper thin", "thin", "not thin", "not paper thin"])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_users_term_wins_over_its_own_words_and_the_intercept(phrase, sign):
+    spec = current_spec()
+    words = dict.fromkeys(spec.terms_for(phrase), sign)
+    vocabulary, _ = encode_domains([domain_text("a", unlabeled=[phrase] * 2)], extra=words)
+    weights = np.full(len(vocabulary), -3.0 * sign)
+    model = LinearModel(weights, 0 * weights, 0 * weights, intercept=-2.0 * sign, slope=0.8)
+    model = Constraints.of(words, vocabulary.terms).enforce(model)
+    (score,) = model.scores(vocabulary.encode(pa.array([phrase])))
+    assert expit(sign * model.slope * score) >= 0.9
 
 
 def test_top_terms_are_ones_that_the_domain_uses():

@@ -64,6 +64,11 @@ def unlabeled(texts):
     return [(text, 0) for text in texts]
 
 
+MOSTLY_RUSSIAN = labeled("books", 100)[:20] + unlabeled(
+    f"Книга скучная, я бросил её читать уже на странице {number}." for number in range(30)
+)
+
+
 @pytest.mark.parametrize(
     ("change", "cause", "lifted"),
     [
@@ -72,6 +77,7 @@ def unlabeled(texts):
         ({"reviews": labeled("books", 60, -1)}, "look flipped", {"min_label_agreement": 0}),
         ({"reviews": unlabeled(ids(30))}, "may not be reviews: only 0%", {"min_known_words": 0}),
         ({"reviews": unlabeled(german(30))}, "is in German", {"min_known_words": 0}),
+        ({"reviews": MOSTLY_RUSSIAN}, "60% of .* is in Russian", {"min_known_words": 0}),
     ],
 )
 def test_an_objection_names_the_setting_that_lifts_it(night, change, cause, lifted):
@@ -105,12 +111,34 @@ def test_a_model_that_reverses_the_live_one_is_stopped(night):
     opposite = replace(
         lexicon.model, from_target=lexicon.model.from_target - 2 * lexicon.model.weights
     )
-    flipped = StoredModel._written(replace(lexicon, model=opposite), stored.record.model_dump())
+    flipped = StoredModel.of(replace(lexicon, model=opposite), **stored.record.model_dump())
     samples = [domain_text("films", unlabeled=texts)]
     with pytest.raises(GateError, match=r"'films' reverses 100% .*gates.max_disagreement"):
         gates.check_models(run, replace(run.live, by_domain={"films": flipped}), samples, None)
     nudged = replace(stored, record=stored.record.model_copy(update={"intercept": 0.01}))
     gates.check_models(run, replace(run.live, by_domain={"films": nudged}), samples, None)
+
+
+def test_a_collapse_of_one_class_is_stopped(night):
+    """Its reviews are few, and less sure than the other's, so the surer half of all is unmoved."""
+    run, reviews = night(), labeled("films", 700)
+    texts = [text for text, side in reviews if side > 0]
+    texts += [text for text, side in reviews if side < 0][:60]
+    stored = run.live.by_domain["films"]
+    scores = stored.open().scores(pa.array(texts))
+    intercept = stored.record.intercept - np.quantile(scores[scores < 0], 0.35)
+    moved = replace(stored, record=stored.record.model_copy(update={"intercept": intercept}))
+    models = replace(run.live, by_domain={"films": moved})
+    with pytest.raises(GateError, match=r"'films' reverses [45]\d% .* surer negative verdicts"):
+        gates.check_models(run, models, [domain_text("films", unlabeled=texts)], None)
+
+
+def test_a_first_model_at_chance_is_stopped(night):
+    run, stored = replace(night(), base=None, live=None), night().live.by_domain["films"]
+    found = {"trained_in": "tonight", "is_at_chance": True, "weaknesses": ["few opinions"]}
+    models = {"films": replace(stored, record=stored.record.model_copy(update=found))}
+    with pytest.raises(GateError, match="'films' is no better than chance: few opinions"):
+        gates.check_models(run, replace(night().live, by_domain=models), [], None)
 
 
 def test_labels_that_are_noise_stop_a_first_run(night):

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from sdams_spark.cli.display.terminal import echo, echo_table
+from sdams_spark.learn.share_estimate import stored_share
+from sdams_spark.model.names import domain_of
 from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest
 from sdams_spark.store.model_record import ModelRecord
 
@@ -15,6 +17,10 @@ def tell_models(manifest: Manifest) -> None:
             echo(f"\n{name} ({record.method}, {record.terms:,} terms)")
             for line in (*_top_terms(record), *_findings(record), *record.notes):
                 echo(f"  {line}")
+            if share := _share(manifest.models, name):
+                has_more = any(domain_of(other) == name != other for other in manifest.models)
+                scope = ", in all of its languages" if has_more else ""
+                echo(f"  Estimated share of positive reviews{scope}: {share}.")
     if unfinished := [solve.problem for solve in manifest.solves if not solve.converged]:
         echo(
             f"\nThe solver stopped before it had converged for {', '.join(unfinished)}. "
@@ -35,6 +41,11 @@ def _top_terms(record: ModelRecord) -> Iterable[str]:
 
 
 def _findings(record: ModelRecord) -> Iterable[str]:
+    if record.themes:
+        listed = ", ".join(record.themes[:_TOP_TERMS])
+        yield f"Themes, most criticised first: {listed} ({len(record.themes)} in all)."
+    if record.new_themes:
+        yield f"New themes: {', '.join(record.new_themes)}."
     if record.labels_used == 0:
         yield "It had no labels: it learnt from general seed words and the text alone."
     if shares := sorted(record.source_shares.items(), key=lambda item: -item[1])[:5]:
@@ -49,8 +60,18 @@ def _findings(record: ModelRecord) -> Iterable[str]:
             "Accuracy to expect: {:.2f} to {:.2f} (balanced: positive and negative reviews "
             "count alike).".format(*record.expected_accuracy)
         )
-    if record.positive_share is not None:
-        yield f"Estimated share of positive reviews: {record.positive_share:.0%}."
+    if record.left_out:
+        reasons = ", ".join(f"{why} {share:.1%}" for why, share in record.left_out.items())
+        yield f"Left out of learning: {sum(record.left_out.values()):.1%} of the texts ({reasons})."
+    yield f"Verdict: {record.verdict}"
+
+
+def _share(models: Mapping[str, ModelRecord], domain: str) -> str:
+    """Of all of the domain's languages together."""
+    if share := stored_share(each for name, each in models.items() if domain_of(name) == domain):
+        return f"{share.value:.0%} ({share.low:.0%} to {share.high:.0%})"
+    earlier = models[domain].positive_share if domain in models else None
+    return "" if earlier is None else f"{earlier:.0%}"
 
 
 def tell_refresh(corpus: Corpus) -> None:
@@ -78,7 +99,7 @@ def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None
         | _sizes(domain)
         | _changes(domain)
         | ({"closest in wording": _closest(corpus, name)} if models is None else {})
-        | ({} if models is None else _model(models.get(name)))
+        | ({} if models is None else _model(models, name))
         for name, domain in corpus.domains.items()
     ]
     headers = [header for header in rows[0] if any(row[header] not in ("", "0") for row in rows)]
@@ -88,6 +109,8 @@ def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None
     for name, domain in corpus.domains.items():
         if len(domain.languages) > 1:
             echo(f"The reviews of {name}: {domain.mix}.")
+    for name, record in (models or {}).items():
+        echo(f"The model for {name}: {record.verdict}")
 
 
 def _sizes(domain: DomainCounts) -> dict[str, str]:
@@ -117,9 +140,11 @@ def _closest(corpus: Corpus, name: str) -> str:
     return max(others, key=others.__getitem__, default="")
 
 
-def _model(record: ModelRecord | None) -> dict[str, str]:
+def _model(models: Mapping[str, ModelRecord], domain: str) -> dict[str, str]:
+    record = models.get(domain)
     ends = dict.fromkeys(f"{end:.0%}" for end in (record and record.expected_accuracy) or ())
     return {
         "model": record.method if record else "none yet",
         "accuracy to expect": " to ".join(ends),
+        "positive share": _share(models, domain),
     }

@@ -1,7 +1,6 @@
 """One domain's weights, from its own text and graph and what the teachers know."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from sdams_spark.learn.method import Task
 from sdams_spark.learn.plus.evidence import TextEvidence, graph_evidence
 from sdams_spark.learn.plus.recipe import Recipe
 from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.plus.threshold import anchored_threshold
+from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.text.terms.term import Kind
 
@@ -17,8 +18,6 @@ _HALF_FAMILIAR = 30
 """A term in this many reviews keeps half of what it borrows."""
 _EVERYDAY_SHARE, _BOILERPLATE_SHARE = 0.03, 0.9
 _GRAPH_SHARPNESS = 0.7
-_USER_SEED = 1.5
-_FEW_REVIEWS = 200
 _STEP, _HALF_STEP_LABELS = 0.5, 300
 _SETTLED, _DRIFTED = 0.997, 0.97
 
@@ -26,33 +25,33 @@ _SETTLED, _DRIFTED = 0.997, 0.97
 class Adaptation:
     def __init__(self, task: Task, teachers: Teachers, target: Domain, recipe: Recipe) -> None:
         self._task, self._teachers, self._target, self._recipe = task, teachers, target, recipe
-        self._seeds, uses = teachers.prior.seeds, target.text.uses
-        is_boilerplate = uses > _BOILERPLATE_SHARE * len(target.text) + _HALF_FAMILIAR
+        words = task.constraints.get(target.name)
+        self._seeds, self._sifted = teachers.prior.seeds_with(words), teachers.sifted[target.name]
+        self._text = text = target.text[self._sifted.teaches]
+        is_boilerplate = text.uses > _BOILERPLATE_SHARE * len(text) + _HALF_FAMILIAR
         self._is_silent = (target.is_name | is_boilerplate) & (self._seeds == 0)
-        if words := task.constraints.get(target.name):
-            is_stated = words.signs != 0
-            self._seeds = np.where(is_stated, _USER_SEED * words.signs, self._seeds)
-            self._is_silent = (self._is_silent & ~is_stated) | words.is_neutral
+        if words:
+            self._is_silent |= words.is_neutral
         self._from_sources = recipe.source_text * teachers.source_text(target.name)
         self._scale = recipe.text * self._trust_in_text() * ~self._is_silent
 
     def run(self) -> tuple[LinearModel, Vector]:
-        """The model, and the score of each of the domain's reviews without its own votes."""
-        text, tally, target = self._target.text, self._task.tally_corpus, self._target
+        """The model, and what each of the domain's reviews adds to its own score."""
+        target, text, teaches = self._target, self._text, self._sifted.teaches
         voters, evidence = self._settle()
-        if tally and target.reviews > len(text):
-            evidence = TextEvidence(
-                text, voters, partial(tally, target.name, self._task.vocabulary)
-            )
+        if self._task.tally_corpus and target.reviews > len(target.text):
+            evidence = TextEvidence(text, voters, self._tally_corpus)
         model = self._model(evidence)
-        own_votes = evidence.self_influence(self._scale)
-        scores, from_text = (
-            model.scores(text) - own_votes,
-            text.scores(model.from_target) - own_votes,
-        )
-        lean = np.sign(scores).sum() / (2 * len(scores) + _FEW_REVIEWS)
-        intercept = self._recipe.skew * lean * from_text.std()
-        return replace(model, intercept=float(intercept)), scores + intercept
+        own_votes = np.zeros(len(teaches))
+        own_votes[teaches] = evidence.self_influence(self._scale)
+        from_text = text.scores(model.from_target) - own_votes[teaches]
+        intercept = -anchored_threshold(text, self._seeds, from_text)
+        return replace(model, intercept=intercept), own_votes
+
+    def _tally_corpus(self, voter: Voter) -> Tally:
+        task, sifting = self._task, replace(voter, sieve=self._sifted.sieve)
+        assert task.tally_corpus
+        return task.tally_corpus(self._target.name, task.vocabulary, sifting)
 
     def _settle(self) -> tuple[Vector, TextEvidence]:
         """Rounds in which the model relabels the text, until it settles or starts to drift.
@@ -60,7 +59,7 @@ class Adaptation:
         Drift towards topic shows as falling agreement with the first guess. The more labels are
         behind that guess, the less a round can add to it, and the shorter is its step.
         """
-        text, teachers = self._target.text, self._teachers
+        text, teachers = self._text, self._teachers
         voters = teachers.first_guess_with(self._seeds) * ~self._is_silent
         step = _STEP * _HALF_STEP_LABELS / (_HALF_STEP_LABELS + teachers.labels)
         first = scores = text.scores(voters)
@@ -82,7 +81,7 @@ class Adaptation:
         recipe, teachers = self._recipe, self._teachers
         unknown = _HALF_FAMILIAR / (evidence.uses + _HALF_FAMILIAR)
         seeds = self._seeds * (recipe.seeds + recipe.unseen_seeds * unknown)
-        general, borrowed = seeds + recipe.labels * teachers.learnt, unknown * self._from_sources
+        general, borrowed = seeds + teachers.taught(recipe), unknown * self._from_sources
         own = self._scale * evidence.polarity
         neighbours = graph_evidence(self._target.graph, general + borrowed + own)
         own += recipe.graph * unknown * np.tanh(_GRAPH_SHARPNESS * neighbours)
@@ -92,7 +91,7 @@ class Adaptation:
         return LinearModel(general, borrowed, own).without(self._is_silent)
 
     def _trust_in_text(self) -> Vector:
-        recipe, text, graph = self._recipe, self._target.text, self._target.graph
+        recipe, text, graph = self._recipe, self._text, self._target.graph
         uses, is_negated = text.uses, self._task.vocabulary.terms.kinds == Kind.negated
         ends, counts = np.r_[graph.first, graph.second], np.tile(graph.counts, 2)
         edges = np.bincount(ends, counts, len(uses)) * len(text) / max(self._target.reviews, 1)
@@ -103,4 +102,4 @@ class Adaptation:
 
 
 def _correlation(a: Vector, b: Vector) -> float:
-    return float(np.corrcoef(a, b)[0, 1]) if a.std() and b.std() else 1.0
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) and a.std() and b.std() else 1.0

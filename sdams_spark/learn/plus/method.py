@@ -34,22 +34,23 @@ class SdamsPlus:
     def fit_domain(
         self, task: Task, teachers: Teachers, target: Domain
     ) -> tuple[DomainFit, list[Convergence]]:
-        model, scores = Adaptation(task, teachers, target, self.recipe).run()
-        model = replace(model, slope=usual_slope(scores))
+        model, own_votes = Adaptation(task, teachers, target, self.recipe).run()
+        text, sifted = target.text, teachers.sifted[target.name]
+        scores = model.scores(text) - own_votes
+        model = replace(model, slope=usual_slope(scores[sifted.teaches]))
         held_out_accuracy, solves = None, list[Convergence]()
         if has_both_classes(target.labels):
-            scores[: len(target.labels)] -= self.recipe.labels * teachers.memorised(target)
+            scores[: len(target.labels)] -= teachers.memorised(target, self.recipe)
             model, scores, held_out_accuracy, solves = correct(model, target, scores, task)
-        expected, text = outlook(model.slope * scores), target.text
         changed = (model.scores(text) > 0) != (text.scores(teachers.first_guess) > 0)
         fit = DomainFit(
             model,
             teachers.shares,
             moved=float(np.mean(changed)),
-            expected_accuracy=expected.accuracy_range,
+            expected_accuracy=outlook(model.slope * scores[sifted.is_review]).accuracy_range,
             held_out_accuracy=held_out_accuracy,
-            positive_share=expected.positive_share,
-            recall=expected.recall,
             labels_used=teachers.labels,
+            left_out=sifted.left_out,
+            own_votes=model.scores(text) - scores,
         )
         return fit, solves

@@ -55,10 +55,14 @@ def correct(model: LinearModel, target: Domain, scores: Vector, task: Task) -> C
         scores[unseen] += target.labeled[unseen].scores(fit(seen))
     factor, shift = _recalibrate(model.slope * scores[:count], labels, odds)
     slope = model.slope * factor
+    moved = shift / slope
     model = replace(
-        model, from_target=model.from_target + change, intercept=shift / slope, slope=slope
+        model,
+        from_target=model.from_target + change,
+        intercept=model.intercept + moved,
+        slope=slope,
     )
-    scores += model.intercept
+    scores += moved
     return Corrected(model, scores, _held_out_accuracy(slope * scores, labels), solves)
 
 

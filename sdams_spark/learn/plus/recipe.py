@@ -21,6 +21,4 @@ class Recipe:
     """And this much less for a term that is in many reviews, since those follow the topic."""
     graph: float = 2.8
     negation: float = 0.5
-    skew: float = 0.8
-    """Text evidence pulls the threshold towards the commoner class. This pushes it back."""
     rounds: int = 5

@@ -13,12 +13,16 @@ from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.plus.evidence import TextEvidence
 from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.plus.recipe import Recipe
+from sdams_spark.learn.sieve import Sifted, sift
 from sdams_spark.learn.supervised.sources import Labeled, even_rows, usable_sources
 from sdams_spark.learn.supervised.weights import feature_scale, fit_weights
 from sdams_spark.model.linear import LinearModel, Vector
 
 _FIRST_SEEDS = 2.0
 """The log-odds of a seed in the first guess. Labels correct that, so a few of them do no harm."""
+_OPINION = 0.7
+_MANY_LABELS = 12_000
+"""With so many, the labels' own weight doubles."""
 _FOLDS = 3
 _HALF_TRUSTED = 120
 """So few labels are learnt by heart, and their weights count half."""
@@ -28,7 +32,7 @@ _ROUGH_TOLERANCE = 0.01
 
 class Teachers:
     def __init__(self, task: Task, parallel_map: Callable[..., Iterable] = map) -> None:
-        self.prior = Prior(task.vocabulary)
+        self.prior, self._constraints = Prior(task.vocabulary), task.constraints
         self.sources, self.notes = usable_sources(task.domains)
         self.notes += tuple(self._doubts())
         self.labels = sum(len(source.labels) for source in self.sources)
@@ -41,10 +45,15 @@ class Teachers:
         self.learnt = sum(self._by_fold, np.zeros(len(task.vocabulary))) / _FOLDS
         self.first_guess = self.first_guess_with(self.prior.seeds)
         self._is_name = reduce(or_, [domain.is_name for domain in task.domains], False)
+        self.sifted = dict(parallel_map(self._sift, task.domains))
         self._polarities = dict(parallel_map(self._read_text, task.domains))
 
     def first_guess_with(self, seeds: Vector) -> Vector:
         return _FIRST_SEEDS * seeds + self.learnt
+
+    def taught(self, recipe: Recipe) -> Vector:
+        """What the labels add to a model's weights."""
+        return self._trust(recipe) * self.learnt
 
     def seeds_alone(self) -> LinearModel:
         return LinearModel(self.prior.seeds, 0 * self.learnt, 0 * self.learnt)
@@ -56,20 +65,21 @@ class Teachers:
 
     def general_model(self, recipe: Recipe) -> LinearModel:
         """For a domain of which no text was seen."""
-        known = (
-            recipe.seeds + recipe.unseen_seeds
-        ) * self.prior.seeds + recipe.labels * self.learnt
+        known = (recipe.seeds + recipe.unseen_seeds) * self.prior.seeds + self.taught(recipe)
         model = LinearModel(known, recipe.source_text * self.source_text(), np.zeros_like(known))
         return model.without(self._is_name)
 
-    def memorised(self, source: Domain) -> Vector:
-        """Each labeled review's score by `learnt`, less that by weights that never saw it."""
+    def memorised(self, source: Domain, recipe: Recipe) -> Vector:
+        """Each labeled review's score by `taught`, less that by weights that never saw it."""
         rows = np.flatnonzero(even_rows(source.labels))
         memorised = np.zeros(len(source.labels))
         for fold, weights in enumerate(self._by_fold):
             unseen = rows[_fold_of(source.labels[rows]) == fold]
             memorised[unseen] = source.labeled[unseen].scores(self.learnt - weights)
-        return memorised
+        return self._trust(recipe) * memorised
+
+    def _trust(self, recipe: Recipe) -> float:
+        return recipe.labels * (1 + min(self.labels / _MANY_LABELS, 2))
 
     def _fit_without(self, fold: int) -> tuple[Vector, Convergence]:
         data, seeds = Labeled.pool(self.sources), self.prior.seeds
@@ -83,8 +93,16 @@ class Teachers:
         weights, solve = fit_weights(name, data, scale, self._settings, offset)
         return weights * self.labels / (self.labels + _HALF_TRUSTED), solve
 
+    def _sift(self, domain: Domain) -> tuple[str, Sifted]:
+        """A term states an opinion if it is a seed, or among those that labels weigh most."""
+        seeds = self.prior.seeds_with(self._constraints.get(domain.name))
+        weights, least = self.first_guess_with(seeds), np.abs(self.learnt).max(initial=0) / 3
+        is_opinion = (seeds != 0) | (np.abs(self.learnt) >= min(least, _OPINION))
+        return domain.name, sift(domain.text, weights * is_opinion)
+
     def _read_text(self, domain: Domain) -> tuple[str, Vector]:
-        polarity = TextEvidence(domain.text, self.first_guess).polarity
+        text = domain.text[self.sifted[domain.name].teaches]
+        polarity = TextEvidence(text, self.first_guess).polarity
         return domain.name, np.where(domain.is_name, 0.0, polarity)
 
     def _doubts(self) -> Iterable[str]:

@@ -19,6 +19,8 @@ from sdams_spark.text.terms.vocabulary import count_words
 from sdams_spark.workflow.gates.proposed_run import ProposedRun
 
 _FEWEST_JUDGED = 20
+_MOST_UNKNOWN = 0.5
+"""Of a night's texts, beyond the share that no model could read before."""
 
 
 def shrunken_domains(run: ProposedRun, base: Manifest) -> Iterator[str]:
@@ -89,19 +91,23 @@ def unknown_text(run: ProposedRun, base: Manifest) -> Iterator[str]:
         arrivals = run.arrivals.get(name)
         if not arrivals or min(old.reviews, len(arrivals.texts)) < _FEWEST_JUDGED:
             continue
-        found = Counter(detect_languages(arrivals.texts).to_pylist())
-        if 2 * sum(found[code] for code in new.modelled) >= found.total():
+        # A new language may join a domain, but not replace its main one.
+        welcome = new.modelled if new.language == old.language or base.format < 3 else old.modelled
+        codes = detect_languages(arrivals.texts).to_pylist()
+        others = arrivals.texts.filter([code not in welcome for code in codes])
+        share = len(others) / len(arrivals.texts)
+        if share <= _MOST_UNKNOWN + 1 - old.readable_share:
             continue
         earlier = run.earlier_words[name]
-        known, usual = _known_share(arrivals.texts, earlier, old.language), _usual_share(earlier)
+        known, usual = _known_share(others, earlier, old.language), _usual_share(earlier)
         if known < limit * usual:
-            ((code, _),) = found.most_common(1)
+            ((code, _),) = Counter(each for each in codes if each not in welcome).most_common(1)
             language = load_language(code).name if code in LANGUAGES else f"the language {code!r}"
             kind = f"is in {language}" if code else "may not be reviews"
             yield (
-                f"the text given for {name!r} {kind}: only {known:.0%} of its words are known "
-                f"there, where {usual:.0%} is usual; check its column and its language "
-                f"(gates.min_known_words is {limit} of the usual)"
+                f"{share:.0%} of the text given for {name!r} {kind}: only {known:.0%} of its words "
+                f"are known there, where {usual:.0%} is usual; check its column and its "
+                f"language (gates.min_known_words is {limit} of the usual)"
             )
 
 

@@ -1,0 +1,44 @@
+"""Finds texts that share most of their terms with an earlier one, by MinHash."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdams_spark.text.compiling import cached_compiler
+from sdams_spark.text.terms.vocabulary import Documents
+
+_compiled = cached_compiler(__name__)
+_BANDS, _HASHES_PER_BAND = 16, 3
+_NEAR = 0.55
+"""The share of two texts' terms that both must have."""
+
+
+def originals(documents: Documents, sides: NDArray) -> tuple[NDArray[np.int64], NDArray]:
+    """For each text: itself, or an earlier one on its side that it copies; and how nearly."""
+    terms, rng = documents.terms, np.random.default_rng(0)
+    codes = rng.integers(2**32, size=terms.shape[1], dtype=np.uint32)
+    factors = rng.integers(2**32, size=_BANDS * _HASHES_PER_BAND, dtype=np.uint32) | 1
+    rows, found = np.flatnonzero(np.diff(terms.indptr)), np.arange(len(documents))
+    signatures = _least_hashes(terms.indptr, codes[terms.indices], factors)[rows]
+    nearest = np.zeros(len(documents))
+    mixers = rng.integers(2**62, size=_HASHES_PER_BAND)
+    for band in np.split(signatures, _BANDS, axis=1):
+        keys = band @ mixers + sides[rows].astype(int)
+        _, first, bucket = np.unique(keys, return_index=True, return_inverse=True)
+        later = np.flatnonzero(first[bucket] != np.arange(len(rows)))
+        earlier = first[bucket[later]]
+        likeness = (signatures[later] == signatures[earlier]).mean(axis=1)
+        nearest[rows[later]] = np.maximum(nearest[rows[later]], likeness)
+        copies, sources = rows[later[likeness >= _NEAR]], rows[earlier[likeness >= _NEAR]]
+        found[copies] = np.minimum(found[copies], sources)
+    return found, nearest
+
+
+@_compiled
+def _least_hashes(indptr: NDArray, codes: NDArray, factors: NDArray) -> NDArray[np.uint32]:
+    least = np.full((len(indptr) - 1, len(factors)), 2**32 - 1, np.uint32)
+    for row in range(len(least)):
+        own = least[row]
+        for code in codes[indptr[row] : indptr[row + 1]]:
+            for at in range(len(factors)):
+                own[at] = min(own[at], np.uint32(code * factors[at]))
+    return least
