@@ -15,6 +15,7 @@ from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.contents import read_lines, scan
+from sdams_spark.reviews.formats.json_shape import regular_schema
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, Table, bounded_record
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.files import HEAD_BYTES, File
@@ -35,7 +36,7 @@ def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list
     tables = []
     if by_line:
         lines = read_lines(spark, by_line)
-        tables.append(_inferred("jsonl", lines, by_line[0].name))
+        tables.append(_inferred("jsonl", lines, by_line[0].name, regular_schema(by_line)))
     if whole:
         records = scan(spark, whole, partial(_split_document, source), pa.string())
         tables.append(_inferred("json", records, whole[0].name))
@@ -72,9 +73,11 @@ def _split_document(source: Input, file: File, content: IO[bytes]) -> Iterator[s
     return map(json.dumps, records_in(text, source, file.name))
 
 
-def _inferred(format: str, records: DataFrame, file: str) -> Table:
+def _inferred(
+    format: str, records: DataFrame, file: str, schema: T.StructType | None = None
+) -> Table:
     # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
-    schema = _infer_schema(records.select(bounded_record().alias("value")), file)
+    schema = schema or _infer_schema(records.select(bounded_record().alias("value")), file)
     record = F.from_json(
         bounded_record(),
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
