@@ -21,7 +21,7 @@ from sdams_spark.tables.labels import NEUTRAL
 from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE, main_language
 
 DUPLICATE = "duplicate"
-_, IDENTITY, VALUES = LAYOUTS[MEMBERS]
+_, IDENTITY, VALUES, _ = LAYOUTS[MEMBERS]
 FLAGS = ("positive", "negative", "neutral")
 _SIZES = ("reviews", "labeled", "positive", "neutral")
 _MOST_LANGUAGES = 100

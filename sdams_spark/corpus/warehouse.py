@@ -16,6 +16,8 @@ class Layout(NamedTuple):
     schema: str
     keys: list[str]
     values: list[str]
+    combine: str = "max"
+    """How the values of a row that is in several layers become one."""
 
 
 LAYOUTS = {
@@ -30,7 +32,9 @@ LAYOUTS = {
         ["domain", "term_a", "term_b"],
         ["coherent", "opposite"],
     ),
-    WORD_COUNTS: Layout("domain string, term string, count long", ["domain", "term"], ["count"]),
+    WORD_COUNTS: Layout(
+        "domain string, term string, count long", ["domain", "term"], ["count"], "sum"
+    ),
 }
 _WRITING = {
     "maxRecordsPerFile": "1000000",  # The driver reads some tables a file at a time.
@@ -84,13 +88,13 @@ class Warehouse:
             rows = rows.fillna(False, ["neutral"])  # Format 1 has none.
         if among is not None:
             rows = rows.join(among, LAYOUTS[name].keys, "left_semi")
-        return _highest(rows, name) if len(layers) > 1 else rows
+        return _combined(rows, name) if len(layers) > 1 else rows
 
     def add_layer(self, rows: DataFrame, corpus: str, name: str, below: Layers) -> Layers:
         """Write a corpus's own part of a table. Small layers below it are merged into it."""
         merged = {id: below[id] for id in worth_merging(below)}
         if merged:
-            rows = _highest(rows.union(self.of_layers(name, merged)), name)
+            rows = _combined(rows.union(self.of_layers(name, merged)), name)
         self.save(rows, folder := corpus_path(corpus, name))
         kept = {id: size for id, size in below.items() if id not in merged}
         return kept | {corpus: self.store.table_bytes(folder)}
@@ -109,6 +113,6 @@ def few(keys: DataFrame, at_most: int | None) -> DataFrame:
     return F.broadcast(keys) if at_most is not None and at_most <= _BROADCAST_KEYS else keys
 
 
-def _highest(rows: DataFrame, name: str) -> DataFrame:
-    _, keys, values = LAYOUTS[name]
-    return rows.groupBy(keys).agg(*(F.max(value).alias(value) for value in values))
+def _combined(rows: DataFrame, name: str) -> DataFrame:
+    _, keys, values, combine = LAYOUTS[name]
+    return rows.groupBy(keys).agg(*(F.expr(f"{combine}({each}) as {each}") for each in values))

@@ -1,6 +1,7 @@
 """What a store has counted, and the same counts made without Spark."""
 
 from collections import Counter
+from operator import add
 
 import pyarrow as pa
 
@@ -17,11 +18,12 @@ def stored_counts(path):
     """The live run's members, pairs and word counts, in a form that can be compared."""
     store = open_store(path)
     corpus, tables = store.manifest().corpus, {}
-    for name, (_, keys, values) in LAYOUTS.items():
+    for name, (_, keys, values, _) in LAYOUTS.items():
         rows, values = {}, [each for each in values if each != "language"]
         for row in (row for part in store.read_table(corpus, name) for row in part.to_pylist()):
             key, found = tuple(row[each] for each in keys), [row.get(v) or 0 for v in values]
-            rows[key] = list(map(max, found, rows.get(key, found)))
+            earlier = rows.get(key, [0] * len(found))
+            rows[key] = list(map(add if name == "words" else max, found, earlier))
         tables[name] = sorted((*key, *found) for key, found in rows.items())
     return tables
 

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pytest
 
 from sdams_spark.corpus import annotations, annotators
+from sdams_spark.corpus.counts.tops import aggregates
 from sdams_spark.corpus.pools import stored_reviews
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.job import Settings
@@ -117,6 +118,24 @@ def test_appends_write_only_what_changed_and_their_layers_stay_few(refresh, tmp_
     assert corpus.layers["members"].keys() == {first.id, corpus.id}
     assert len(Pool(open_store(store)).segments()) <= 3
     assert files[-1] - files[0] <= 3 * 14
+
+
+def test_an_append_adds_its_words_to_the_commonest_without_reading_the_rest(
+    refresh, tmp_path, monkeypatch
+):
+    def box(text):
+        return {"domain": "post", "text": text, "rating": 5}
+
+    flags = ["--no-graph", "--language=en", "--set=limits.max_words=2"]
+    first = refresh([box(f"box box lid {number}x") for number in range(300)], *flags)
+    monkeypatch.setattr(
+        "sdams_spark.corpus.counts.tops._SMALL_BYTES", first.layers["words"][first.id]
+    )
+    corpus = refresh([box("box " + "tape " * 400)], "--append", *flags)
+    (post,) = aggregates(store := open_store(tmp_path / "store"), corpus)
+    assert post.words.to_pydict() == {"term": ["box", "tape"], "count": [601, 400]}
+    (own,) = store.read_layers("words", {corpus.id: corpus.layers["words"][corpus.id]})
+    assert sorted(own["count"].to_pylist()) == [1, 400]
 
 
 def test_without_a_graph_nothing_is_parsed_until_a_refresh_asks_for_one(

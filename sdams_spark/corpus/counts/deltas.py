@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
+from sdams_spark.text.one_line import on_one_line
 from sdams_spark.text.terms.specs import WORDS, current_spec
 
 if TYPE_CHECKING:
@@ -39,14 +40,17 @@ def pair_counts(reviews: DataFrame) -> DataFrame:
 
 
 def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
-    """`reviews` has domain, text and sign, and `languages` each domain's language."""
+    """`reviews` has domain, text and sign, and `languages` each domain's language.
+
+    Texts with one key can differ in their line breaks, and must count out as they counted in.
+    """
 
     def count(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in stream:
             groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
             for domain, sign, texts in zip(*groups.columns, strict=True):
                 scanner = _scanner(languages[domain.as_py()])
-                for _, found, _, _ in scanner.rows(texts.values):
+                for _, found, _, _ in scanner.rows(on_one_line(texts.values)):
                     keys, counts = np.unique(found, return_counts=True)
                     words = scanner.spelled(keys).spellings
                     columns = [pa.repeat(domain, len(words)), words, pc.multiply(counts, sign)]
@@ -58,7 +62,7 @@ def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
 
 def summed(rows: DataFrame, table: str) -> DataFrame:
     """One row for each key of the table, without those that come to nothing."""
-    _, keys, values = LAYOUTS[table]
+    _, keys, values, _ = LAYOUTS[table]
     totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
     return totals.where(" or ".join(f"{value} != 0" for value in values))
 

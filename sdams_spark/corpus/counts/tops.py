@@ -13,7 +13,14 @@ from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.settings.limits import Limits
 from sdams_spark.spark.ranks import ranked
-from sdams_spark.store.manifest import PAIRS, TOP_PAIRS, TOP_WORD_COUNTS, WORD_COUNTS, Corpus
+from sdams_spark.store.manifest import (
+    PAIRS,
+    TOP_PAIRS,
+    TOP_WORD_COUNTS,
+    WORD_COUNTS,
+    Corpus,
+    Layers,
+)
 from sdams_spark.store.store import Store, corpus_path
 from sdams_spark.store.weights import to_parquet
 
@@ -35,7 +42,7 @@ _TOPS = {
 
 
 def commonest(counts: DataFrame, table: str, limit: int) -> DataFrame:
-    _, (_, *terms), values = LAYOUTS[table]
+    _, (_, *terms), values, _ = LAYOUTS[table]
     order = [F.expr(" + ".join(values)).desc(), *map(F.asc, terms)]
     return ranked(counts, ["domain"], order, limit).drop("rank")
 
@@ -47,8 +54,7 @@ def write_top(
     store, top = warehouse.store, _TOPS[table]
     limit, layers = getattr(limits, f"max_{top.unit}"), corpus.layers[table]
     parts = [_empty(table)]
-    # An append only raises counts, so a row can enter the top only if the append touched it.
-    if appended_to and appended_to.top_sizes.get(top.table) == limit:
+    if appended_to and _can_build_on(appended_to, layers, table, limit):
         parts += store.read_table(appended_to, top.table)
         layers = {id: size for id, size in layers.items() if id == corpus.id}
     if sum(layers.values()) <= _SMALL_BYTES:
@@ -70,6 +76,22 @@ def write_top(
         )
         if note not in corpus.notes:
             corpus.notes.append(note)
+
+
+def _can_build_on(before: Corpus, layers: Layers, table: str, limit: int) -> bool:
+    """Whether the top before an append and the append's own layer will do for the new top.
+
+    A row can enter the top only if the append touched it. A layer of pairs has totals, so their
+    top is exact. One of words has only gains, so a word that enters lacks its earlier, small
+    count. That is made good whenever layers are merged, and always while the table is small.
+    """
+    if before.top_sizes.get(_TOPS[table].table) != limit:
+        return False
+    if LAYOUTS[table].combine == "max":
+        return True
+    own = sum(size for id, size in layers.items() if id not in before.layers[table])
+    is_merged = not before.layers[table].keys() <= layers.keys()
+    return not is_merged and own <= _SMALL_BYTES < sum(layers.values())
 
 
 def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
@@ -99,14 +121,14 @@ def of_domain(table: pa.Table, name: str) -> pa.Table:
 
 def _commonest(rows: pa.Table, domain: str, table: str, limit: int) -> pa.Table:
     """As `commonest`, for one domain's rows, of which several may have the same key."""
-    _, keys, values = LAYOUTS[table]
+    _, keys, values, combine = LAYOUTS[table]
     grouped = rows.filter(pc.field("domain") == domain).group_by(keys)
-    latest = grouped.aggregate([(value, "max") for value in values]).rename_columns(keys + values)
+    latest = grouped.aggregate([(value, combine) for value in values]).rename_columns(keys + values)
     seen = latest.append_column("seen", reduce(pc.add, latest.select(values).columns))
     order = [("seen", "descending"), *((key, "ascending") for key in keys)]
     return seen.sort_by(order)[:limit].drop_columns("seen")
 
 
 def _empty(table: str) -> pa.Table:
-    _, keys, values = LAYOUTS[table]
+    _, keys, values, _ = LAYOUTS[table]
     return pa.schema(dict.fromkeys(keys, "string") | dict.fromkeys(values, "int64")).empty_table()

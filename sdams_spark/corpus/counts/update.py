@@ -108,7 +108,10 @@ class CountUpdate:
         self._write(PAIRS, pairs)
 
     def _write(self, table: str, change: DataFrame | None) -> None:
-        """An append writes only the rows that it raised. Any other refresh writes the table."""
+        """An append writes the words that it added, and the pairs that it raised.
+
+        Any other refresh writes the table.
+        """
         warehouse, corpus = self._warehouse, self._corpus
         has_counts = table == WORD_COUNTS or any(corpus.domains[n].has_graph for n in self._carried)
         before = self._base.layers[table] if self._base and self._carried and has_counts else {}
@@ -117,7 +120,7 @@ class CountUpdate:
         if not is_append and before:
             carried = warehouse.of_layers(table, before).where(F.col("domain").isin(self._carried))
             change = carried if change is None else deltas.summed(carried.union(change), table)
-        elif below and change is not None:
+        elif below and change is not None and LAYOUTS[table].combine == "max":
             change = warehouse.write(change, f"{self._work}/{table}")
             touched = warehouse.of_layers(table, below, among=change.select(LAYOUTS[table].keys))
             change = deltas.summed(touched.union(change), table)
