@@ -26,7 +26,8 @@ def describer(model: str | None, folder: str | None) -> Callable[[], dict[str, s
         import sys
 
         found = {"python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-        for package in ("numpy", "scipy", "pyarrow", "pandas", *(["spacy"] if model else [])):
+        packages = ["numpy", "scipy", "pyarrow", "pandas", "eldc"]
+        for package in packages + (["spacy"] if model else []):
             try:
                 found[package] = ".".join(importlib.metadata.version(package).split(".")[:2])
             except ImportError:

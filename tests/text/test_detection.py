@@ -26,9 +26,24 @@ def test_a_sentence_is_enough():
     assert found(list(SENTENCES.values())) == list(SENTENCES)
 
 
+def test_only_the_writers_words_count():
+    reply = f"Response from the owner: {SENTENCES['en']} {SENTENCES['en']}"
+    assert found([f"Das Zimmer war schmutzig.\n\n{reply}"]) == ["de"]
+
+
 @pytest.mark.parametrize("expected", [(), ("en", "de", "fr", "it")])
 def test_short_and_doubtful_texts_have_no_language(expected):
-    texts = ["ok", "Super!", "5/5", "👍", "", None, "a3f9c2e1-77b0-4c1d", "Best app ha ya"]
+    texts = [
+        "ok",
+        "Super!",
+        "5/5",
+        "👍",
+        "",
+        None,
+        "a3f9c2e1-77b0-4c1d",
+        "Best app ha ya",
+        "വളരെ 👍",
+    ]
     assert found(texts, expected) == [None] * len(texts)
 
 

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.text.languages import LANGUAGES
+from sdams_spark.text.layout.own_words import own_words
+from sdams_spark.text.side_headings import without_side_headings
 
 _JUDGED_CHARS = 300
 _RENAMED = {"ms": "id"}
@@ -18,6 +20,8 @@ _HEAD_START = 0.04
 _LEAD_OVER_ENGLISH = 0.1
 """English words and names turn up in every language, and the reverse."""
 _LEAD_OF_A_GUESS = 0.25
+_FEW_WORDS, _FEW_BYTES = 5, 50
+"""Such a text is never kept from the main model, which may well know its emoji or a loanword."""
 
 
 def detect_languages(texts: pa.Array, expected: Sequence[str] = ()) -> pa.Array:
@@ -37,7 +41,8 @@ def detect_languages(texts: pa.Array, expected: Sequence[str] = ()) -> pa.Array:
         scores = {_RENAMED.get(code, code): score for code, score in result.scores.items()}
         best = max(scores, key=lambda c: scores[c] + _HEAD_START * (c in favoured), default=None)
         if best and result.reliable and scores[best] - scores.get("en", 0) > _LEAD_OVER_ENGLISH:
-            return best
+            is_short = len(text.split()) < _FEW_WORDS and len(text.encode()) < _FEW_BYTES
+            return None if is_short and best not in favoured else best
         if best not in expected or (text.isascii() and len(text.split()) < 2):
             return None
         # A language that is not listed has at most the lowest score, and none in another script.
@@ -45,7 +50,8 @@ def detect_languages(texts: pa.Array, expected: Sequence[str] = ()) -> pa.Array:
         return best if scores[best] - main > _LEAD_OF_A_GUESS else None
 
     starts = pc.utf8_slice_codeunits(texts.fill_null(""), 0, _JUDGED_CHARS)
-    return pa.array(map(language_of, starts.to_pylist()), pa.string(), size=len(texts))
+    own = own_words(without_side_headings(starts))  # A reply is often in another language.
+    return pa.array(map(language_of, own.to_pylist()), pa.string(), size=len(texts))
 
 
 @cache
