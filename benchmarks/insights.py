@@ -1,9 +1,5 @@
-"""`aspects` and `insights`: how right they are, how fast, and how much memory they take."""
+"""`aspects` and `insights`: how right they are, on real reviews and on simulated counts."""
 
-import html
-import re
-import shutil
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,26 +7,64 @@ import pandas as pd
 import pyarrow as pa
 from scipy.stats import spearmanr
 
-import sdams_spark.api
 from benchmarks.aspect_weights import Part, annotated, figures, fit, overlap, save
-from benchmarks.measuring import DOMAINS, Bench, Measured, measure
+from benchmarks.measuring import Bench, Measured, measure
+from benchmarks.simulated import Trouble, simulated_counts, simulated_outcomes
+from sdams_spark import api
 from sdams_spark.insights.result import Insights
+from sdams_spark.insights.stats.changes import find_changes
+from sdams_spark.insights.stats.counts import COMPLAINT
 from sdams_spark.insights.stats.groups import MIN_RANKED
+from sdams_spark.insights.stats.impact import drawn_in, estimate_costs
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
-_FLIGHTS = ("seat", "lounge")
-_PLANTED = "airline_name == 'british-airways' and date >= '2014-03'"
+_PLANTED = "group == 'british-airways' and date >= '2014-03'"
 _COMPLAINTS = (
-    "The blanket was dirty.",
-    "Terrible blankets.",
-    "They gave us a filthy, smelly blanket.",
-    "The blankets were awful.",
+    "The wifi was terrible.",
+    "Useless wifi.",
+    "The wifi was slow and kept dropping.",
+    "Awful wifi connection.",
 )
-_SHUFFLES = 3
+_CORPORA = {
+    "2,000 reviews a month that wobble by 2 points": {"groups": 1, "reviews": 2000, "wobble": 0.07},
+    "every row twice": {"copies": 2},
+    "wobble, copies, and groups that come and go": {
+        "groups": 8,
+        "months": 24,
+        "wobble": 0.07,
+        "copies": 2,
+        "turnover": True,
+    },
+    "thin groups, with copies": {
+        "groups": 20,
+        "months": 36,
+        "reviews": 3,
+        "copies": 2,
+        "turnover": True,
+    },
+    "6,000 a month that wobble by 4 points": {
+        "groups": 6,
+        "reviews": 1000,
+        "wobble": 0.15,
+        "turnover": True,
+    },
+}
+_LATE = range(6, 12)
+_TROUBLES = {
+    "lasting, in a group": [Trouble(_LATE, 0.2, theme=7, group=0)],
+    "passing, in a group": [Trouble(range(3, 6), 0.2, theme=7, group=0)],
+    "a fall in all groups": [Trouble(_LATE, 0.3)],
+    "two themes at once": [Trouble(_LATE, 0.2, theme, group=0) for theme in (7, 9)],
+    "two groups at once": [Trouble(_LATE, 0.2, 7, group) for group in (0, 1)],
+    "two spikes": [Trouble(range(month, month + 1), 0.2, theme=7) for month in (2, 11)],
+    "two falls": [Trouble(range(4, 12), 0.3), Trouble(range(8, 12), 0.4)],
+}
+_SEEDS = range(1000, 1100)
+"""The thresholds were chosen on others."""
 
 
 def aspects_against_annotations(bench: Bench) -> dict[str, Any]:
@@ -74,86 +108,101 @@ def aspects_against_annotations(bench: Bench) -> dict[str, Any]:
     }
 
 
+def on_simulated_counts(_: Bench) -> dict[str, Any]:
+    """Each figure is out of a hundred corpora."""
+
+    def is_told_once(seed: int, troubles: list[Trouble]) -> bool:
+        changes = find_changes(simulated_counts(seed, *troubles, reviews=100, wobble=0.07))
+        told = [
+            (c.group, c.theme, range(c.shift.start, c.shift.after.start or 12)) for c in changes
+        ]
+        return sorted(map(str, told)) == sorted(str((t.group, t.theme, t.months)) for t in troubles)
+
+    def held(seed: int, reviews: int, is_linear: bool) -> np.ndarray:
+        said, outcome, truth = simulated_outcomes(seed, reviews, is_linear)
+        costs = drawn_in(estimate_costs(said, np.zeros(reviews, int), outcome))
+        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), reviews)
+        return (low <= truth) & (truth <= high)
+
+    return {
+        "with no change, one is reported": {
+            name: sum(bool(find_changes(simulated_counts(seed, **corpus))) for seed in _SEEDS)
+            for name, corpus in _CORPORA.items()
+        },
+        "just the planted changes are told, with their groups and periods": {
+            name: sum(is_told_once(seed, troubles) for seed in _SEEDS)
+            for name, troubles in _TROUBLES.items()
+        },
+        "each theme's range holds its impact": {
+            f"{reviews} reviews, {'linear' if is_linear else 'logistic'}": sum(
+                held(seed, reviews, is_linear).astype(int) for seed in _SEEDS
+            ).tolist()
+            for reviews in (400, 3000)
+            for is_linear in (True, False)
+        },
+    }
+
+
 def airlines_from_text_alone(bench: Bench) -> dict[str, Any]:
     """No label and no title, against the reviewers' own recommendations from 2012 on."""
-    files = {name: pd.read_csv(bench.data / f"formats/skytrax-{name}.csv") for name in _FLIGHTS}
-    reviews = {name: rows.query("date >= '2012'") for name, rows in files.items()}
-    texts = {name: rows["content"] for name, rows in reviews.items()}
-    models = sdams_spark.api.fit(unlabeled=texts, store=bench.fresh("airlines-store"))
-
-    def insights(domain: str, rows: pd.DataFrame) -> Insights:
-        shown = rows[["airline_name", "date", "content"]]
-        return models.insights(shown, domain, by="airline_name", date_column="date")
-
     found: dict[str, Any] = {}
-    for name, rows in reviews.items():
-        (result := insights(name, rows)).save(bench.fresh(f"airlines-{name}"))
-        found[name] = _against_recommendations(result.summary, rows) | {"changes": _news(result)}
+    for name in ("seat", "lounge"):
+        rows = _skytrax(bench, name)
+        (unaided := _insights(rows)).save(bench.fresh(f"airlines-{name}"))
+        rated = _insights(rows, label_column="recommended")
+        found[name] = _against_recommendations(unaided.summary, rows) | _impacts(unaided, rated)
+        found[name]["changes"] = unaided.changes.to_dict("records")
 
-    rows, rng = reviews["lounge"], np.random.default_rng(0)
+    rows, rng = _skytrax(bench, "lounge"), np.random.default_rng(0)
     is_planted = rows.eval(_PLANTED) & (rng.random(len(rows)) < 0.5)
     complaints = np.where(is_planted, rng.choice(_COMPLAINTS, len(rows)), "")
-    planted = rows.assign(content=rows["content"] + " " + complaints)
-    shuffled = (planted.assign(date=rng.permutation(rows["date"])) for _ in range(_SHUFFLES))
+    changes = _insights(rows.assign(text=rows["text"] + " " + complaints)).changes
     return found | {
-        "planted": {
-            "reviews": int(is_planted.sum()),
-            "changes": _news(insights("lounge", planted)),
-        },
-        "changes with shuffled dates": [_news(insights("lounge", each)) for each in shuffled],
+        "planted": {"reviews": int(is_planted.sum()), "changes": changes.to_dict("records")}
     }
 
 
-def against_stock_spacy(bench: Bench) -> dict[str, Any]:
-    """The four pools, for the first time and again."""
-    store = _store_with_a_model(bench)
-    inputs = [f"--input={domain}={bench.pool(domain)}" for domain in DOMAINS]
-    call = ["--store", store, "--use-global-model", *inputs]
-    first, again = (sdams("insights", *call, "--output", bench.fresh("pools-page")) for _ in "12")
-    aspects = sdams("aspects", *call, "--output", bench.fresh("pools-aspects"))
-    stock = bench.stock_spacy
-    return {
-        "insights": vars(first),
-        "insights again": vars(again),
-        "aspects, once parsed": vars(aspects),
-        "stock spaCy": {"seconds": stock, "ratio": stock / first.seconds},
+def with_shuffled_dates(bench: Bench) -> dict[str, Any]:
+    """The changes that are reported, which should be none."""
+    employees = pd.read_parquet(bench.data / "employees.parquet")
+    sets = {
+        "lounges": _skytrax(bench, "lounge"),
+        "seats": _skytrax(bench, "seat"),
+        "employees": employees.assign(text=employees["pros"] + "\n" + employees["cons"]),
+        "tweets": pd.read_parquet(bench.data / "complaints.parquet"),
     }
-
-
-def memory_on_a_million(bench: Bench) -> dict[str, Any]:
-    """Rows in 200 groups and 60 months.
-
-    They repeat 5,000 real texts, so that the parse, which is the executors' work, stays short.
-    """
-    store, rng, found = _store_with_a_model(bench), np.random.default_rng(0), {}
-    texts = pd.read_json(bench.pool("kitchen"), lines=True, nrows=5000)["text"]
-    for size in (100_000, 1_000_000):
-        days = np.datetime64("2021-01-01") + rng.integers(5 * 365, size=size)
-        rows = {"text": rng.choice(texts, size), "shop": rng.integers(200, size=size), "day": days}
-        pd.DataFrame(rows).astype({"day": str}).to_parquet(
-            file := bench.work / "many.parquet", row_group_size=20_000
-        )
-        flags = ["--output", bench.fresh("many"), "--by", "shop", "--date-column", "day"]
-        call = ["--store", store, "--use-global-model", f"--input=kitchen={file}", *flags]
-        found[f"{size:,} reviews"] = vars(sdams("insights", *call))
-    return found
+    rng = np.random.default_rng(0)
+    shuffled = {
+        name: rows.assign(date=rng.permutation(rows["date"])) for name, rows in sets.items()
+    }
+    return {name: _insights(rows).changes.to_dict("records") for name, rows in shuffled.items()}
 
 
 def sdams(*arguments: object) -> Measured:
     return measure("sdams_spark", *arguments)
 
 
-def _store_with_a_model(bench: Bench) -> Path:
-    """A fresh copy, which has parsed nothing."""
-    if not (trained := bench.work / "insights-model").exists():
-        sdams("run", "--store", trained, "--no-graph", *bench.sources)
-    return shutil.copytree(trained, bench.fresh("insights-store"))
+def _skytrax(bench: Bench, name: str) -> pd.DataFrame:
+    rows = pd.read_csv(bench.data / f"formats/skytrax-{name}.csv").query("date >= '2012'")
+    columns = {"airline_name": "group", "content": "text"}
+    return rows.rename(columns=columns)[["group", "date", "text", "recommended"]]
+
+
+def _insights(rows: pd.DataFrame, **more: Any) -> Insights:
+    return api.insights(rows, by="group", date_column="date", text_column="text", **more)
+
+
+def _impacts(unaided: Insights, rated: Insights) -> dict[str, Any]:
+    """How well the order from the ratings is matched, and by counting complaints alone."""
+    ours, truth = (each.themes.query("group == ''").set_index("theme") for each in (unaided, rated))
+    agreement = ours[["impact", "criticised"]].corrwith(truth["impact"], method="spearman")
+    return {"themes": len(ours), "spearman of": agreement.round(2).to_dict()}
 
 
 def _against_recommendations(summary: pd.DataFrame, reviews: pd.DataFrame) -> dict[str, Any]:
     totals = summary.query("period == ''").set_index("group")
     overall, ranked = totals.loc[""], totals.drop("").query(f"reviews >= {MIN_RANKED}")
-    truth = reviews.groupby("airline_name")["recommended"].mean()[ranked.index]
+    truth = reviews.groupby("group")["recommended"].mean()[ranked.index]
     return {
         "airlines": len(ranked),
         "spearman": round(spearmanr(ranked["positive_share"], truth).statistic, 3),
@@ -161,10 +210,3 @@ def _against_recommendations(summary: pd.DataFrame, reviews: pd.DataFrame) -> di
         "overall": overall[["positive_share", "low", "high"]].tolist(),
         "recommended": round(reviews["recommended"].mean(), 3),
     }
-
-
-def _news(result: Insights) -> list[str]:
-    """What the page says has changed, each thing once."""
-    said = re.findall(r'<p class="news.*?>(.*?)</p>', result.html, re.DOTALL)
-    plain = (" ".join(html.unescape(re.sub("<.*?>", "", each)).split()) for each in said)
-    return list(dict.fromkeys(plain))
