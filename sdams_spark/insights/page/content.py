@@ -32,7 +32,7 @@ def render_page(findings: Sequence[Findings], setting: Setting) -> str:
         "by": setting.options.by,
         "minRanked": MIN_RANKED,
         "hasText": setting.options.quotes,
-        "command": "sdams themes" if setting.is_stored else "sdams run, and then sdams themes",
+        "commands": ["sdams run"] * (not setting.is_stored) + ["sdams themes"],
         "domains": [_Domain(each, setting, 1 / len(findings)).content() for each in by_size],
     }
     loader = PackageLoader("sdams_spark.insights.page")
@@ -69,6 +69,7 @@ class _Domain:
             "name": findings.domain,
             "reviews": counts.rows.reviews.sum(),
             "doubt": doubt_about(findings, self.setting),
+            "isRated": bool(self.gathered.outcomes.any()),
             "measure": self._measure(),
             "themes": [
                 {"name": counts.themes[theme], "cost": costs[0][theme], "error": costs[1][theme]}
@@ -97,7 +98,7 @@ class _Domain:
             "lowest": measure.lowest,
             "width": measure.width,
             "scale": f"from {measure.lowest:g} to {measure.highest:g}",
-            "digits": 2 if is_rating else 1,
+            "digits": 3 if is_rating else 1,
             "levelDigits": 2 if is_rating else 0,
         }
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings, Move
 from sdams_spark.insights.page.spans import Spans
@@ -62,14 +63,28 @@ class _Teller:
             self._line(each, self._sentence(each, move))
             for each, move in zip(changes, moves, strict=True)
         ]
-        remarks = [self._compared(lead, moves[0])]
-        if lead.theme is not None:
-            share = self.findings.move(replace(lead, theme=None))
-            remarks.append(f"The positive share {_went(share)}.")
-        elif named := self._alongside(changes):
-            verb = "rose" if lead.is_for_the_worse else "fell"
-            lines.append({"text": f"With it, complaints {verb} most about {named}."})
-        return self._story(lead, lines, " ".join(remarks))
+        remark = self._compared(lead, moves[0])
+        if any(each.shift != lead.shift for each in changes):
+            remark = remark.replace("This compares", "The first line compares")
+        if lead.theme is None:
+            if named := self._alongside(changes):
+                verb = "rose" if lead.is_for_the_worse else "fell"
+                lines.append({"text": f"With it, complaints {verb} most about {named}."})
+        elif share := self._share_with(lead):
+            lines.append({"text": f"With it, the positive share {_went(share)}{_fairly(share)}."})
+        return self._story(lead, lines, remark)
+
+    def _share_with(self, change: Change) -> Move | None:
+        """What the positive share did at the time of a theme's change, if it clearly followed."""
+        tallies = self.counts.distinct
+        z = self._contrast(change, tallies.positive, tallies.judged).z
+        follows = (-z if change.is_for_the_worse else z) > _CLEAR - 1
+        return self.findings.move(replace(change, theme=None)) if follows else None
+
+    def _contrast(self, change: Change, hits: NDArray, totals: NDArray) -> Contrast:
+        counts, spans = self.counts, (change.shift.during, change.shift.before)
+        cells = [counts.cells(change.group, span) for span in spans]
+        return Contrast(*(counts.by_group(x, each) for each in cells for x in (hits, totals)))
 
     def in_each_group(self, change: Change) -> Iterator[tuple[int, Story]]:
         """A change of all groups, as each that had reviews on both sides of it saw it."""
@@ -103,9 +118,9 @@ class _Teller:
             "groups were reviewed, and not because the same groups changed."
         )
         remark = " ".join(
-            f"{counts.groups[group]} went from {_percent(before[group] / before.sum())} of the "
-            f"reviews to {_percent(after[group] / after.sum())}."
+            f"{counts.groups[group]} went from {was} of the reviews to {now}."
             for group in np.argsort(-np.abs(gained))[:_NAMED]
+            for was, now in [_percents(before[group] / before.sum(), after[group] / after.sum())]
         )
         return self._story(change, [{"text": text}], remark) | {"side": None}
 
@@ -116,6 +131,7 @@ class _Teller:
             "start": lead.shift.start,
             "stop": lead.shift.during.stop,
             "day": str(self.counts.periods[lead.shift.start]),
+            "movesShare": lead.theme is None or "view" not in lines[-1],
             "lines": lines,
             "remark": remark,
         }
@@ -129,10 +145,9 @@ class _Teller:
 
     def _sentence(self, change: Change, move: Move) -> str:
         where = "" if change.group is None else f" at {self._group(change)}"
-        fairly = ", within the same groups" * move.is_like_for_like
         back = f", and then went back {'down' if change.shift.is_rise else 'up'}"
         told = f"{self._when(change)}, {self._subject(change)}{where} {_moved(change, move)}"
-        return f"{told}{fairly}{back * bool(change.shift.after)}."
+        return f"{told}{_fairly(move)}{back * bool(change.shift.after)}."
 
     def _group(self, change: Change) -> str:
         return EVERYONE if change.group is None else self.counts.groups[change.group]
@@ -163,21 +178,17 @@ class _Teller:
     def _alongside(self, changes: list[Change]) -> str:
         """The other themes whose complaints moved most with the share, if clearly so."""
         counts, lead = self.counts, changes[0]
-        spans = [counts.cells(lead.group, span) for span in (lead.shift.during, lead.shift.before)]
         sign, moves = 1 if lead.is_for_the_worse else -1, {}
         for theme in set(self.findings.themes.tolist()) - {each.theme for each in changes}:
-            tallies = counts.distinct.said[:, theme, COMPLAINT], counts.distinct.reviews
-            contrast = Contrast(
-                *(counts.by_group(each, cells) for cells in spans for each in tallies)
-            )
+            said = counts.distinct.said[:, theme, COMPLAINT]
+            contrast = self._contrast(lead, said, counts.distinct.reviews)
             if sign * contrast.z > _CLEAR:
                 moves[theme] = sign * contrast.difference
         named = []
         for theme in sorted(moves, key=lambda each: -moves[each])[:_NAMED]:
             move = self.findings.move(replace(lead, theme=theme, side=COMPLAINT))
-            named.append(
-                f"“{counts.themes[theme]}” ({_percent(move.before)} to {_percent(move.after)})"
-            )
+            before, after = _percents(move.before, move.after)
+            named.append(f"“{counts.themes[theme]}” ({before} of reviews to {after})")
         return ", ".join(named)
 
 
@@ -187,7 +198,8 @@ def _verb(change: Change) -> str:
 
 def _figures(change: Change, move: Move) -> str:
     unit = " of reviews" * (change.theme is not None)
-    return f"from {_percent(move.before)}{unit} to {_percent(move.after)}"
+    before, after = _percents(move.before, move.after)
+    return f"from {before}{unit} to {after}"
 
 
 def _moved(change: Change, move: Move) -> str:
@@ -195,12 +207,17 @@ def _moved(change: Change, move: Move) -> str:
 
 
 def _went(move: Move) -> str:
-    before, after = _percent(move.before), _percent(move.after)
+    before, after = _percents(move.before, move.after)
     return f"stayed at {before}" if before == after else f"went from {before} to {after}"
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.0295 else f"{share:.0%}"
+def _fairly(move: Move) -> str:
+    return ", within the same groups" * move.is_like_for_like
+
+
+def _percents(*shares: float) -> list[str]:
+    digits = int(max(shares) < 0.1 and min(shares) < 0.03)
+    return [f"{share:.{digits if share else 0}%}" for share in shares]
 
 
 def _reviews(count: int) -> str:

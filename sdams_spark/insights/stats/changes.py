@@ -254,29 +254,33 @@ class _Finder:
         return clarity > _CLEAR and not self._outgrows(change, on_its_side, errors)
 
     def _stands_out(self, change: Change) -> bool:
-        """Where reviews grow longer, every theme grows with them."""
+        """Where reviews grow longer, every theme grows with them, and one must do far more."""
         others = np.delete(self.tallies.said[:, :, change.side], change.theme or 0, axis=1)
         if others.any(axis=0).sum() < _MANY_THEMES:
             return True
-        return self._outgrows(change, others.sum(axis=1), errors=2)
+        yardstick = others.sum(axis=1)
+        plain, _ = self._effect(change, self.own_contrast(change))
+        beside_others, _ = self._effect(change, self._against(change, yardstick))
+        is_general = plain - beside_others > np.log(_MIN_RATIO)
+        return self._outgrows(change, yardstick, errors=_CLEAR + 1.5 if is_general else 2)
 
     def _outgrows(self, change: Change, yardstick: NDArray, errors: float) -> bool:
         """Whether a theme moved clearly more than another count did."""
-        assert change.theme is not None
-        contrast = self.own_contrast(
-            change, yardstick + self.tallies.said[:, change.theme, change.side]
-        )
-        effect, error = self._effect(change, contrast)
+        effect, error = self._effect(change, self._against(change, yardstick))
         return effect > max(np.log(_OWN_RATIO), errors * error)
 
+    def _against(self, change: Change, yardstick: NDArray) -> Contrast:
+        own = self.tallies.said[:, change.theme, change.side]
+        return self.own_contrast(change, yardstick + own)
+
     def _is_explained(self, share: Change, themes: list[Change]) -> bool:
-        """Whether the themes that moved with the share account for half of its move."""
+        """Whether one theme that moved with the share accounts for about half of its move."""
         moves = (
             self.own_contrast(replace(each, shift=share.shift)).difference * _sign(each)
             for each in themes
             if each.coincides(share) or each.spans(share)
         )
-        return sum(moves) >= abs(self.own_contrast(share).difference) / 2
+        return max(moves, default=0) >= 0.45 * abs(self.own_contrast(share).difference)
 
 
 def _sign(change: Change) -> int:

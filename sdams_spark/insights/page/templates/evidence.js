@@ -15,10 +15,11 @@ function evidence(figures) {
   const { domain } = figures, given = address();
   const theme = [...domain.themes, LEFT_OVER].find(each => each.name === given.theme), side = SIDES.includes(given.side) ? SIDES.indexOf(given.side) : null;
   const asked = { theme, side, detail: theme && given.detail, pattern: given.word && wordPattern(given.word) };
-  const subject = !theme ? ["Positive reviews", "Negative reviews"][side] ?? "Reviews"
+  const negative = domain.isRated ? "Not positive" : "Negative";
+  const subject = !theme ? ["Positive reviews", domain.isRated ? "Reviews that are not positive" : "Negative reviews"][side] ?? "Reviews"
     : theme === LEFT_OVER ? "Complaints that fit no theme"
       : `${SAID[side] ?? "What is said about"} ${quoted(theme.name)}`;
-  const sides = theme ? ["Praise and complaints", "Praise", "Complaints"] : ["Positive and negative", "Positive", "Negative"];
+  const sides = theme ? ["Praise and complaints", "Praise", "Complaints"] : ["All reviews", "Positive", negative];
   return [
     fill(link({ show: null, theme: null, side: null, detail: null, word: null, order: null }, "← Overview"), { class: "back" }, []),
     html("h1", { tabindex: -1 }, subject, asked.detail && `: ${asked.detail}`),

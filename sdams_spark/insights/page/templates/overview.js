@@ -7,7 +7,7 @@ const title = ({ domain, view, isEveryone }) => (isEveryone ? domain.name : `${d
 const scope = figures => (figures.isAllTime ? figures.view.dates ?? "all reviews" : figures.span.name);
 
 function overview(figures) {
-  const { domain } = figures, course = figures.course(40);
+  const { domain } = figures, course = figures.course(30, 24);
   const heading = [html("h1", { tabindex: -1 }, title(figures)), aside(`What to fix, and what people value · ${scope(figures)}`)];
   if (!figures.reviews) return [heading, html("p", { class: "note" }, "This group has no reviews in this period.")];
   return [
@@ -33,7 +33,7 @@ function tiles(figures) {
       share && `likely ${between(share)}${figures.isEveryone ? "" : `; all groups ${percent(all.share.value)}`}`),
     tile("Reviews", reviews(null, number(figures.reviews)), scope(figures)),
     rating != null && tile(domain.measure.name.replace(/^./, letter => letter.toUpperCase()), number(rating, domain.measure.levelDigits), domain.measure.scale),
-    worst && tile("Complaints about the first problem", themeLink(worst.theme, COMPLAINT, number(worst.count)), worst.theme.name, "negative"),
+    worst && tile("First to fix", themeLink(worst.theme, COMPLAINT, number(worst.count)), `complain about ${quoted(worst.theme.name)}`, "negative"),
     view.place && placed > 1 && figures.isAllTime ? tile("Place", ordinal(view.place), `of ${placed}; ${view.verdict}`, VERDICT_SIDES[view.verdict]) : null);
 }
 
@@ -44,9 +44,9 @@ function alerts({ domain, view, isEveryone, isAllTime }) {
 }
 
 function specifics(figures, theme, side, most, lead) {
-  const details = figures.isAllTime ? figures.details(theme, side).slice(0, most) : [];
+  const details = figures.isAllTime ? figures.details(theme, side).filter(each => each.count > 1).slice(0, most) : [];
   const one = each => link({ show: "reviews", theme: theme.name, side: SIDES[side], detail: each.name }, `${each.name} (${number(each.count)})`);
-  return details.length > 0 && html("div", { class: "specifics" }, lead, separated(details.map(one), " · "));
+  return details.length > 0 && html("div", { class: "specifics" }, lead, separated(details.map(one), " "));
 }
 
 const themeColumns = (figures, course, side, names) => [
@@ -128,7 +128,7 @@ function shareTrend(figures) {
   const course = figures.course(), points = course?.points.filter(each => each.share);
   if (!(points?.length > 1)) return null;
   const line = { name: "positive", value: each => each.share.value, range: each => each.share };
-  const stories = figures.view.stories.filter(story => story.group === figures.view.name && story.side);
+  const stories = figures.view.stories.filter(story => story.group === figures.view.name && story.side && story.movesShare);
   return [
     trendChart(figures, { ...course, points }, [line], "The positive share with its likely range", stories),
     periodTable(course, [{ title: "Positive", cell: each => percent(each.share?.value) }, { title: "Likely range", cell: each => between(each.share) }]),
@@ -154,7 +154,7 @@ function groupsSection(figures) {
     separated(view.reasons.map(({ theme, side, rate: own, usual }) => {
       const label = `${domain.themes[theme].name} (${rate(own)}, elsewhere ${rate(usual)})`;
       return view.isViewed ? link({ show: "reviews", group: view.name, theme: domain.themes[theme].name, side: SIDES[side] }, label) : label;
-    }), " · "));
+    }), " "));
   const opened = (row, label, side) => (row.view.isViewed ? link({ show: "reviews", group: row.view.name, side }, label) : label);
   const columns = [
     isAllTime && { title: "#", class: "place", cell: row => row.view.place ?? NOTHING },

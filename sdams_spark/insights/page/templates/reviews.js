@@ -40,8 +40,11 @@ function shortened(all, pattern) {
 
 const origin = (domain, review) => review.row && `row ${number(review.row)}${domain.files.length > 1 ? ` of ${domain.files[review.file]}` : ""}`;
 
+// A middling rating is not negative.
+const verdict = review => (review.rating && review.side === COMPLAINT ? "not positive" : SIDES[review.side]);
+
 function reviewCard(domain, review, pattern) {
-  const all = pieces(review), short = shortened(all, pattern);
+  const all = pieces(review).map(text => text.replace(/\n\s*\n/g, "\n")), short = shortened(all, pattern);
   const found = text => (pattern ? text.split(pattern).map((each, i) => (i % 2 ? html("b", {}, each) : each)) : text);
   const drawn = texts => texts.map((text, i) => (i % 2 ? html("mark", { class: SIDES[review.marks[i >> 1][3]] }, found(text)) : found(text)));
   const whole = button("Read it all", () => {
@@ -50,7 +53,7 @@ function reviewCard(domain, review, pattern) {
   });
   const quote = html("blockquote", { dir: "auto" }, drawn(short), short.join("") !== all.join("") && whole);
   const facts = [
-    review.side != null && html("span", { class: `badge ${SIDES[review.side]}` }, `${SIDES[review.side]} review`),
+    review.side != null && html("span", { class: `badge ${SIDES[review.side]}` }, verdict(review)),
     review.day, domain.groups[review.group], review.rating && `rated ${review.rating}`, origin(domain, review),
     review.copies > 1 && `${number(review.copies)} copies`,
   ];
@@ -73,7 +76,7 @@ function reviewsSection(figures, asked) {
 
   const asRows = () => [
     ["file", "row", "date", content.by ?? "group", "label", "rating", "copies", "clauses", "text"],
-    ...reviews.map(each => [domain.files[each.file], each.row, each.day, domain.groups[each.group], SIDES[each.side], each.rating, each.copies ?? 1,
+    ...reviews.map(each => [domain.files[each.file], each.row, each.day, domain.groups[each.group], verdict(each), each.rating, each.copies ?? 1,
       pieces(each).filter((_, i) => i % 2).join(" | "), each.text]),
   ];
   const rows = reviews.reduce((sum, each) => sum + (each.copies ?? 1), 0), word = address().word;
@@ -82,7 +85,7 @@ function reviewsSection(figures, asked) {
   return section("reviews", "The reviews", [order, exporters("reviews", asRows)],
     domain.isSample
       ? aside(`${found} in this page’s sample. It holds ${number(domain.sample.length)} of the ${number(domain.reviews)} reviews, drawn at random, with more from small groups, rare themes and changes. `,
-        "To get them all, run ", html("code", {}, content.command), ".")
+        "To get them all, run ", separated(content.commands.map(each => html("code", {}, each)), " and then "), ".")
       : aside(`${found}.`, rows > reviews.length && " Copies are shown once."),
     list, html("div", { class: "actions" }, more));
 }
