@@ -58,8 +58,9 @@ function table(columns, rows, isFolded = () => false) {
 }
 
 const NOTHING = "–";
-const number = (value, digits = 0) => value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits })
-  .replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+const FORMATS = [0, 1, 2, 3].map(digits =>
+  new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const number = (value, digits = 0) => FORMATS[digits].format(value).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = share => (share == null ? NOTHING : `${number(100 * share)}%`);
 const rate = share => (share > 0 && share < 0.0005 ? "under 0.1%" : `${number(100 * share, share > 0 && share < 0.0095 ? 1 : 0)}%`);

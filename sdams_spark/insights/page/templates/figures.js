@@ -51,12 +51,12 @@ class Figures {
   }
 
   /** The figures of each period, at the shortest length at which most have enough reviews. */
-  course(enough = 15, most = 64) {
+  course(enough = 20, most = 64) {
     let found = null;
     for (const { period, spans } of this.domain.levels) {
       const points = spans.map(at => this.during(this.domain.spans[at])).filter(each => each.reviews);
       if (found && points.length < 3) break;
-      const usual = points.map(each => each.reviews).sort((a, b) => a - b)[points.length >> 2];
+      const usual = points.map(each => each.reviews).sort((a, b) => a - b)[points.length >> 1];
       // A few reviews would swing the line from edge to edge.
       const least = Math.min(usual, Math.max(5, usual / 50));
       found = { period, least, all: points, points: points.filter(each => each.reviews >= least) };

@@ -7,7 +7,7 @@ const title = ({ domain, view, isEveryone }) => (isEveryone ? domain.name : `${d
 const scope = figures => (figures.isAllTime ? figures.view.dates ?? "all reviews" : figures.span.name);
 
 function overview(figures) {
-  const { domain } = figures, course = figures.course(30, 24);
+  const { domain } = figures, course = figures.course(40, 24);
   const heading = [html("h1", { tabindex: -1 }, title(figures)), aside(`What to fix, and what people value · ${scope(figures)}`)];
   if (!figures.reviews) return [heading, html("p", { class: "note" }, "This group has no reviews in this period.")];
   return [
@@ -107,7 +107,7 @@ function valuedSection(figures, course) {
 }
 
 function storyCards(stories) {
-  const line = ({ text, view }) => html("p", {}, text, " ", view && link({ show: "reviews", theme: null, detail: null, word: null, ...view }, "Evidence"));
+  const line = ({ text, view }) => html("p", {}, text, " ", view && fill(link({ show: "reviews", theme: null, detail: null, word: null, ...view }, "Evidence"), { class: "on-screen" }, []));
   const cards = stories.map((story, at) =>
     html("div", { class: `story ${story.side ?? ""} ${at < STORIES ? "" : "folded"}` }, story.lines.map(line), aside(story.remark)));
   const more = html("div", { class: "actions" }, button(`Show ${counted(cards.length - STORIES, "earlier change")}`, () => {
