@@ -34,7 +34,6 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
     refreshes = refreshes_behind(store, manifest)
     return render(
-        "report/page.html",
         run=manifest,
         corpus=manifest.corpus,
         own_words={name: each.own for name, each in words.items()},
