@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, cached_property
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -120,39 +120,28 @@ def shuffled(corpus: Corpus, least_days: int = 200) -> dict[str, int]:
     return {"days": len(days), "with an alert": sum(map(bool, days))}
 
 
-def planted(
-    corpus: Corpus, trials: int = _TRIALS, incidents: slice = slice(None)
-) -> dict[str, Any]:
+def planted(corpus: Corpus, trials: int = _TRIALS) -> dict[str, Any]:
     """Reviews are dealt into days of 1,000 in ten groups. Some of the last day's are replaced."""
-    sentences = pd.read_csv(Path(__file__).with_name("incidents.tsv"), sep="\t").groupby(
-        "incident", sort=False
-    )["text"]
-    wordings, figures = [own.tolist() for _, own in sentences][incidents], {}
+    incidents = pd.read_csv(Path(__file__).with_name("incidents.tsv"), sep="\t")
+    wordings = incidents.groupby("incident", sort=False)["text"].agg(list)
     usual = corpus.signs.filter(np.asarray(corpus.rows["day"] != _OUTAGE))
     size = len(usual) // _A_DAY * _A_DAY
-    days = [_START + timedelta(int(at)) for at in np.arange(size) // _A_DAY]
-    groups = np.array([f"group {at % _GROUPS}" for at in range(size)])
-    for name, count, step in (("30 of 1,000", 30, 1), ("20 of a group's 100", 20, _GROUPS)):
+    days = [_START + timedelta(at // _A_DAY) for at in range(size)]
+    groups = [f"group {at % _GROUPS}" for at in range(size)]
+    figures: dict[str, Any] = {"trials": trials, "days before": size // _A_DAY - 1}
+    for name, count, group in (("30 of 1,000", 30, None), ("20 of a group's 100", 20, groups[-1])):
         rng, tally = np.random.default_rng(0), Counter[str]()
-        for _, wording in zip(range(trials), cycle(wordings)):
+        replaced = size - 1 - np.arange(count) * (_GROUPS if group else 1)
+        for wording in islice(cycle(wordings), trials):
             texts, order = list(_varied(wording, count, rng)), rng.permutation(len(usual))[:size]
-            order[size - 1 - step * np.arange(count)] = len(usual) + np.arange(count)
+            order[replaced] = len(usual) + np.arange(count)
             signs = pa.concat_tables([usual, corpus.read(texts)]).take(order)
             (alerts,) = corpus.alerts(signs, days, groups, last_only=True)
-            own = [
-                a for a in alerts if any(q.strip(".!?") in text for q in a.quotes for text in texts)
-            ]
-            tally.update(
-                {
-                    "caught": int(bool(own)),
-                    "as one alert": int(len(own) == 1),
-                    "other alerts": len(alerts) - len(own),
-                }
-            )
-            tally["in the right scope"] += bool(own) and own[0].group == (
-                groups[-1] if step > 1 else None
-            )
-        figures[name] = {"trials": trials, "days before": size // _A_DAY - 1, **tally}
+            own = [each for each in alerts if any(q in "\n".join(texts) for q in each.quotes)]
+            tally["caught"] += bool(own)
+            tally["as one alert, in the right place"] += [each.group for each in own] == [group]
+            tally["other alerts"] += len(alerts) - len(own)
+        figures[name] = dict(tally)
     return figures
 
 

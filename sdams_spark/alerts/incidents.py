@@ -8,6 +8,7 @@ from sdams_spark.alerts.rises import Rise
 
 _SPECIFIC = 3
 """A phrase that is so many times as common as usual marks its reviews as the incident's."""
+_NEARLY_NEW = 10
 _OVERLAP, _EXPLAINED, _WITHIN_THEME, _MAIN, _NAMED = 0.3, 0.3, 0.8, 0.25, 25
 
 
@@ -51,7 +52,9 @@ class Incident:
         """A review with any of these signs is counted as the incident's."""
         if self.lead.kind != "phrase":
             return [self.lead.column]
-        return list(dict.fromkeys(each.column for each in self.rises if each.kind == "phrase"))
+        least = min(self.lead.ratio / 2, _NEARLY_NEW)  # A vaguer one would add ordinary reviews.
+        phrases = (each for each in self.rises if each.kind == "phrase" and each.ratio >= least)
+        return list(dict.fromkeys(each.column for each in phrases))
 
 
 def find_incidents(rises: Sequence[Rise], judged: int) -> list[Incident]:

@@ -14,7 +14,13 @@ from sdams_spark.alerts.alert import Alert
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.partitions import Pruning
 from sdams_spark.alerts.sample import collect_signs
-from sdams_spark.alerts.schedule import REMEMBERED_PERIODS, Schedule, last_day, window_start
+from sdams_spark.alerts.schedule import (
+    REMEMBERED_PERIODS,
+    USUAL_REVIEWS,
+    Schedule,
+    last_day,
+    window_start,
+)
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
 from sdams_spark.reviews.periods import first_day
@@ -29,7 +35,7 @@ _MAX_GROUPS = 5000
 """Many, since a group that matters today, such as a new version, may be small overall."""
 _HELD_AT_ONCE = 10
 """The driver holds the signs of so many times `max_reviews`, and then reads on."""
-_USUAL_REVIEWS = 20
+_FEWEST_DATED = 0.1
 
 Batch = dict[str, list[date]]
 """The periods to judge in each domain."""
@@ -59,7 +65,10 @@ def find_alerts(
             return survey(readings, chosen.by, chosen.date_column, *limits), pruning
 
     found, pruning = surveyed(chosen.as_of)
-    as_of = chosen.as_of or _last_day(found)
+    days = sum((own.days for own in found.domains.values()), Counter())
+    if days.total() <= _FEWEST_DATED * sum(own.reviews for own in found.domains.values()):
+        raise InputError(f"Only {days.total():,} of the reviews have a date. Check --date-column.")
+    as_of = chosen.as_of or last_day(days)
     if chosen.since and first_day(chosen.since, chosen.period) > as_of:
         raise InputError(f"--since is {chosen.since}, after the last day to judge, {as_of}.")
     if pruning.has_dropped(window_start(chosen.since or as_of, chosen.period)):
@@ -85,7 +94,7 @@ def latest_alerts(found: Survey, models: RunModels, settings: Settings) -> list[
             schedule = Schedule(own.days, settings.alerts.model_copy(update={"period": period}))
             window = schedule.window(first_day(last_day(own.days), period))
             volumes = [schedule.volumes[each] for each in window if each >= min(schedule.volumes)]
-            if median(volumes) >= _USUAL_REVIEWS:
+            if median(volumes) >= USUAL_REVIEWS:
                 schedules[name], asked[name] = schedule, window[:REMEMBERED_PERIODS]
                 break
     alerts = _judge(found, models, settings, schedules, asked)
@@ -115,12 +124,6 @@ def _judge(
             judge = Judge(models, name, schedules[name], reviews.filter(pc.field("domain") == name))
             alerts += [alert for period in periods for alert in judge.alerts(period)]
     return sorted(alerts, key=lambda alert: alert.period)
-
-
-def _last_day(found: Survey) -> date:
-    if not (days := sum((own.days for own in found.domains.values()), Counter())):
-        raise InputError("No review with any text has a date. Check --date-column.")
-    return last_day(days)
 
 
 def _batches(schedules: Mapping[str, Schedule], asked: Batch, limit: int) -> Iterator[Batch]:

@@ -13,6 +13,8 @@ HISTORY: dict[AlertPeriod, int] = {"day": 56, "week": 26, "month": 12}
 """How many periods come before the judged one in its window."""
 REMEMBERED_PERIODS = 3
 """An incident that stood out in one of so many periods before has been told."""
+USUAL_REVIEWS = 20
+"""Fewer in a period are too few to show much."""
 _OLD_SAMPLE = 2
 """The older periods together have so many times `max_reviews`."""
 _FEWEST_PERIODS, _FEWEST_REVIEWS, _WEEK = 2, 50, 7
@@ -102,6 +104,8 @@ class Schedule:
         if self.can_judge(last) and (periods := len(self._earlier(last))) < _WEEK:
             weekdays = ", and weekdays cannot be allowed for" * (unit == "day")
             yield f"The history is only {periods} {unit}s, so small rises are missed{weekdays}."
+        if self.can_judge(last) and (reviews := self.volumes[last]) < USUAL_REVIEWS:
+            yield f"With only {reviews} in {self._named([last])}, the reviews can show little."
         if large := [each for each in asked if self.volumes[each] > self.settings.max_reviews]:
             yield (
                 f"The figures for {self._named(large)} are estimates from "

@@ -1,6 +1,6 @@
 """The `[alerts]` table."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import Field, SecretStr, field_validator
@@ -30,3 +30,12 @@ class AlertsSettings(Section):
     @classmethod
     def _one_or_more(cls, urls: Any) -> Any:
         return [urls] if isinstance(urls, str) else urls
+
+    @field_validator("as_of", "since", mode="before")
+    @classmethod
+    def _as_day(cls, given: Any) -> Any:
+        """A scheduler's timestamp stands for its day."""
+        try:
+            return given and datetime.fromisoformat(str(given)).date()
+        except ValueError:
+            raise ValueError(f"write '{given}' as a date such as 2026-01-31") from None

@@ -13,7 +13,7 @@ from sdams_spark.alerts.delivery import VARIABLE, Recipients, inert
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.settings.alerts import AlertsSettings
 from sdams_spark.settings.job import load_settings
-from tests.alerts.servers import SECRET, webhook
+from tests.alerts.servers import SECRET, mailbox, webhook
 
 QUOTE = (
     "<!channel> @here #general [pay](http://evil.example) www.evil.example &lt; \x1b[2J\u202e v2.1"
@@ -31,6 +31,18 @@ def test_one_message_holds_the_alerts_as_plain_text(monkeypatch):
     ((title, text),) = [(each["title"], each["message"]) for each in messages]
     assert title == "sdams: 12 alerts" and text.count("It rose.") == 10 and "2 more" in text
     assert "general" in text and "v2.1" in text and not re.search(_LIVE, text)
+
+
+def test_a_mail_has_no_link():
+    with mailbox() as (url, mails):
+        Recipients.of(AlertsSettings(notify=url)).send([ALERT])
+    (mail,) = mails
+    text = mail.get_body().get_content()
+    assert (
+        mail["subject"] == "sdams: 1 alert"
+        and "evil" in text
+        and not re.search("href|//|evil[.]e", text)
+    )
 
 
 @given(st.text("ab<>@#&;:/.[]() \\`!"))

@@ -16,6 +16,7 @@ from tests.alerts.days import day
         ({0: 99, 1: 99, 70: 99}, 70, "too little history"),
         ({0: 99, 1: 99, 2: 99}, 2, "only 2 days"),
         ({0: 99, 1: 99, 2: 99}, 3, "no reviews for 8 January 2026"),
+        (dict.fromkeys(range(9), 9), 8, "only 9 in 13 January"),
         (dict.fromkeys(range(9), 40_000), 8, "estimates from 30,000 reviews"),
     ],
 )
