@@ -1,4 +1,4 @@
-"""Text that is not all of one kind: several languages in a file, and a column for each side.
+"""Several languages in one file, against each on its own.
 
 Models adapt on one half, with no labels and no graph, and are tested on the other.
 """
@@ -8,12 +8,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from benchmarks.measuring import Bench
-from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.model.names import model_name
 from sdams_spark.serving.run_models import RunModels
@@ -21,17 +19,12 @@ from sdams_spark.settings.job import Settings
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.languages.mix import main_language, modelled_languages
 from sdams_spark.text.markup import plain_text
-from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
-from sdams_spark.text.terms.specs import current_spec
-from sdams_spark.text.terms.vocabulary import count_words
+from sdams_spark.themes.from_input import as_sample
 from sdams_spark.workflow.training import as_stored
 
 _MIXES = ("en de fr ja ru", "en es pt it id", "en tr ko ar zh")
 _ENGLISH_REVIEWS, _OTHER_REVIEWS = 3000, 2000
 _DOMAIN = "reviews"
-_NO_PAIRS = pa.schema(
-    {"term_a": "string", "term_b": "string", "coherent": "int64", "opposite": "int64"}
-).empty_table()
 
 
 def mixed_against_split(bench: Bench) -> dict[str, Any]:
@@ -58,8 +51,9 @@ def mixed_against_split(bench: Bench) -> dict[str, Any]:
 
 def short_reviews(bench: Bench) -> dict[str, Any]:
     """Nearly all are English, and most too short to tell."""
-    figures = {}
-    for app, own in _by_stars(bench, "app-reviews").groupby("app"):
+    reviews, figures = pd.read_parquet(bench.data / "app-reviews.parquet"), {}
+    reviews["label"] = (reviews["stars"] > 3).astype(float).mask(reviews["stars"] == 3)
+    for app, own in reviews.groupby("app"):
         pool, test = _halves(own)
         detected = _learnt(pool)
         figures[str(app)] = {
@@ -68,18 +62,6 @@ def short_reviews(bench: Bench) -> dict[str, Any]:
             "--language en": _accuracy(_learnt(pool, "en"), test),
         }
     return figures
-
-
-def likes_and_dislikes(bench: Bench) -> dict[str, Any]:
-    """Employees' pros and cons under their headings, against the two joined as sentences."""
-    reviews = _by_stars(bench, "employees")
-    pros, cons = reviews["pros"], reviews["cons"]
-    texts = {
-        "two columns": LIKED_HEADING + pros + "\n\n" + DISLIKED_HEADING + cons,
-        "joined": pros + ". " + cons,
-    }
-    halves = {name: _halves(reviews.assign(text=text)) for name, text in texts.items()}
-    return {name: _accuracy(_learnt(pool, "en"), test) for name, (pool, test) in halves.items()}
 
 
 def cost_of_detection(bench: Bench) -> dict[str, Any]:
@@ -106,11 +88,7 @@ def _learnt(pool: pd.DataFrame, language: str | None = None) -> RunModels:
     found, samples = found.fillna(main), []
     for code in modelled_languages(Counter(found), main):
         own = texts.filter((found == code).to_numpy())
-        words = pa.table(list(count_words(current_spec(code), own)), ["term", "count"])
-        name = model_name(_DOMAIN, code, main)
-        samples.append(
-            DomainText(name, own[:0], np.empty(0), own, _NO_PAIRS, words, len(own), code)
-        )
+        samples.append(as_sample(model_name(_DOMAIN, code, main), own, code, len(own)))
     trained = train_lexicons(samples, [each.name for each in samples], Settings()).models
     stored = {name: as_stored(model, Settings().method, "") for name, model in trained.items()}
     return RunModels("", stored, None, language=language)
@@ -123,11 +101,6 @@ def _accuracy(models: RunModels, test: pd.DataFrame) -> dict[str, float]:
     is_right = polar["label"].map({1: "positive", 0: "negative"}) == said
     balanced = is_right.groupby(polar["label"]).mean().mean()
     return {"plain": round(is_right.mean(), 4), "balanced": round(balanced, 4)}
-
-
-def _by_stars(bench: Bench, name: str) -> pd.DataFrame:
-    reviews = pd.read_parquet(bench.data / f"{name}.parquet")
-    return reviews.assign(label=(reviews["stars"] > 3).astype(float).mask(reviews["stars"] == 3))
 
 
 def _halves(reviews: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
