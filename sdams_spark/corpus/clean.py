@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus import pools
 from sdams_spark.corpus.orphans import without_orphans
 from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.reviews.rows import exact_key
 from sdams_spark.store import retention
 from sdams_spark.store.attempt import Attempt, SupersededError
 from sdams_spark.store.manifest import FORMAT, MEMBERS, Manifest
@@ -53,7 +55,9 @@ def _erase(warehouse: Warehouse, attempt: Attempt, retained: retention.Retained)
         # Of a review that was given only to `aspects`, the store has the parse and not the text.
         segments = (each for pool in all_pools(warehouse.store) for each in pool.segments())
         stored = warehouse.read("key binary", *dict.fromkeys(segments))
-        count = stored.join(held, "key", "left_anti").distinct().count()
+        exact = exact_key(F.col("text"))  # A parse may lie under this second key of a stored text.
+        known = pools.stored_texts(warehouse).where(exact != F.col("key")).select(exact).union(held)
+        count = stored.subtract(known).count()
         is_done = retention.erase(attempt, retained, partial(pools.rewrite, warehouse, among=held))
     return count if is_done else None
 

@@ -73,9 +73,9 @@ def account_for_all(
         if not (total := sum(summary.rows for summary in own)):
             raise InputError(f"'{path}' has a header or a schema, but no rows.")
         if sum(summary.set_aside.get(NO_TEXT, 0) for summary in own) == total:
+            name, *_ = own[0].columns.values()
             raise InputError(
-                f"'{path}' has no text in {_text_column(own[0])!r}, in any of its {total:,} "
-                "rows. Check --text-column."
+                f"None of the {total:,} rows of '{path}' has text in {name!r}. Check --text-column."
             )
     return counts, [classes for _, classes in found]
 
@@ -127,10 +127,6 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
         for side in (POSITIVE, NEGATIVE, STRAY)
     )
     return counts, classes
-
-
-def _text_column(counts: InputCounts) -> str:
-    return next(iter(counts.columns.values()))
 
 
 def _class_of(classes: dict[str, str]) -> Column:

@@ -48,7 +48,8 @@ def encoding_cure(format: str, encoding: str) -> str:
     allow = "--set read.max_undecodable_share=1"
     if format in _DECODED or encoding != "UTF-8":
         return f"It seems that {damaged}. To go on, add {allow}."
-    return f"Name its encoding, as in --encoding windows-1252. If {damaged}, add {allow}."
+    usual = "windows-1252 for Western Europe, windows-1251 for Russian or cp932 for Japanese"
+    return f"Name its encoding, as in --encoding {usual}. If {damaged}, add {allow}."
 
 
 def set_aside_cure(format: str, reason: str, share: float) -> str:

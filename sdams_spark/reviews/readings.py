@@ -102,12 +102,6 @@ class Reading:
         )
 
     @property
-    def title(self) -> Column:
-        if self.columns.title is None:
-            return F.lit(None).cast("string")
-        return self._value_of(self.columns.title)
-
-    @property
     def domain(self) -> Column:
         if self.columns.domain is None:
             return F.lit(self.source.domain)

@@ -117,9 +117,8 @@ def _leaves(field: Field) -> Iterator[Field]:
         yield field
         return
     for each in field.kind:
-        yield from _leaves(
-            Field(f"{field.name}.{each.name}", (*field.path, each.name), each.dataType)
-        )
+        path = (*field.path, each.name)
+        yield from _leaves(Field(f"{field.name}.{each.name}", path, each.dataType))
 
 
 def bounded_record() -> Column:

@@ -27,7 +27,8 @@ def title_warnings(reading: Reading) -> list[str]:
     if reading.columns.title is None:
         return []
     with explained_read_failures(reading.source.path):
-        rows = reading.table.rows.select(F.substring(reading.title, 1, _CHARS)).take(_ROWS)
+        titles = F.make_valid_utf8(reading.text_parts[0].substr(1, _CHARS))
+        rows = reading.table.rows.select(titles).take(_ROWS)
     if not (phrase := template_in([title for (title,) in rows if title])):
         return []
     return [

@@ -111,15 +111,11 @@ def _describes_columns(header: Cells, row: Cells, below: Sequence[Cells]) -> boo
     over_numbers = {}
     for at, cell in enumerate(row):
         values = [each[at] for each in below if len(each) == len(row) and each[at].strip()]
-        if sum(map(is_number_or_date, values)) >= max(
-            2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2
-        ):
+        least = max(2, len(values) - _MAX_EXTRA_ROWS, len(values) / 2)
+        if sum(map(is_number_or_date, values)) >= least:
             over_numbers[cell.strip()] = plain_name(header[at])
-    if (
-        not row[0]
-        and "" in over_numbers
-        and any(c and not n for c, n in zip(row, header, strict=True))
-    ):
+    fills_a_gap = any(cell and not name for cell, name in zip(row, header, strict=True))
+    if fills_a_gap and not row[0] and "" in over_numbers:
         return True
     words = {cell: name for cell, name in over_numbers.items() if not _NO_VALUE.match(cell)}
     if any(cell.endswith("?") or plain_name(cell) == name for cell, name in words.items()):
@@ -129,7 +125,8 @@ def _describes_columns(header: Cells, row: Cells, below: Sequence[Cells]) -> boo
 
 
 def _has_survey_mark(row: Cells) -> bool:
-    return any(map(_SURVEY_MARK.fullmatch, row)) or ("Response" in row and not row[0])
+    is_surveymonkeys = "Response" in row and not row[0] and not any(map(is_number_or_date, row))
+    return is_surveymonkeys or any(map(_SURVEY_MARK.fullmatch, row))
 
 
 def _declares_separator(row: Cells) -> bool:

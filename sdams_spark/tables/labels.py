@@ -11,17 +11,18 @@ from sdams_spark.settings.inputs import ReadOptions
 POSITIVE, NEGATIVE, NEUTRAL, STRAY = "positive", "negative", "neutral", "stray"
 
 _USUAL = {
-    **dict.fromkeys(["1", "pos", "positive", "true", "t", "yes", "y", "recommended"], POSITIVE),
-    **dict.fromkeys(["0", "-1", "neg", "negative", "false", "f", "no", "n"], NEGATIVE),
-    **dict.fromkeys(["promoter", "good"], POSITIVE),
-    **dict.fromkeys(["detractor", "bad", "not recommended"], NEGATIVE),
+    **dict.fromkeys(["1", "pos", "positive", "true", "t", "yes", "y", "good"], POSITIVE),
+    **dict.fromkeys(["0", "-1", "neg", "negative", "false", "f", "no", "n", "bad"], NEGATIVE),
+    **dict.fromkeys(["promoter", "recommended"], POSITIVE),
+    **dict.fromkeys(["detractor", "not recommended"], NEGATIVE),
     **dict.fromkeys(["neutral", "neu", "mixed", "passive"], NEUTRAL),
 }
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
 _MISSING |= {"offered", "unoffered", "star rating unspecified"}  # Zendesk's and Google's.
 _COUNTED = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _NUMBER = r"(-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
-_STARS = "star|ster|[eé]toile|estrel|stell|gwiazd|зв[её]зд|yıldız|bintang|sao|نج|[星点點分별점★⭐]"  # noqa: RUF001
+_STARS = r"(?<![a-z])(star|ster|[eé]toile|estrel|stell|gwiazd|y\u0131ld\u0131z|bintang|sao)"
+_STARS += "|зв.зд|نج|[星点點分별점★⭐]"
 _RATING = re.compile(rf"(?:rated )?{_NUMBER}(?: ?/ ?{_NUMBER})?")
 _WORDED = re.compile(rf"\D*?{_NUMBER}(?:(?! to )(?:\W*[^\W\d]\D*| ?/ ?){_NUMBER})?\D*")
 
@@ -93,9 +94,8 @@ def _numbers(value: str) -> list[float]:
     """A rating, then the top of its scale if that is given. Some languages put the top first."""
     if re.fullmatch("([★⭐]\ufe0f?)+☆*", value):
         return [len(re.findall("[★⭐]", value))]
-    value = re.sub(
-        r"^\w+", lambda word: _COUNTED.get(word[0], word[0]), value.replace("\u066b", ".")
-    )
+    value = value.replace("\u066b", ".")  # Arabic's decimal mark.
+    value = re.sub(r"^\w+", lambda word: _COUNTED.get(word[0], word[0]), value)
     found = (exact := _RATING.fullmatch(value)) or _WORDED.fullmatch(value)
     numbers = [float(each.replace(",", ".")) for each in found.groups() if each] if found else []
     # "1 - Excellent" may lie at either end of its scale.

@@ -51,9 +51,8 @@ class Workbook:
         self._where, settings = where, content
         try:
             if not content.startswith(_OLD_EXCEL):
-                refuse_oversized(
-                    parts := zipfile.ZipFile(io.BytesIO(content)), MAX_UNPACKED_BYTES, where
-                )
+                parts = zipfile.ZipFile(io.BytesIO(content))
+                refuse_oversized(parts, MAX_UNPACKED_BYTES, where)
                 settings = parts.read(_SETTINGS) if _SETTINGS in parts.namelist() else b""
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         except (CalamineError, zipfile.BadZipFile) as error:

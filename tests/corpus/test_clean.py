@@ -56,3 +56,12 @@ def test_no_file_holds_a_word_of_an_erased_review(sdams, planted, tmp_path, comm
     after = api.load(store).score("books", texts)
     assert [each.score for each in after] == pytest.approx([each.score for each in before])
     assert len(open_store(store).events().published) == 1
+
+
+def test_a_review_that_was_only_parsed_counts_as_erased(sdams, planted, tmp_path):
+    store = shutil.copytree(planted, tmp_path / "store")
+    path = write_jsonl(tmp_path / "a.jsonl", [{"text": "The quillfeather was lovely."}])
+    sdams("aspects", "--store", store, "--input", f"books={path}", "--output", tmp_path / "out")
+    assert files_holding("quillfeather", store)
+    assert "Erased the text of 1 review" in sdams("clean", "--store", store, "--keep", 1).out
+    assert not files_holding("quillfeather", store)

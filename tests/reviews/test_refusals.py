@@ -22,7 +22,7 @@ REFUSED = {
     "quote.zip": (zipped({"a.csv": f'label,text\n1,"never closed\n{ROWS}'}), "never closed"),
     "a.tar": ("ustar", "Unpack"),
     "lists.json": ('{"new": [{"text": "a"}], "old": [{"text": "b"}]}', "'new', 'old'.*--records"),
-    "stars.csv": ("text,stars\n,5\n,4\n", "no text in 'text'"),
+    "stars.csv": ("text,stars\n,5\n,4\n", "None of .* has text in 'text'"),
     "blanks.csv": ("id,text\n1,fine\n" + "2,\n" * 3, "3 no text.*--max-bad-share 0.76"),
     "survey.csv": ("id,Q1\n1,It was a fine stay\n", "--text-column 'Q1'"),
     "unnamed.csv": ("id,,Q1\n1,It was a very fine stay,All was well\n", "--text-column 'Q1'"),

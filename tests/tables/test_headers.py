@@ -25,6 +25,7 @@ BELOW = "/Fine,5,2026-01-02/Poor,1,2026-01-03/Good,4,2026-01-04"
         ("text,rating,date/Fine,#VALUE!,#NUM!" + BELOW, "text", 1),
         ("text,price,date/Lovely stay,free,today" + BELOW, "text", 1),
         ("text,rating,date/Lovely stay,rating to follow,last week" + BELOW, "text", 1),
+        ("title,kind,date/,Response,2026-01-01" + BELOW, "title", 1),
         ("kind,message/comment,Great app/bug,It crashes", "kind", 1),
         ("review/Fine,really,fine/Poor,very,poor/So,so,so", "review", 1),
     ],

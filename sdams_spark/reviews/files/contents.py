@@ -55,13 +55,9 @@ def scan(
         for uri, own in groupby(pieces, lambda piece: piece["file"]):
             with TemporaryFile() as content:
                 content.writelines(piece["value"] for piece in own)
-                if (
-                    by_uri[uri][0].encoding.upper().startswith("UTF-16")
-                    and not by_uri[uri][0].member
-                ):
-                    content.truncate(
-                        content.tell() // 2 * 2
-                    )  # A last line gets an end of one byte.
+                first = by_uri[uri][0]
+                if first.encoding.upper().startswith("UTF-16") and not first.member:
+                    content.truncate(content.tell() // 2 * 2)  # Less the end that we added.
                 for file in by_uri[uri]:
                     content.seek(0)
                     yield from batches_of(file, content)
@@ -125,11 +121,7 @@ def _pieces(spark: SparkSession, files: Sequence[File]) -> DataFrame:
         F.concat(value, F.lit(b"\n")).alias("value"),
         F.struct("_metadata.file_block_start", F.monotonically_increasing_id()).alias("place"),
     )
-    return (
-        lines.repartition(4 * len(files), "file")
-        .sortWithinPartitions("file", "place")
-        .drop("place")
-    )
+    return lines.repartition(4 * len(files), "file").sortWithinPartitions("file", "place")
 
 
 def _in_batches(values: Iterable[Any]) -> Iterator[list[Any]]:

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
+from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from py4j.protocol import Py4JJavaError
@@ -25,22 +25,27 @@ _MARKS = {
 
 def delta_root(spark: SparkSession, path: str, uris: Iterable[str]) -> str | None:
     """The URI of the Delta table that `path` is. It raises if the files lie in any other table."""
-    folders = {folder for uri in uris for folder in _folders_above(uri)}
-    if not (kinds := _tables_among(spark, folders, _inner_path(uri_of(path)))):
+    folders = {_inner_path(folder): folder for uri in uris for folder in _folders_above(uri)}
+    given = _inner_path(uri_of(path))
+    # Each table's mark lies two levels down.
+    marks = (file.rsplit("/", 2) for file in _marks_in(spark, folders, given))
+    if not (
+        found := {(at, name) for root, name, _ in marks if (at := _inner_path(root)) in folders}
+    ):
         return None
-    roots = sorted(kinds)
-    kind = kinds[roots[0]]
+    inner, name = min(found)
+    root, kind = folders[inner], next(kind for kind in _MARKS if _MARKS[kind].startswith(name))
     if kind != "Delta":
         raise InputError(
-            f"'{roots[0]}' is an Apache {kind} table, whose files include deleted rows. Give its "
+            f"'{root}' is an Apache {kind} table, whose files include deleted rows. Give its "
             f"name in Spark's catalog with --format table, on a Spark that has {kind}'s connector."
         )
-    if len(roots) > 1 or _inner_path(uri_of(path)) != _inner_path(roots[0]):
+    if {at for at, _ in found} != {given}:
         raise InputError(
-            f"'{path}' has files of the Delta table '{roots[0]}', which include deleted rows. "
+            f"'{path}' has files of the Delta table '{root}', which include deleted rows. "
             "Give that table's own folder as an input."
         )
-    return roots[0]
+    return root
 
 
 def _folders_above(uri: str) -> Iterable[str]:
@@ -55,35 +60,22 @@ def _inner_path(uri: str) -> str:
     return posixpath.normpath("/" + rest[2:].partition("/")[2] if rest[:2] == "//" else rest)
 
 
-def _tables_among(spark: SparkSession, folders: set[str], input: str) -> dict[str, str]:
-    """The kind of each of these folders that is a table."""
-    found, patterns = [], set()
-    for folder in folders:
-        if path := local_path(f"{folder}/"):
-            found += [
-                f"file:{file}" for mark in _MARKS.values() for file in islice(path.glob(mark), 1)
-            ]
-        elif f"{input}/".startswith(f"{_inner_path(folder).rstrip('/')}/"):
-            patterns.add(literal(folder))
-        else:  # Partitions are many, and share a pattern. A table may be named as one is.
-            patterns.add(re.sub("=[^/]*", "=*", literal(folder)))
-    found += chain(*side_by_side(spark, partial(_marks_under, spark), patterns))
-    marked = (file.rsplit("/", 2) for file in found)
-    kinds = {mark.partition("/")[0]: kind for kind, mark in _MARKS.items()}
-    inner = {_inner_path(folder): folder for folder in folders}
-    return {
-        inner[at]: kinds[name] for root, name, _ in marked if (at := _inner_path(root)) in inner
-    }
+def _marks_in(spark: SparkSession, folders: Mapping[str, str], given: str) -> Iterator[str]:
+    def matching(pattern: str) -> list[str]:
+        try:
+            marks = ",".join(_MARKS.values())
+            return spark.read.format("binaryFile").load(f"{pattern}/{{{marks}}}").inputFiles()
+        except (AnalysisException, Py4JJavaError) as error:
+            # Access to the folders above an input is often withheld.
+            if re.search("PATH_NOT_FOUND|AccessDenied|AccessControl", str(error)):
+                return []
+            raise
 
-
-def _marks_under(spark: SparkSession, pattern: str) -> list[str]:
-    marks = "{" + ",".join(_MARKS.values()) + "}"
-    try:
-        return list(
-            map(unquote, spark.read.format("binaryFile").load(f"{pattern}/{marks}").inputFiles())
-        )
-    except (AnalysisException, Py4JJavaError) as error:
-        # Access to the folders above an input is often withheld.
-        if re.search("PATH_NOT_FOUND|AccessDenied|AccessControl", str(error)):
-            return []
-        raise
+    patterns = set()
+    for inner, uri in folders.items():
+        if path := local_path(f"{uri}/"):
+            yield from (f"file:{f}" for mark in _MARKS.values() for f in islice(path.glob(mark), 1))
+        else:  # Partitions are many, so they share a pattern. A table may be named as one is.
+            is_above = PurePosixPath(given).is_relative_to(inner)
+            patterns.add(literal(uri) if is_above else re.sub("=[^/]*", "=*", literal(uri)))
+    yield from map(unquote, chain(*side_by_side(spark, matching, patterns)))
