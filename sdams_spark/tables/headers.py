@@ -53,8 +53,8 @@ def find_top(rows: Sequence[Cells], is_wanted: NamesTest, options: ReadOptions, 
     elif not any(map(filled, rows[(at := options.header_row - 1) : at + 1])):
         raise InputError(f"Row {options.header_row} of '{where}' is blank. Check --header-row.")
     header, extra = rows[at], _count_extra_headers(rows[at], rows[at + 1 :])
-    questions: list[str] = list(accumulate(header, lambda before, name: name or before))
-    pairs = zip(questions, rows[at + 1] if extra else (), strict=False)
+    questions = accumulate(header, lambda before, name: name or before, initial="")
+    pairs = zip(list(questions)[1:], rows[at + 1] if extra else (), strict=False)
     subnames = tuple(
         q + SUBNAME + s if plain_name(s) not in ("", plain_name(q)) else "" for q, s in pairs
     )

@@ -95,7 +95,7 @@ def test_scores_replace_what_a_killed_job_left(s3):
     storage = open_storage("s3://bucket/scored", None)
     for name in ("part-00000-old.parquet", "__magic/job-1/part-00001.pending"):
         storage.write(name, b"old")
-    with OutputFolder(storage, ScoreSettings(overwrite=True)).writing():
+    with OutputFolder(storage, ScoreSettings(overwrite=True)).writing([]):
         storage.write("part-00000-new.parquet", [b"n", b"ew"])
     assert [(each.name, each.size) for each in storage.entries("")] == [
         ("part-00000-new.parquet", 3)

@@ -75,7 +75,7 @@ def test_a_table_as_other_engines_leave_it(spark, tmp_path):
     assert rows_of(spark, path) == reviews(range(5)).to_pylist()
 
 
-def test_rows_that_a_deletion_vector_marks_are_left_out(spark, tmp_path):
+def test_rows_that_a_deletion_vector_marks_are_left_out(spark, tmp_path, monkeypatch):
     path = tmp_path / "my table"
     write_deltalake(path, reviews(range(6)), configuration={"delta.enableDeletionVectors": "true"})
     lines = (path / "_delta_log" / f"{0:020}.json").read_text().splitlines()
@@ -94,6 +94,9 @@ def test_rows_that_a_deletion_vector_marks_are_left_out(spark, tmp_path):
     ]
     saved(path, f"_delta_log/{1:020}.json", "\n".join(map(json.dumps, actions)))
     assert rows_of(spark, path) == reviews([0, 2, 3, 5]).to_pylist()
+    monkeypatch.setattr("sdams_spark.reviews.formats.delta.MAX_MARKED_ROWS", 1)
+    with pytest.raises(InputError, match=r"REORG TABLE .* APPLY \(PURGE\)"):
+        rows_of(spark, path)
 
 
 @pytest.mark.parametrize("inside", ["", "table/shop=inn", "table/*/*.parquet"])

@@ -32,7 +32,7 @@ def schema_by_arrow(files: Sequence[File]) -> T.StructType | None:
         return None
     schema = pa.schema([])
     for file in files:
-        with file.open() as stream, io.BufferedReader(stream) as lines:
+        with file.open() as stream, io.BufferedReader(stream) as lines:  # type: ignore[type-var]
             while piece := lines.read(_PIECE_BYTES) + lines.readline(MAX_RECORD_BYTES):
                 long = (line for line in piece.split(b"\n") if len(line) > _SAFE_BRACKETS)
                 if any(line.count(b"[") + line.count(b"{") > _SAFE_BRACKETS for line in long):
