@@ -12,8 +12,9 @@ from sdams_spark.insights.gathered import Gathered
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure
 from sdams_spark.insights.sample import LEFT_OVER, flat_marks
-from sdams_spark.insights.stats.changes import Change, find_changes, find_mix_changes, strata
+from sdams_spark.insights.stats.changes import find_changes, find_mix_changes
 from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, Counts, sum_by
+from sdams_spark.insights.stats.gauge import Change, strata
 from sdams_spark.insights.stats.groups import Standing, standings
 from sdams_spark.insights.stats.impact import Costs, drawn_in, estimate_costs
 

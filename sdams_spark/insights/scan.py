@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -24,6 +24,8 @@ from sdams_spark.learn.share_estimate import share_terms
 from sdams_spark.serving.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.text.batching import batches
+from sdams_spark.text.clauses import split_clauses
+from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE
 
 
 class Kind(IntEnum):
@@ -87,12 +89,20 @@ def scan(
     return found.groupBy(_SUMS.names[:-1]).agg(F.sum("value").alias("value")).toArrow()
 
 
+def warm_up(spark: SparkSession) -> None:
+    """Has a Python worker import this module and load its kernels, which takes it some seconds."""
+    spark.range(1, numPartitions=1).mapInArrow(_load_kernels, "id long").collect()
+
+
+def _load_kernels(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    split_clauses(pa.array(["Good, but slow."]), DEFAULT_LANGUAGE)
+    yield from stream
+
+
 def _as_batch(columns: Mapping) -> pa.RecordBatch:
     """A column that is missing, or has one value, is filled in."""
-    columns, size = (
-        {"group": 0, "period": UNDATED, "number": 0, "name": b"", **columns},
-        len(columns["value"]),
-    )
+    columns = {"group": 0, "period": UNDATED, "number": 0, "name": b"", **columns}
+    size = len(columns["value"])
     arrays = [
         pa.repeat(pa.scalar(values, field.type), size)
         if np.isscalar(values := columns[field.name])

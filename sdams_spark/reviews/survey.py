@@ -137,7 +137,8 @@ def _tallies(rows: DataFrame, max_spellings: int, max_domains: int) -> dict[str,
             "part": F.shiftright("position", _ROW_BITS),
             "is_rating_alone": F.col("is_rated") & (F.col("reason") == NO_TEXT),
             "is_usable": is_usable,
-            "has_value": is_usable & (F.trim("label_value") != ""),
+            "has_value": is_usable
+            & ~F.col("label_value").rlike(r"(?i)^\s*(n/?a|nan|null|none)?\s*$"),
             "bytes": F.when(is_usable, F.octet_length("text")).otherwise(0),
             "date": F.when(is_usable, F.nullif("date", F.lit(""))),
         }
@@ -175,7 +176,7 @@ def _tallies(rows: DataFrame, max_spellings: int, max_domains: int) -> dict[str,
 
 def _day_fields(readings: Sequence[Reading], tallies: list[Row], column: str) -> dict[int, str]:
     """For each reading, the field of `days` to use. Each input has its own way of writing dates."""
-    fields = {}
+    fields: dict[int, str] = {}
     for source in dict.fromkeys(reading.source for reading in readings):
         numbers = [number for number, each in enumerate(readings) if each.source == source]
         dates = Counter[str]()

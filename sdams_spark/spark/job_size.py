@@ -6,6 +6,8 @@ from math import inf
 from pathlib import Path
 
 _MODEST_BYTES, _TINY_INPUT_BYTES, _TINY_STORE_BYTES = 50_000_000, 500_000, 10_000_000
+_TINY_UNPARSED_BYTES = 5_000_000
+"""A job with no store parses nothing, so it does far less for each byte."""
 _MODEST = {"spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
 _TINY = {
     "spark.master": "local[1]",  # A second Python worker costs more to start than it would do.
@@ -21,7 +23,8 @@ def properties_for(inputs: Iterable[str], store: str | None) -> dict[str, str]:
     inputs, stored = list(inputs), [store] if store else []
     if not (inputs or stored) or not _fit_in(_MODEST_BYTES, inputs or stored):
         return {}
-    is_tiny = _fit_in(_TINY_INPUT_BYTES, inputs) and _fit_in(_TINY_STORE_BYTES, stored)
+    limit = _TINY_INPUT_BYTES if store else _TINY_UNPARSED_BYTES
+    is_tiny = _fit_in(limit, inputs) and _fit_in(_TINY_STORE_BYTES, stored)
     return _MODEST | (_TINY if is_tiny else {})
 
 

@@ -16,7 +16,7 @@ def doubt_about(findings: Findings, setting: Setting) -> str | None:
     """A sentence if the figures as a whole cannot be relied on."""
     reviews, unlabeled = findings.counts.rows.reviews.sum(), findings.gathered.unlabeled
     if unlabeled > reviews / 2:
-        return f"The model could judge only {reviews - unlabeled:,} of the {reviews:,} reviews."
+        return f"The model could not judge {unlabeled:,} of the {reviews:,} reviews."
     commonest = next(filter(None, findings.gathered.languages))
     record = setting.models.stored(findings.domain, commonest).record
     return f"The model is {_in_a_sentence(record.verdict)}" if record.weaknesses else None

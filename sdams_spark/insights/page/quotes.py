@@ -1,6 +1,6 @@
 """Chooses the reviews that the page holds, from those that reached the driver."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings
+from sdams_spark.insights.page.setting import Setting
+from sdams_spark.insights.page.views import Views
 from sdams_spark.insights.sample import LEFT_OVER, flat_marks
 from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, UNDATED
 
@@ -18,7 +20,26 @@ _FOR_A_CHANGE, _FOR_A_THEME, _FOR_A_DETAIL, _FOR_A_GROUP, _FOR_A_GROUPS_THEME = 
 _FOR_STRATA = 0.7
 
 
-def choose_reviews(findings: Findings, room: int) -> NDArray:
+def quotes(findings: Findings, setting: Setting, views: Views, room: float) -> dict[str, Any]:
+    """A domain's `sample`, the `files` that it is from, and whether it leaves any review out."""
+    rows = _chosen(findings, room) if setting.options.quotes else np.zeros(0, int)
+    sample, files = [], dict[tuple[int, str], int]()
+    for review in findings.gathered.sample.take(rows).to_pylist():
+        file = review["reading"], review["file"]
+        row = setting.survey.row_number(*file, review["position"])
+        content = _content(review, findings, views) | {
+            "file": files.setdefault(file, len(files)),
+            "row": row,
+        }
+        sample.append({key: value for key, value in content.items() if value is not None})
+    return {
+        "sample": sample,
+        "files": [name.rpartition("/")[2] for _, name in files],
+        "isSample": len(sample) < findings.counts.distinct.reviews.sum(),
+    }
+
+
+def _chosen(findings: Findings, room: float) -> NDArray:
     """The sample's rows that fit in so many bytes, in the order of their draws.
 
     Every change, theme, specific and group first gets its few lowest draws, and then the lowest
@@ -58,23 +79,17 @@ def choose_reviews(findings: Findings, room: int) -> NDArray:
     return np.sort(order[sizes[order].cumsum() <= room])
 
 
-def as_content(
-    review: Mapping[str, Any],
-    findings: Findings,
-    themes: Mapping[int, int],
-    details: Mapping[tuple[int, int, str], int],
-    origin: Callable[[Mapping[str, Any]], dict[str, int | None]],
-) -> dict[str, Any]:
+def _content(review: Mapping[str, Any], findings: Findings, views: Views) -> dict[str, Any]:
     """A mark is its bytes, then the page's numbers for its theme, its side and its specific."""
-    marks = []
+    marks, themes = [], views.themes
     for mark in review["marks"]:
         side = PRAISE if mark["side"] > 0 else COMPLAINT if mark["side"] else None
         if mark["theme"] in themes and (mark["theme"] != LEFT_OVER or side == COMPLAINT):
-            detail = details.get((mark["theme"], side, mark["detail"]))  # type: ignore[arg-type]
+            detail = views.details.get((mark["theme"], side, mark["detail"]))
             marks.append([mark["start"], mark["end"], themes[mark["theme"]], side, detail])
     is_rated = not np.isnan(review["is_positive"])
     verdict = review["is_positive"] if is_rated else review["log_odds"]
-    content = origin(review) | {
+    return {
         "text": review["text"],
         "marks": marks,
         "group": review["group"],
@@ -84,4 +99,3 @@ def as_content(
         "rating": review["label_value"] if is_rated else None,
         "copies": review["copies"] if review["copies"] > 1 else None,
     }
-    return {key: value for key, value in content.items() if value is not None}

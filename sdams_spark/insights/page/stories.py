@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings, Move
 from sdams_spark.insights.page.spans import Spans
-from sdams_spark.insights.stats.changes import Change
 from sdams_spark.insights.stats.contrasts import Contrast
 from sdams_spark.insights.stats.counts import COMPLAINT, SIDES
+from sdams_spark.insights.stats.gauge import CLEAR, Change
 from sdams_spark.reviews.groups import EVERYONE
 
 Story = dict[str, Any]
 _SAID = ("praise for", "complaints about")
-_NAMED, _MIN_REVIEWS, _CLEAR = 3, 10, 3.0
+_NAMED, _MIN_REVIEWS = 3, 10
 
 
 def stories_by_group(findings: Findings, spans: Spans) -> dict[int | None, list[Story]]:
@@ -78,7 +78,7 @@ class _Teller:
         """What the positive share did at the time of a theme's change, if it clearly followed."""
         tallies = self.counts.distinct
         z = self._contrast(change, tallies.positive, tallies.judged).z
-        follows = (-z if change.is_for_the_worse else z) > _CLEAR - 1
+        follows = (-z if change.is_for_the_worse else z) > CLEAR - 1
         return self.findings.move(replace(change, theme=None)) if follows else None
 
     def _contrast(self, change: Change, hits: NDArray, totals: NDArray) -> Contrast:
@@ -182,7 +182,7 @@ class _Teller:
         for theme in set(self.findings.themes.tolist()) - {each.theme for each in changes}:
             said = counts.distinct.said[:, theme, COMPLAINT]
             contrast = self._contrast(lead, said, counts.distinct.reviews)
-            if sign * contrast.z > _CLEAR:
+            if sign * contrast.z > CLEAR:
                 moves[theme] = sign * contrast.difference
         named = []
         for theme in sorted(moves, key=lambda each: -moves[each])[:_NAMED]:

@@ -71,7 +71,11 @@ class Counts:
 
     def share(self, terms: NDArray) -> Share:
         """From sums of `share_terms`. Copies count in its value, but do not narrow its range."""
-        return estimate_share(_without_copies(terms), _without_copies(self.share_terms.sum(axis=0)))
+        return estimate_share(_without_copies(terms), self._whole)
+
+    @cached_property
+    def _whole(self) -> NDArray:
+        return _without_copies(self.share_terms.sum(axis=0))
 
     @cached_property
     def _cells_of(self) -> list[NDArray]:
