@@ -62,6 +62,8 @@ def _mentions(
             raise InputError(f"Aspects need a parser. {reasons} `sdams insights` gives the shares.")
         if reasons:
             log.warning("Some reviews are left out. %s", reasons)
+        if mixed := [name for name in analysis.sizes if len(models.languages(name)) > 1]:
+            log.warning("Only the English reviews of %s are read.", ", ".join(mixed))
         yield _in_input_order(_keyed_rows(readings, parse_key(models)), analysis.mentions())
 
 
