@@ -49,7 +49,9 @@ def two_columns(bench: Bench) -> dict[str, Any]:
         given = pd.DataFrame({"text": texts, "label": (rows["stars"] > 3).astype(int)})
         pool = parsed(bench, f"employees-{name}-even", given[::2], parse=False)
         test = parsed(bench, f"employees-{name}-odd", given[1::2], parse=False)
-        figures[name] = balanced_accuracy(Target(name, [(pool, test)]).judged())
+        found = Target(name, [(pool, test)]).judged()
+        plain = round(float(np.mean(found["said"] == found["truth"])), 4)
+        figures[name] = {"plain": plain, "balanced": balanced_accuracy(found)}
     return figures
 
 

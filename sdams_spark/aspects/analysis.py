@@ -1,4 +1,4 @@
-"""The steps on Spark that `aspects` and `insights` share: read, parse, count things, judge."""
+"""The steps of `aspects` on Spark: read, parse, count things, judge."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Analysis:
     """Some inputs that `read_for_analysis` has read. Its tables last as long as the attempt."""
 
     reviews: DataFrame
-    """The usable rows, with domain, key, text and what was carried."""
+    """The usable rows, with domain, key and text."""
     sizes: dict[str, int]
     models: RunModels
     warehouse: Warehouse
@@ -53,15 +53,10 @@ class Analysis:
         """For each domain that the parser cannot read, a sentence that says why."""
         return {name: why for name in self.sizes if (why := self._why_unparsed(name))}
 
-    def keep(self, table: DataFrame, name: str) -> DataFrame:
-        return self.warehouse.write(table, f"{self.folder}/{name}")
-
     def mentions(self) -> DataFrame:
         """domain, key, mentions: for each distinct text that the parser can read."""
         warehouse, settings = self.warehouse, self.settings
         domains = [name for name in self.sizes if name not in self.unparsed]
-        if not domains:
-            return warehouse.spark.createDataFrame(_JUDGED.empty_table())
         check_executors(warehouse.spark, settings.parse.model, warehouse.store.storage.uri)
         mains = {name: self.models.stored(name).record.language for name in domains}
         is_english = (language_or_main(mains) == ENGLISH) & F.col("domain").isin(domains)
@@ -73,7 +68,8 @@ class Analysis:
             topics = _topics(things, domains)
         with spark_step("Judging the opinions"):
             candidates = parsed.attach(texts.dropDuplicates(["domain", "key"]))
-            return self.keep(_judged(candidates, self.models.only(domains), topics), "mentions")
+            judged = _judged(candidates, self.models.only(domains), topics)
+            return warehouse.write(judged, f"{self.folder}/mentions")
 
     def _why_unparsed(self, domain: str) -> str | None:
         if ENGLISH not in self.models.languages(domain):
@@ -92,11 +88,10 @@ def read_for_analysis(
     warehouse: Warehouse,
     attempt: Attempt,
     settings: Settings,
-    carried: Sequence[Column] = (),
 ) -> Analysis:
     warn_of_titles(readings)
     stage = partial(warehouse.write, folder=f"{attempt.work}/read")
-    _, rows = audited_rows(readings, stage, carried)
+    _, rows = audited_rows(readings, stage)
     reviews = rows.where(F.col("reason").isNull()).withColumn("key", parse_key(models))
     limit = settings.limits.max_domains
     sizes = dict(sorted(map(tuple, reviews.groupBy("domain").count().take(limit + 1))))

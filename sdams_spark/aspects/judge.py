@@ -19,17 +19,16 @@ from scipy.special import expit
 from sdams_spark.aspects.topics import STANDING, Topics
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.parse.opinions.schema import LISTED, NOT_ASSERTED, NOTE, UNDER_CONS, UNDER_PROS
-from sdams_spark.parse.opinions.sentences import sentences_of
 
 MENTION = pa.struct(
-    dict.fromkeys(("aspect", "topic", "opinion", "sentence"), pa.string())
-    | dict.fromkeys(("score", "confidence", "tone"), pa.float64())
+    dict.fromkeys(("aspect", "topic", "opinion"), pa.string()) | {"score": pa.float64()}
 )
-"""`score` is the log-odds of praise, and `confidence` the chance that it is an opinion at all.
-`tone` runs from -1 to 1, for the opinion's words out of their context."""
+"""`score` is the log-odds of praise."""
 _HEADING = 5.0
 """The log-odds that "Pros:" or "Cons:" adds, which the words alone can hardly overrule."""
 _PLAIN_RULES = {f"rule: {each}": 1.0 for each in (LISTED, NOTE, "modifier", "predicate", "absence")}
+_FRAGMENT = ("rule: modifier", "heading", "short sentence")
+"""As in "Rude staff", where the thing is the sentence's root."""
 _HAS_A_SIDE = 0.15
 
 
@@ -53,10 +52,6 @@ def judge(found: pa.ListArray, texts: pa.Array, lexicon: Lexicon, topics: Topics
     """For each text, the `MENTION`s among its candidates."""
     described = describe_candidates(found, texts, lexicon, topics)
     mentions = choose_mentions(*described, shipped_weights())
-    sentences = sentences_of(texts, lexicon.spec.reads_layout)
-    firsts = np.searchsorted([each.row for each in sentences], mentions["row"])
-    places = np.minimum(firsts + mentions["sentence"], len(sentences) - 1)
-    mentions["sentence"] = [sentences[at].text for at in places]
     columns = [pa.array(mentions[field.name].tolist(), field.type) for field in MENTION]
     offsets = np.searchsorted(mentions["row"], np.arange(len(texts) + 1))
     return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, fields=MENTION))
@@ -115,12 +110,11 @@ def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weight
     confidence = expit(log_odds(with_strengths(features, side), weights.opinion))
     # The weights were fitted on prose. In lists and notes, the form says that it is an opinion.
     is_item = (heading * side > 0) & (log_odds(features, _PLAIN_RULES) > 0)
-    is_note = (frame["rule"] == NOTE) & (features["words"].abs() > _HAS_A_SIDE)
+    is_fragment = log_odds(features, dict.fromkeys(_FRAGMENT, 1.0)) == len(_FRAGMENT)
+    is_note = ((frame["rule"] == NOTE) | is_fragment) & (features["words"].abs() > _HAS_A_SIDE)
     confidence = np.where(is_item | is_note, np.maximum(confidence, 0.5), confidence)
     confidence[(log_odds(features, {NOT_ASSERTED: 1}) > 0) & (side > 0)] = 0
-    frame = frame.assign(
-        score=side, confidence=confidence, tone=features["words"], is_positive=side > 0
-    )
+    frame = frame.assign(score=side, confidence=confidence, is_positive=side > 0)
     frame = frame[(confidence >= weights.threshold) & (side != 0)]
     place = ["row", "sentence", "position", "is_positive"]
     opinions: dict[tuple, list[str]] = {}

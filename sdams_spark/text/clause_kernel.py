@@ -25,7 +25,7 @@ _CUTS = r.PAUSES | r.JOINS | r.BREAKS | r.BREAKS_AFTER | r.ENDS
 class _Tables(NamedTuple):
     kinds: NDArray[np.uint8]
     lower: NDArray[np.uint16]
-    words: NDArray[np.int64]
+    words: NDArray
     """A hash table of roles, by the hash of a word or phrase."""
 
 
@@ -92,7 +92,7 @@ def _tokenise(data: NDArray, at: int, end: int, tables: _Tables, tokens: NDArray
     while at < end:
         start = at
         char, width = _character(data, at)
-        kind, digest, at = kinds[char], np.int64(lower[char]), at + width
+        kind, digest, at = kinds[char], int(np.int64(lower[char])), at + width
         if kind == r.SPACE:
             continue
         if kind == r.LETTER or kind == r.SYLLABLE:
@@ -112,7 +112,7 @@ def _tokenise(data: NDArray, at: int, end: int, tables: _Tables, tokens: NDArray
                         role, longest = listed | r.WORD, back
                 size -= longest
                 if longest:
-                    start, digest = starts[size], np.int64(0)
+                    start, digest = starts[size], 0
             if at - start == 1 and 65 <= char <= 90 and char != 73:  # An initial, but not "I".
                 role |= r.ABBREVIATION
         else:

@@ -82,8 +82,8 @@ def test_each_text_gets_its_own_mentions_even_if_none(trained, texts):
     lexicon = sdams_spark.api.load(trained)._models.lexicon("kitchen")
     found = find_opinions(pa.array(texts), Settings().parse)
     judged = judge(found, pa.array(texts), lexicon, Topics.of("kitchen", NO_THINGS)).to_pylist()
-    sentences = [[each["sentence"] for each in mentions] for mentions in judged]
-    assert sentences == [[MIXED] * 2 * (MIXED in text) for text in texts]
+    aspects = [[each["aspect"] for each in mentions] for mentions in judged]
+    assert aspects == [["blade", "lid"] * (MIXED in text) for text in texts]
 
 
 def test_lists_notes_headings_and_what_is_not_asserted(trained):

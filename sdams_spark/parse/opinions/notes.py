@@ -21,6 +21,10 @@ def as_note(words: list[Word]) -> tuple[list[Word], Tie] | None:
     end = len(words)
     while end and words[end - 1].lower in ".!":
         end -= 1
+    # The tagger takes a capitalised adjective for a part of the name: "Spotless showers".
+    is_mistagged = 1 < end <= _LONGEST_LABEL and words[0].tag[:2] == "NN" == words[end - 1].tag[:2]
+    if is_mistagged and _judges(words[0].lower) and _is_name(words[1:end]):
+        return words[1:end], Tie(NOTE, words[0], 0, 1)
     for size in range(1, min(_LONGEST_LABEL + 1, end)):
         mark = words[size]
         is_marked = bool(_SEPARATOR.fullmatch(mark.lower)) and mark.written[-1] == " "

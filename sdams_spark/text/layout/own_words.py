@@ -23,13 +23,15 @@ _REMARK = r"[ \t]*(?!thank|sorry)[a-z]+(?: [a-z]+){0,2}\.?[ \t]*(?:[\r\n]|$)"
 _REPLY = (
     rf"(?:<reply>|<reply_from> (?:the )?{_NAME}(?:,? (?:{_NAME}|&|at|of|the|team)){{0,7}})"
     rf"{_WHEN}(?:[:：](?!{_REMARK})|[\r\n]|(?<=[\]】]))"
+    rf"|(?<=\n)the (?:owner|host|seller|developer|business) (?:replied|responded):"
     rf"|(?<=\n)(?!(?:i|we|he|she|they|the)\b)(?:{_NAME}(?: {_NAME}){{0,4}} (?:replied|responded)"
     rf"{_WHEN}|reply|response):(?!{_REMARK})"
     rf"|<reply> ?[–—-] |<reply> [\w ]{{1,15}} ago\b"
 )
 _NAME_LINE = rf"\s*{_NAME}(?: {_NAME}){{0,3}}[ \t]*(?:[,|\r\n]|$)"
 _SIGNATURE = (
-    rf"--[ \t]*[\r\n]|<footer>|<farewell>(?:[ \t,.!]*(?:[\r\n]|$)|,{_NAME_LINE})"
+    rf"--[ \t]*[\r\n]|<footer>|{_NAME}(?: {_NAME}){{1,3}} \| |"
+    rf"<farewell>(?:[ \t,.!]*(?:[\r\n]|$)|,{_NAME_LINE})"
     rf"|(?:<short_farewell>[,!.]?|[-_=]{{2,}}|—+)[ \t]*[\r\n]"
     rf"(?!\s*(?:<liked>|<disliked>|<neutral>)\b){_NAME_LINE}"
 )

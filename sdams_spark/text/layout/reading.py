@@ -13,6 +13,8 @@ from sdams_spark.text.layout.screening import laid_out, non_answers, replaced
 _NAMES = {LIKED: "pros", DISLIKED: "cons"}
 _LONGER = {"longer": 1.25, "longer+": 1.7, "longer++": 2.4, "longer+++": 3.5}
 """People write more on the side that they are on. A side earns each sign whose ratio it passes."""
+_PRAISE = 1.25
+"""Even so, complaints take more words than praise."""
 _SHORTEST = 20
 """Added to each side's number of characters, so that "pay" against "hours" is a draw."""
 _FOR_ITS_SIDE = {"everything": 1.5, "none": -1.5, "only": 1.0} | dict.fromkeys(_LONGER, 0.6)
@@ -56,8 +58,9 @@ def _signs(found: list[Passage]) -> list[tuple[int, str]]:
     # Amid prose, the lists are only a part of what the writer has to say.
     if signs or sizes[0] > sizes[LIKED] + sizes[DISLIKED] + _SHORTEST:
         return signs
+    weighed = {LIKED: _PRAISE * sizes[LIKED], DISLIKED: sizes[DISLIKED]}
     for side in _NAMES:
-        ratio = (sizes[side] + _SHORTEST) / (sizes[-side] + _SHORTEST)
+        ratio = (weighed[side] + _SHORTEST) / (weighed[-side] + _SHORTEST)
         if sizes[-side]:
             signs += [(side, sign) for sign, least in _LONGER.items() if ratio > least]
         elif sizes[side]:

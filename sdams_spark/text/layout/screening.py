@@ -21,7 +21,8 @@ NON_ANSWER = r"(?:<nothing>|(?:<placeholder>|none)(?:[\s.,\]]+\[?(?:<placeholder
 _QUESTION = "(?:<liked_question>|<disliked_question>) ?[?:]"
 _LINES = (
     r"(?:[^.!?。！？؟\s\")]|[^.!?\")][\")]+)[ \t]*\r?\n\s*\S"
-    r"|\n\s*(?:[^A-Za-z\x{c0}-\x{6ff}\x{3041}-\x{d7a3}\s\"]|<footer>|<unmistakable> ?[–—-]|what )"
+    r"|\n\s*(?:[^A-Za-z\x{c0}-\x{6ff}\x{3041}-\x{d7a3}\s\"]"
+    r"|<footer>|<reply>|<unmistakable> ?[–—-]|what )"
 )
 _LABELS = (
     r"(?:(?:^|[^a-z ]) *(?:<liked>|<disliked>)|pros|cons|like[ds]|<reply>|wrote)[ \t*_]*$",

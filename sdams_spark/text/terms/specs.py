@@ -155,7 +155,8 @@ def _grammar(
         roles[word] = roles.get(word, 0) | role.NEGATES_BACK | role.OPERATOR
     roles |= having(role.CONTENT | role.ENDS_SCOPE, language.verdicts)
     roles |= having(role.TURNS_WORD | role.OPERATOR, language.word_negators)
-    roles |= having(role.TURNS_CLAUSE | role.OPERATOR, language.clause_negators)
+    for word in having(0, language.clause_negators):
+        roles[word] = roles.get(word, 0) | role.TURNS_CLAUSE | role.OPERATOR
     for word in having(0, language.degrees):
         roles[word] = roles.get(word, role.CONTENT) | role.DEGREE
     roles |= dict.fromkeys([*tokeniser_2.EMOTICONS, *tokeniser_2.EMOJI], _MARK)

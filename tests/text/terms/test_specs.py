@@ -9,12 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdams_spark.text.languages import LANGUAGES, load_language
+from sdams_spark.text.layout.markers import _markers, expand
+from sdams_spark.text.layout.reading import SIGNS
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import PHRASES, current_spec, feature_spec
 from sdams_spark.text.terms.term import GLUE, Kind
 
 SPEC = current_spec()
 IN_SPEC_2 = ("de", "en", "es", "fr", "it", "ja", "nl", "pt", "zh")
+IN_SPEC_3 = (*IN_SPEC_2, "ar", "id", "ko", "pl", "ru", "tr", "vi")
 
 
 def words(text, language="en"):
@@ -179,3 +182,10 @@ def test_a_spec_that_models_have_been_stored_with_never_changes():
         "phrases-2-pt": "3ac33764",
         "phrases-2-zh": "be167430",
     }
+
+
+def test_nor_does_spec_3_with_the_markers_that_it_reads():
+    specs = [feature_spec(PHRASES, 3, code) for code in IN_SPEC_3]
+    markers = expand("".join(f"<{name}>" for name in _markers()))
+    everything = ascii((list(map(digest, specs)), markers, list(SIGNS)))
+    assert hashlib.sha256(everything.encode()).hexdigest()[:8] == "10f8e409"
