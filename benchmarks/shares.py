@@ -16,6 +16,8 @@ from sdams_spark.learn.training import TrainedModel
 from sdams_spark.model.share_odds import share_odds
 
 _SHARES, _SIZES, _RATED, _LATER = (0.02, 0.1, 0.5, 0.9, 0.98), (500, 5000), 100, 500
+_LANGUAGES = ("ar", "id", "tr", "vi")
+_SEEN_IN_TUNING = ("IMDb", "books", "electronics", "software", "lounges")
 
 
 def coverage(bench: Bench) -> dict[str, Any]:
@@ -24,7 +26,7 @@ def coverage(bench: Bench) -> dict[str, Any]:
     for (name, reviews, sizes), share in product(_domains(bench), _SHARES):
         for size in sizes:
             pool = _mixed(reviews, size, share, rng)
-            model = adapted(name, unparsed(pool))
+            model = adapted(name, unparsed(pool), language=name if name in _LANGUAGES else "en")
             later = _mixed(reviews.drop(pool.index), _LATER, rng.choice(_SHARES), rng)
             rated = pool["label"].where(np.arange(len(pool)) < _RATED).to_numpy(float)
             cases = {
@@ -42,14 +44,16 @@ def coverage(bench: Bench) -> dict[str, Any]:
                 )
     table, measures = pd.DataFrame(records), ["held", "width", "off by", "error"]
     own = table.query("case == 'its own pool'")
+    own = own.assign(tuning=own["domain"].isin(_SEEN_IN_TUNING))
+    splits = {"case": table} | dict.fromkeys(("share", "size", "domain", "tuning"), own)
     return {"pools": len(own)} | {
         f"by {key}": rows.groupby(key)[measures].mean().round(3).to_dict("index")
-        for key, rows in (("case", table), ("share", own), ("size", own), ("domain", own))
+        for key, rows in splits.items()
     }
 
 
 def _domains(bench: Bench) -> Iterator[tuple[str, pd.DataFrame, tuple[int, ...]]]:
-    """None of them tuned the estimate. Only the first three have enough for the larger pools."""
+    """Only three have enough reviews for the larger pools."""
     products = pd.read_parquet(bench.data / "mtl16.parquet").query("split != 'unlabeled'")
     products = products[~products["domain"].isin(["imdb", "mr"])].drop_duplicates("text")
     apps = pd.read_parquet(bench.data / "app-reviews.parquet").drop_duplicates("text")
@@ -57,9 +61,13 @@ def _domains(bench: Bench) -> Iterator[tuple[str, pd.DataFrame, tuple[int, ...]]
     yield "IMDb", pd.read_parquet(bench.data / "imdb.parquet").query("split == 'train'"), _SIZES
     yield "mixed products", products, _SIZES
     yield "an app", apps.assign(label=(apps["stars"] > 3).astype(int)), _SIZES
-    for name in ("books", "electronics", "apparel", "software"):
+    for name in ("books", "electronics", "software", "apparel", "camera_photo"):
         yield name, products[products["domain"] == name], _SIZES[:1]
     yield "lounges", targets.flight_reviews(bench, "lounge"), _SIZES[:1]
+    foreign = pd.read_parquet(bench.data / "more-languages.parquet").drop_duplicates("text")
+    foreign["label"] = (foreign["label"] == "positive").astype(int)
+    for code in _LANGUAGES:
+        yield code, foreign[foreign["language"] == code], _SIZES[:1]
 
 
 def _mixed(rows: pd.DataFrame, size: int, share: float, rng: np.random.Generator) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from sdams_spark.model.linear import Vector
 from sdams_spark.model.share_odds import UNBLENDED, Blend, share_odds
 
 # Chosen on pools from 2% to 98% positive, of 28 domains in 8 languages.
-_DOUBT, _UNADAPTED_DOUBT, _WEAK_DOUBT = 0.08, 0.12, 0.15
+_DOUBT, _UNADAPTED_DOUBT, _WEAK_DOUBT = 0.075, 0.12, 0.15
 _ADAPTED, _GENERAL = np.array([1.7, 0, -0.2]), np.array([0, 1.35, -0.24])
 _LEAST_GENERAL, _LOPSIDED = 0.6, 1.15
 _USUAL_SEED = 4.9
@@ -39,7 +39,7 @@ def assessed(fit: DomainFit, domain: Domain, seeds: Vector) -> DomainFit:
     if is_adapted and is_seeded:
         used = text.uses * seeds
         seed_weight = used @ model.from_global / (used @ seeds)
-        blend = _blend(log_odds, general, seed_weight, domain)
+        blend = _blend(log_odds, general, float(seed_weight), domain)
     sums = domain.stands_for @ share_terms(share_odds(log_odds, general, blend), doubt)
     return replace(
         fit,

@@ -64,7 +64,8 @@ def estimate_share(sums: ArrayLike, whole: ArrayLike | None = None) -> Share:
     low = value - np.hypot(value - (middle - reach), error)
     high = value + np.hypot(middle + reach - value, error)
     figures = np.clip([value, low, high, reach / _Z], 0, 1)
-    return Share(*np.where(cells.size > 0, figures, np.nan), reviews)
+    value, low, high, noise = np.where(cells.size > 0, figures, np.nan)
+    return Share(value, low, high, noise, reviews)
 
 
 def stored_share(records: Iterable[ModelRecord]) -> Share | None:
