@@ -18,8 +18,9 @@ from sdams_spark.text.terms.vocabulary import Documents
 COPY, NO_OPINION, STRANGE = "near-copies", "no known opinion word", "unlike the other reviews"
 Mask = NDArray[np.bool_]
 # Chosen on the tuning domains.
-_THIN = 0.25
-"""A text with this share of the usual opinion in each word, or less, is a suspect."""
+_THIN, _RICH = 0.25, 0.07
+"""A text with this share of the usual opinion in each word, or less, is a suspect. The usual counts
+as no more than rich, or long reviews would be suspects wherever most are short."""
 _TOO_STRANGE = 0.3
 _TWINS = 0.85
 """A looser copy that is not strange is only a stock phrase, such as "works great, thanks"."""
@@ -56,7 +57,8 @@ def sift(sample: Documents, polarity: Vector) -> Sifted:
     has_opinion = density > 0
     original, likeness = originals(sample, np.sign(sample.scores(polarity)))
     is_copy = original != np.arange(len(sample))
-    is_thin = density <= _THIN * (np.median(density[has_opinion]) if has_opinion.any() else 0)
+    usual = np.median(density[has_opinion]) if has_opinion.any() else 0
+    is_thin = density <= _THIN * min(usual, _RICH)
 
     is_strange = np.zeros(len(sample), bool)
     for _ in range(_ROUNDS):

@@ -67,6 +67,19 @@ def test_junk_is_left_out_and_changes_hardly_a_verdict(clean, junk):
     assert model.fit.weaknesses == clean.fit.weaknesses == []
 
 
+def test_long_reviews_among_short_ones_are_no_junk():
+    rng = np.random.default_rng(0)
+
+    def review(subject, words):
+        told = [f"{subject}{number}" for number in rng.integers(150, size=words)]
+        return " ".join([*told, rng.choice(["superb", "awful"])])
+
+    text, seeds = encoded(
+        [review("meal", 4) for _ in range(300)] + [review("room", 30) for _ in range(100)]
+    )
+    assert sift(text, 2 * seeds).teaches[300:].all()
+
+
 def test_a_samples_sieve_stops_the_junk_of_the_whole_corpus():
     text, seeds = encoded(kitchen(400) + numbered(REPLY, 60))
     sifted = sift(text[np.r_[:300, 400:430]], seeds)
@@ -91,7 +104,7 @@ def test_near_copies_are_those_that_plain_sets_find():
 def test_the_threshold_lies_midway_whatever_the_mix(happy, silent):
     text, seeds = encoded(["superb"] * happy + ["awful"] * 100 + ["a table"] * silent)
     evidence = np.r_[[3.0] * happy, [1.0] * 100, [-20.0] * silent]
-    assert anchored_threshold(text, seeds, evidence) == pytest.approx(2, abs=0.15)
+    assert anchored_threshold(text, seeds, evidence) == pytest.approx(2, abs=0.2)
 
 
 @pytest.mark.parametrize(

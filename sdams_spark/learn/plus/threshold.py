@@ -8,8 +8,10 @@ from sdams_spark.text.terms.vocabulary import Documents
 
 # Chosen on the tuning domains.
 _LEAST_OPINION, _MOST_DISSENT = 0.7, 0.6
-_MIDDLE, _IMPURITY = 0.58, 0.1
+_MIDDLE, _IMPURITY = 0.55, 0.1
 _HALF_TRUSTED = 5
+_NOISE = 0.15
+"""A threshold that is this near to zero, as a share of the gap between the medians, counts half."""
 
 
 def anchored_threshold(text: Documents, seeds: Vector, evidence: Vector) -> float:
@@ -23,8 +25,9 @@ def anchored_threshold(text: Documents, seeds: Vector, evidence: Vector) -> floa
     if not (fewer := min(len(happy), len(unhappy))):
         return 0.0
     way = _MIDDLE - _IMPURITY * (len(happy) - len(unhappy)) / (len(happy) + len(unhappy))
-    threshold = way * np.median(happy) + (1 - way) * np.median(unhappy)
-    return float(threshold * fewer / (fewer + _HALF_TRUSTED))
+    high, low = np.median(happy), np.median(unhappy)
+    threshold = (way * high + (1 - way) * low) * fewer / (fewer + _HALF_TRUSTED)
+    return float(threshold**3 / (threshold**2 + (_NOISE * (high - low)) ** 2)) if threshold else 0.0
 
 
 def plain_sides(text: Documents, seeds: Vector, least: float, dissent: float) -> NDArray[np.bool_]:
