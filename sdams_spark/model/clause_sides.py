@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.text.clauses import Clauses
 
-# Chosen on the training splits of annotated sentences.
 _CONTEXT, _SUREST_CONTEXT = 0.35, 3.0
 _HEADING = 2.5
 _NEUTRAL = 0.6
+_OWN_WORDS = (0.2, 0.9)
+"""How far its own words must lean, in a short review and in a long one."""
+_SHORT, _LONG = 2, 6
 
 
 class Sides(NamedTuple):
@@ -32,4 +34,11 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     context = np.clip(review_log_odds, -_SUREST_CONTEXT, _SUREST_CONTEXT)[clauses.rows]
     scores = own + _CONTEXT * context * (clauses.sides == 0)
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
-    return Sides(own, scores, (np.sign(scores) * (np.abs(scores) > _NEUTRAL)).astype(np.int8))
+    sides = np.sign(scores)
+    takes_it = (np.abs(scores) > _NEUTRAL) & (sides * own > by_length(clauses.rows, *_OWN_WORDS))
+    return Sides(own, scores, (sides * takes_it).astype(np.int8))
+
+
+def by_length(rows: NDArray, short: float, long: float) -> NDArray[np.float64]:
+    """For each clause, a value by its review's length. A long review is mostly narrative."""
+    return np.interp(np.bincount(rows)[rows], (_SHORT, _LONG), (short, long))

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from sdams_spark.model.clause_sides import by_length
 from sdams_spark.text.terms import composition as role
 from sdams_spark.text.terms.specs import PHRASES, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import Terms
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
 
     from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
-ENOUGH = 0.5
-"""The sum of weights at which a clause's best theme holds."""
-_ENOUGH_FOR_ANOTHER = 0.9
+ENOUGH, ALWAYS_ENOUGH = 0.5, 0.75
+"""The sum of weights at which a clause's best theme holds, in a short review and in a long one."""
+_ENOUGH_FOR_ANOTHER = 0.95
+OR = " / "
+"""It joins the two names of a theme that no one phrase covers."""
 
 
 class Detail(BaseModel):
@@ -101,13 +104,14 @@ class ThemeList(BaseModel):
     def phrases(self) -> set[str]:
         """All that is quoted from reviews."""
         themes = [*self.themes, self.other]
-        found = [[theme.name, *theme.words] for theme in self.themes if not theme.is_given]
+        found = [theme.name.split(OR) + theme.words for theme in self.themes if not theme.is_given]
         found += [[theme.example, *(each.name for each in theme.details)] for theme in themes]
         return set(self.own_names).union(*found) - {""}
 
     def without(self, gone: Set[str]) -> "ThemeList":
         """Less these terms and phrases. A theme that loses its name goes too."""
-        kept = [t._without(gone) for t in self.themes if t.is_given or t.name not in gone]
+        named = (t for t in self.themes if t.is_given or gone.isdisjoint(t.name.split(OR)))
+        kept = [theme._without(gone) for theme in named]
         names = [name for name in self.own_names if name not in gone]
         changed = {"themes": [theme for theme in kept if theme.words], "own_names": names}
         return self.model_copy(update=changed | {"other": self.other._without(gone)})
@@ -136,11 +140,15 @@ def theme_spec(version: int, language: str) -> FeatureSpec:
     return _ThemeSpec("themes", version, language, spec.split, grammar)
 
 
-def match(sums: NDArray) -> Matches:
-    """From each clause's sum of weights for each theme, and last for any other subject."""
+def match(sums: NDArray, rows: NDArray) -> Matches:
+    """From each clause's sum of weights for each theme, and last for any other subject.
+
+    `rows` has each clause's review.
+    """
     sums, is_on_a_subject = sums[:, :-1], sums[:, -1] > 0
     is_best = sums >= sums.max(axis=1, keepdims=True, initial=0)
-    holds = sums >= np.where(is_best, ENOUGH, _ENOUGH_FOR_ANOTHER)
+    enough = by_length(rows, ENOUGH, ALWAYS_ENOUGH)[:, None]
+    holds = sums >= np.where(is_best, enough, _ENOUGH_FOR_ANOTHER)
     clauses, themes = np.nonzero(np.c_[holds, is_on_a_subject & ~holds.any(axis=1)])
     return Matches(clauses, themes, np.tanh(np.c_[sums, is_on_a_subject][clauses, themes] / 1.5))
 
@@ -168,9 +176,9 @@ class ThemeMatcher:
     def encode(self, clauses: pa.Array) -> "Documents":
         return self._vocabulary.encode(clauses)
 
-    def matches(self, clauses: "Documents") -> Matches:
+    def matches(self, clauses: "Documents", rows: NDArray) -> Matches:
         """Hidden themes compete for a clause like the others, but are not reported."""
-        found = match((clauses.terms @ self._weights).toarray())
+        found = match((clauses.terms @ self._weights).toarray(), rows)
         is_shown = np.array([theme.shown for theme in self._themes], bool)[found.themes]
         return Matches(*(each[is_shown] for each in found))
 

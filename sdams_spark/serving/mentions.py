@@ -104,7 +104,7 @@ def _clauses(texts: pa.Array, rows: NDArray, lexicon: Lexicon, log_odds: NDArray
 
 def _mentions(clauses: pa.Table, first: int, matcher: ThemeMatcher) -> pa.Table:
     documents = matcher.encode(clauses["text"].combine_chunks())
-    found = matcher.matches(documents)
+    found = matcher.matches(documents, clauses["row"].to_numpy())
     rows, sides, scores = (clauses[n].to_numpy()[found.clauses] for n in ("row", "side", "score"))
     details = matcher.details_of(documents, found, sides)
     columns = [first + found.clauses, rows, matcher.names.take(found.themes), sides]

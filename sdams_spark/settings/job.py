@@ -36,7 +36,6 @@ class Settings(Section):
     method: str = next(iter(METHODS))
     words: str | None = None
     themes: str | None = None
-    theme_encoder: str | None = None
     count: int | None = Field(default=None, ge=1, le=5000)
     target: tuple[str, ...] = ()
     append: bool = False

@@ -43,7 +43,6 @@ def with_themes(
             sample.reviews,
             earlier.counted if earlier else 0,
             count_corpus and partial(count_corpus, sample.name),
-            settings.theme_encoder,
         )
         themes, known = find_themes(task), {theme.name for theme in task.kept}
         new = {theme.name for theme in themes.themes} - known if earlier else ()

@@ -57,7 +57,8 @@ def test_unseen_reviews_get_their_planted_themes_and_sides(models):
     }
     planted = {(row, *each) for row, (_, sides, _) in enumerate(rows) for each in sides.items()}
     assert {each[:2] for each in told} == {each[:2] for each in planted}
-    assert len(told & planted) > 0.95 * len(planted)
+    assert len(told & planted) > 0.9 * len(planted)
+    assert {side for _, _, side in told - planted} <= {0}  # A mild clause may have no side.
 
 
 def test_a_review_has_a_row_for_each_theme_and_side_with_its_clause(models):

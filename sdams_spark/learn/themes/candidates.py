@@ -14,6 +14,7 @@ from sdams_spark.learn.themes.subjects import Roles
 _GROUPED, _MIN_USES, _ALIKE = 450, 5, 0.45
 _SPARE = 10
 _CORE_CHANCE, _CORE_COSINE, _CORE_BOTH, _CORE_USES, _CORE_WORDS = 0.3, 0.4, 1.05, 0.03, 12
+_NEAR_CHIEF, _SURE = 0.55, 0.65
 _SAME_THEME, _WITHIN_KEPT = 0.68, 0.5
 _ON_THE_WHOLE, _GENERAL = 0.62, 0.85
 """How near a group may be to the product's names and other names, and to those and verdicts."""
@@ -39,9 +40,8 @@ def new_groups(
     is_free[np.concatenate([np.empty(0, int), *kept])] = False
     starts = _ranked(sample, _alike(space, is_free))[: max(room, 0) + _SPARE]
     starts = [each for each in starts if _likeness(space, each, fixed) < _WITHIN_KEPT]
-    groups = _ranked(
-        sample, _cores(space, fixed, space.settle(fixed, space.centres(starts)), is_free)
-    )
+    cores = _cores(space, fixed, space.settle(fixed, space.centres(starts)), is_free)
+    groups = _ranked(sample, _plainest(space, [each for each in cores if len(each)], fixed))
     kinds = [np.flatnonzero(each & (sample.uses >= _MIN_USES)) for each in roles.general]
     general = space.centres(kinds, by_use=0.2)
     usual = np.median([_merit(sample, each) for each in kept]) if kept else np.inf
@@ -86,6 +86,17 @@ def _cores(space: Space, fixed: NDArray, centres: NDArray, is_free: NDArray) -> 
         ]
         cores.append(best[uses[best] >= _CORE_USES * uses[best].max(initial=0)])
     return cores
+
+
+def _plainest(space: Space, groups: Sequence[Group], fixed: NDArray) -> list[Group]:
+    """Each group's chief word, with those that are like it and that seldom mean anything else."""
+    weights = space.weights(np.r_[space.centres(groups), fixed]) if groups else np.empty((0, 0))
+    plainest = []
+    for group, weight in zip(groups, weights.T, strict=False):
+        is_sure = weight[group] >= min(_SURE, weight[group].max())
+        sure = group[is_sure]
+        plainest.append(sure[space.vectors[sure] @ space.vectors[sure[0]] >= _NEAR_CHIEF])
+    return plainest
 
 
 def _likeness(space: Space, group: Group, centres: NDArray) -> float:

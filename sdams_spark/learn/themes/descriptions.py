@@ -10,11 +10,12 @@ from sdams_spark.learn.themes.keywords import NOT
 from sdams_spark.learn.themes.phrases import Phrase, usual_phrase
 from sdams_spark.learn.themes.sample import ClauseSample
 from sdams_spark.learn.themes.subjects import Roles
-from sdams_spark.model.themes import Detail
+from sdams_spark.model.themes import OR, Detail
 
 _READ_CLAUSES = 50
 _NAME_SHARE, _NAME_WORDS, _MOSTLY = 0.13, 6, 0.7
 _NAME_LENGTH, _AFTER_ARTICLE = 3, 0.2
+_UNCOVERED, _SECOND_SHARE = 0.45, 0.12
 _DETAILS = {-1: 6, 1: 4}
 _MIN_CLAUSES, _MIN_SHARE, _COMMONEST, _TRIES = 3, 0.006, 80, 24
 _CLOSE, _STRONG_TONE = 0.35, 2.5
@@ -27,7 +28,27 @@ class Describer:
     roles: Roles
 
     def name(self, clauses: NDArray, is_own: NDArray[np.bool_]) -> str:
-        """From a theme's clauses and keywords: its chief word, or a usual phrase of two."""
+        """From a theme's clauses and keywords: one phrase, or two if most complaints lack it."""
+        sample, (first, head) = self.sample, self._chief_phrase(clauses, is_own)
+        complaints = clauses[sample.sides.sides[clauses] < 0]
+        left = np.setdiff1d(complaints, sample.holding(head))
+        counts = sample.held[left].sum(axis=0) * (is_own & self.roles.is_subject)
+        said = set(sample.usage.stems.of_phrase(first))
+        for twins in sample.keywords.twins:
+            counts[twins] *= said.isdisjoint(
+                set().union(*(sample.keywords.keys[at] for at in twins))
+            )
+        counts *= [said.isdisjoint(key) for key in sample.keywords.keys]
+        other = int(np.argmax(counts * counts / (sample.uses + 1) * (1 + (sample.tones < -1))))
+        if len(left) <= _UNCOVERED * len(complaints) or counts[other] < max(
+            _MIN_CLAUSES, _SECOND_SHARE * len(complaints)
+        ):
+            return first
+        second = self._phrase([other], np.intersect1d(left, sample.holding(other)))
+        return first + OR + second.written if second else first
+
+    def _chief_phrase(self, clauses: NDArray, is_own: NDArray[np.bool_]) -> tuple[str, int]:
+        """The chief keyword, alone or in a usual phrase with another, and its place."""
         sample, sides = self.sample, self.sample.sides.sides[clauses]
         is_a_problem = np.sum(sides < 0) > _MOSTLY * np.sum(sides != 0)
         clauses = clauses[sides < 0] if is_a_problem else clauses
@@ -48,7 +69,7 @@ class Describer:
             is_short = phrase and len(phrase.written.split()) <= _NAME_LENGTH
             if phrase and is_short and phrase.exact_share * len(both) > most:
                 best, most = phrase, phrase.exact_share * len(both)
-        return best.written if best else sample.keywords.label(head)
+        return (best.written if best else sample.keywords.label(head)), head
 
     def details(self, clauses: NDArray, is_own: NDArray[np.bool_], name: str) -> list[Detail]:
         """From a theme's clauses and keywords. A clause counts for the first detail that it has."""

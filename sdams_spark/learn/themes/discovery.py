@@ -16,13 +16,12 @@ from sdams_spark.learn.themes.space import Group, Space
 from sdams_spark.learn.themes.subjects import Roles
 from sdams_spark.learn.themes.vectors import vectors_from_pairs
 from sdams_spark.model.lexicon import Lexicon
-from sdams_spark.model.themes import Theme, ThemeList, match
+from sdams_spark.model.themes import ALWAYS_ENOUGH, OR, Theme, ThemeList, match
 from sdams_spark.text.terms.specs import current_spec
 
 _RECOUNT_AT = 1.25
 """The growth after which the whole corpus is counted again. So counting costs what was added."""
 _OWN_NAMES = 10
-_LEAST_OWN = 0.6
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ class ThemeTask:
     """How many it had when `count_corpus` was last called."""
     count_corpus: Callable[[PairCounter], NDArray] | None = None
     """Adds up a counter over all of them."""
-    encoder: str | None = None
 
 
 def find_themes(task: ThemeTask) -> ThemeList:
@@ -51,7 +49,9 @@ def find_themes(task: ThemeTask) -> ThemeList:
     stems = stems_of(listed.version, language)
     wanted = [stems.of_phrase(word) for theme in task.kept for word in (theme.name, *theme.words)]
     sample = ClauseSample.of(task.reviews, task.lexicon, listed.version, wanted)
-    themes = [each for each in task.kept if each.is_given or sample.says(each.name)]
+    themes = [
+        each for each in task.kept if each.is_given or sample.says(each.name.replace(OR, " "))
+    ]
     if len(sample.keywords) < 2:
         for theme in themes:
             listed.themes.append(
@@ -72,7 +72,8 @@ def find_themes(task: ThemeTask) -> ThemeList:
             task.counted * bool(is_settled),
         )
     roles = Roles.of(sample, task.domain)
-    space = Space(sample, vectors_from_pairs(pairs, sample.uses, task.seed), roles.is_subject)
+    vectors = vectors_from_pairs(pairs, sample.uses, sample.keywords.twins, task.seed)
+    space = Space(sample, vectors, roles.is_subject)
     describer, groups = Describer(sample, roles), groups_of(themes, sample.keywords, stems)
     room = room_for(len(sample.texts) * size / sample.reviews_read) - len(themes)
     chosen, others = new_groups(space, roles, groups, room)
@@ -80,7 +81,8 @@ def find_themes(task: ThemeTask) -> ThemeList:
     groups += chosen
 
     weights = np.c_[_weights(space, themes, groups, others), roles.is_subject]
-    found, by_term = match(sample.held @ weights), (sample.keywords.from_terms @ weights).round(2)
+    found = match(sample.held @ weights, sample.rows)
+    by_term = (sample.keywords.from_terms @ weights).round(2)
     for number, theme in enumerate([*themes, listed.other]):
         clauses, strengths = (
             each[found.themes == number] for each in (found.clauses, found.strengths)
@@ -88,7 +90,7 @@ def find_themes(task: ThemeTask) -> ThemeList:
         grown = {
             sample.keywords.terms[at]: by_term[at, number] for at in by_term[:, number].nonzero()[0]
         }
-        is_own = weights[:, number] >= _LEAST_OWN
+        is_own = weights[:, number] >= ALWAYS_ENOUGH
         if theme.words and not theme.name:
             names = [describer.name(clauses, is_own), *theme.words, " ".join(theme.words[:2])]
             taken = {each.name.casefold() for each in themes}
@@ -120,7 +122,7 @@ def _weights(
     weights[np.concatenate(groups)] = 0
     for number, (theme, group) in enumerate(zip(themes, groups, strict=True)):
         weights[group, number] = np.maximum(
-            grown[group, number], 1 if theme.is_given else _LEAST_OWN
+            grown[group, number], 1 if theme.is_given else ALWAYS_ENOUGH
         )
         weights[ruled_out(theme, keywords, stems), number] = 0
     return weights

@@ -98,6 +98,14 @@ class Keywords:
     def terms(self) -> list[str]:
         return [term for forms in self.forms for term in forms]
 
+    @cached_property
+    def twins(self) -> list[list[int]]:
+        """The pairs that differ only in a space or a hyphen: "leg room" and "legroom"."""
+        by_letters = defaultdict(list)
+        for at in range(len(self)):
+            by_letters[re.sub("[ -]", "", self.label(at))].append(at)
+        return [places for places in by_letters.values() if len(places) > 1]
+
     def label(self, at: int) -> str:
         space = " " if load_language(self.language).spaced else ""
         return self.forms[at][0].replace(" ", space).replace(GLUE, " ")

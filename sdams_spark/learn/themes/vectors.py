@@ -10,7 +10,9 @@ _SMOOTHING = 50.0
 """Half a clause, in the hundredths that pairs are counted in."""
 
 
-def vectors_from_pairs(pairs: NDArray, uses: NDArray, seed: int) -> NDArray[np.float32]:
+def vectors_from_pairs(
+    pairs: NDArray, uses: NDArray, twins: list[list[int]], seed: int
+) -> NDArray[np.float32]:
     """(keywords, dimensions), of unit length and centred, so that unrelated words have cosine 0."""
     pairs = pairs.astype(np.float32)
     np.fill_diagonal(pairs, 0)
@@ -22,9 +24,7 @@ def vectors_from_pairs(pairs: NDArray, uses: NDArray, seed: int) -> NDArray[np.f
     trust = uses**0.25
     weighted = normalize(pmi * trust) * trust[:, None]
     U, S, _ = randomized_svd(weighted, min(_DIMENSIONS, len(uses)), n_iter=3, random_state=seed)
-    return centred(U * S, uses)
-
-
-def centred(vectors: NDArray, uses: NDArray) -> NDArray[np.float32]:
-    vectors = normalize(vectors)
+    vectors = normalize(U * S)
+    for places in twins:
+        vectors[places] = normalize([trust[places] @ vectors[places]])
     return normalize(vectors - np.average(vectors, 0, np.sqrt(uses) + 1e-9)).astype(np.float32)
