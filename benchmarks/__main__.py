@@ -21,6 +21,7 @@ from benchmarks import (
     shares,
     solver,
     texts,
+    themes,
 )
 from benchmarks.measuring import Bench
 
@@ -53,6 +54,11 @@ BENCHMARKS = {
     "airlines": insights.airlines_from_text_alone,
     "insights": insights.against_stock_spacy,
     "insights-memory": insights.memory_on_a_million,
+    "complaints": themes.reasons_for_complaints,
+    "categories": themes.given_categories,
+    "lasting-themes": themes.over_thirty_nights,
+    "themes-to-read": themes.for_a_reader,
+    "themes-speed": themes.cost_in_a_run,
     "alerts": alerts.on_real_reviews,
     "alerts-speed": alerts.against_score,
     "nights": nights.ordinary_and_bad,
