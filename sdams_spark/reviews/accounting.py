@@ -23,14 +23,13 @@ _TALLIED = (*FLAGS, "is_rating_alone", "has_others_words")
 def audited_rows(
     readings: Sequence[Reading],
     stage: Callable[[DataFrame], DataFrame] = lambda rows: rows,
-    carried: Sequence[Column] = (),
 ) -> tuple[list[InputCounts], DataFrame]:
     """Counts for each reading, and its rows with `label_class` and `label` (1, 0 or null).
 
     `stage` can write the rows down, so that the files are read only once.
     """
     with explained_read_failures(", ".join(dict.fromkeys(each.source.path for each in readings))):
-        inputs, rows = _audit(stage(all_rows(readings, carried)), readings)
+        inputs, rows = _audit(stage(all_rows(readings)), readings)
     for counts in inputs:
         if counts.rows:
             log_reading(counts)
