@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from textwrap import shorten
 
 import numpy as np
@@ -17,6 +18,7 @@ from sdams_spark.alerts.signs import phrases_in
 from sdams_spark.alerts.window import Signs
 from sdams_spark.serving.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.text.languages import load_language
 
 _QUOTES, _QUOTE_CHARS, _READABLE_CHARS = 3, 200, 60
 _NEARLY_ALWAYS = 0.8
@@ -32,8 +34,17 @@ class Wording:
     signs: Signs
 
     def names(self, rises: Sequence[Rise]) -> dict[str, Rise]:
-        """In their order, with no word twice. "Log" gives way to "log in", if it is mostly that."""
+        """In their order, with no word twice. "Log" gives way to "log in", if it is mostly that.
+
+        One that names no subject, such as "since today", comes last unless it is the commonest.
+        """
         spelt = [(name, rise) for rise in rises if (name := self._name(rise))]
+        most = max(
+            (len(rise.reviews) for _, rise in spelt if rise.ratio >= rises[0].ratio / 2), default=0
+        )
+        spelt.sort(
+            key=lambda each: self._empty >= set(each[0].split()) and len(each[1].reviews) < most
+        )
         chosen, said = {}, set[str]()
         for name, rise in spelt:
             longer = (
@@ -93,6 +104,12 @@ class Wording:
             passage = clauses["text"][clause].as_py()
         cut = shorten(passage, _QUOTE_CHARS, placeholder="…")
         return cut if len(cut) > 1 else f"{passage[:_QUOTE_CHARS]}…"  # A script with no spaces.
+
+    @cached_property
+    def _empty(self) -> set[str]:
+        languages = map(load_language, self.models.languages(self.domain))
+        lists = ((*e.themes.get("empty", ()), *e.function_words, *e.negators) for e in languages)
+        return set(chain(*lists))
 
     @cached_property
     def _read(self) -> Read:
