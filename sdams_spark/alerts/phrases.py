@@ -18,6 +18,8 @@ from sdams_spark.text.terms.term import GLUE, Terms
 _PRIME = 1_000_000_007
 """Below 2**30. An id is the stems' bytes, as a number, modulo this."""
 
+_MAX_WORDS = 1_000_000
+
 
 @dataclass(frozen=True)
 class Phrases:
@@ -39,7 +41,8 @@ def find_phrases(clauses: pa.Array, model: FeatureSpec) -> Phrases:
 
     A grammatical word is no phrase, and starts one only if it negates: "not loading", "log in".
     """
-    scanner = Scanner(theme_spec(model.version, model.language))
+    if len(scanner := _scanner(model.version, model.language)) > _MAX_WORDS:
+        _scanner.cache_clear()
     parts = [(found, np.diff(ends)) for _, found, ends, _ in scanner.rows(clauses)]
     found, sizes = map(np.concatenate, zip(*parts, strict=True))
     keys = pa.array(found).dictionary_encode()
@@ -58,6 +61,12 @@ def find_phrases(clauses: pa.Array, model: FeatureSpec) -> Phrases:
     places, rows = places[kept], np.repeat(np.arange(len(clauses)), sizes)[kept]
     digits = (has_digit | ends_in_digit).astype(bool)
     return Phrases(rows, ids.astype(np.int32)[places], digits[places], terms, places)
+
+
+@cache
+def _scanner(version: int, code: str) -> Scanner:
+    """Remembered, since most of the work is in splitting the pieces that it has not met."""
+    return Scanner(theme_spec(version, code))
 
 
 def _word_traits(version: int, code: str, words: list[str]) -> NDArray[np.int64]:
