@@ -24,7 +24,8 @@ def test_a_method_needs_only_a_line_in_the_registry(sdams, trained, tmp_path, mo
     store, before = shutil.copytree(trained, tmp_path / "store"), open_store(trained).manifest()
     sdams("train", "--store", store, "--method", "toy", code=2)
     monkeypatch.setitem(METHODS, "toy", f"{__name__}:LongWordsAreGood")
-    sdams("train", "--store", store, "--method", "toy", "--target", "kitchen")
+    told = sdams("train", "--store", store, "--method", "toy", "--target", "kitchen", "--force")
+    assert "Verdict: Weak: it reverses 100% of the plainly negative reviews" in told.out
     scores = api.load(store).score("kitchen", ["terrible", "good"])
     assert [each.score for each in scores] == [3.5, -0.5]
     path = write_jsonl(tmp_path / "in.jsonl", [{"text": "terrible"}])
