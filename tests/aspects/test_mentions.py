@@ -75,9 +75,7 @@ def test_refusals(sdams, trained, tmp_path, row, flags, message):
     assert not list(tmp_path.glob("out/*"))
 
 
-@pytest.mark.parametrize(
-    "texts", [["", "Yes."], ["It came on Monday."], ["Yes.", f"Hello. {MIXED}", ""]]
-)
+@pytest.mark.parametrize("texts", [["", "Yes."], ["It came on Monday."], ["Yes.", MIXED, ""]])
 def test_each_text_gets_its_own_mentions_even_if_none(trained, texts):
     lexicon = sdams_spark.api.load(trained)._models.lexicon("kitchen")
     found = find_opinions(pa.array(texts), Settings().parse)
