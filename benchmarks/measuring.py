@@ -75,7 +75,7 @@ class Bench:
     @cached_property
     def stock_spacy(self) -> float:
         """The seconds that it takes to parse the pools."""
-        return measure("benchmarks.stock_spacy", "stock", *map(self.pool, DOMAINS)).seconds
+        return measure("benchmarks.stock_spacy", *map(self.pool, DOMAINS)).seconds
 
     @cached_property
     def first_refresh(self) -> Measured:

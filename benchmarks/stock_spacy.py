@@ -8,15 +8,11 @@ import pyarrow as pa
 from sdams_spark.spark.session import start_session
 
 
-def main(blas: str, *files: str) -> None:
+def main(*files: str) -> None:
     def parse(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         import spacy
-        from thinc.api import NumpyOps
 
         nlp = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"])
-        for name in ("tok2vec", "tagger", "parser") if blas == "numpy" else ():
-            for layer in nlp.get_pipe(name).model.walk():
-                layer.ops = NumpyOps(use_blis=False)
         for batch in stream:
             yield pa.record_batch(
                 {"tokens": [len(doc) for doc in nlp.pipe(batch["text"].to_pylist())]}
