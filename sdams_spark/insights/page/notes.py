@@ -65,7 +65,7 @@ def _models(findings: Findings, setting: Setting) -> Iterator[str]:
     for code in filter(None, languages):
         record = models.stored(findings.domain, code).record
         count = "All" if len(languages) == 1 else f"{languages[code]:,} of"
-        verdict = f" The verdict on that model: {_in_a_sentence(record.verdict)}"
+        verdict = f" That model {'is ' * bool(record.weaknesses)}{_in_a_sentence(record.verdict)}"
         has_verdict = record.weaknesses is not None
         yield f"{count} the reviews were read as {load_language(code).name}.{verdict * has_verdict}"
 

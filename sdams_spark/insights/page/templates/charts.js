@@ -35,7 +35,7 @@ function trendChart(figures, course, lines, description, stories) {
       path(trace(value), "line")),
     points.length <= 40 && trace(value).map(([cx, cy]) => svg("circle", { class: "dot", cx: at(cx), cy: at(cy), r: 3 }))));
 
-  const hidden = course.all.length - points.length;
+  const hidden = course.all.filter(each => each.reviews < course.least).length;
   const usual = [
     `${description}, by ${course.period}.`,
     markers.length ? "A dashed line marks the start of a change." : "",

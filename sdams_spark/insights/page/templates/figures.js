@@ -58,12 +58,14 @@ class Figures {
       if (found && points.length < 3) break;
       const usual = points.map(each => each.reviews).sort((a, b) => a - b)[points.length >> 1];
       // A few reviews would swing the line from edge to edge.
-      const least = Math.min(usual, Math.max(5, usual / 50));
+      const least = Math.max(5, usual / 50);
       found = { period, least, all: points, points: points.filter(each => each.reviews >= least) };
       if (usual >= enough && points.length <= most) break;
     }
     return found?.points.length > 1 ? found : null;
   }
+
+  get canChange() { return this.domain.periods > 1 && this.during(this.domain.spans[0]).reviews >= content.minRanked; }
 
   /** The changes that had not ended before this span, nor began after it. */
   get stories() {

@@ -137,7 +137,7 @@ function shareTrend(figures) {
 
 function changesSection(figures) {
   const { stories } = figures;
-  return figures.domain.periods > 1 && section("changes", "What changed", [],
+  return figures.canChange && section("changes", "What changed", [],
     !stories.some(each => each.side) && html("p", {}, "No change stands out from ordinary ups and downs."),
     storyCards(stories), shareTrend(figures));
 }

@@ -59,7 +59,7 @@ function standing({ domain, view, isEveryone, isAllTime }) {
 }
 
 function latest(figures) {
-  if (!figures.isAllTime || figures.domain.periods < 2) return null;
+  if (!figures.isAllTime || !figures.canChange || !figures.share) return null;
   const story = figures.stories.find(each => each.side);
   if (!story) return "No change over time stands out from ordinary ups and downs.";
   return [html("strong", {}, "The latest change: "), story.lines[0].text.replace(/^./, letter => letter.toLowerCase())];
