@@ -66,8 +66,9 @@ def _follows(gauge: Gauge, change: Change, mood: Change) -> bool:
     """
     positive, clarity = gauge.tallies.positive, gauge.z(mood)
     on_its_side = positive if change.side == PRAISE else gauge.tallies.judged - positive
+    without_it = np.maximum(on_its_side - gauge.tallies.said[:, change.theme, change.side], 0)
     errors = CLEAR + 0.5 if clarity > gauge.z(change) else 1
-    return clarity > CLEAR and not _outgrows(gauge, change, on_its_side, errors)
+    return clarity > CLEAR and not _outgrows(gauge, change, without_it, errors)
 
 
 def _stands_out(gauge: Gauge, change: Change) -> bool:
@@ -76,7 +77,7 @@ def _stands_out(gauge: Gauge, change: Change) -> bool:
     if others.any(axis=0).sum() < _MANY_THEMES:
         return True
     yardstick = others.sum(axis=1)
-    plain, _ = gauge.effect(change, gauge.own_contrast(change))
+    plain, _ = gauge.effect(change, _against(gauge, change, gauge.tallies.reviews))
     beside_others, _ = gauge.effect(change, _against(gauge, change, yardstick))
     is_general = plain - beside_others > np.log(MIN_RATIO)
     return _outgrows(gauge, change, yardstick, errors=CLEAR + 1.5 if is_general else 2)
