@@ -1,5 +1,6 @@
 """pandas objects and plain lists in the Python API."""
 
+import shutil
 import sys
 
 import pandas as pd
@@ -12,8 +13,9 @@ from tests.operations.processes import succeed
 
 
 @pytest.fixture(scope="module")
-def models(spark, trained):
-    return api.load(trained)
+def models(spark, trained, tmp_path_factory):
+    """From a copy, since `aspects` writes to its store."""
+    return api.load(shutil.copytree(trained, tmp_path_factory.mktemp("pandas") / "store"))
 
 
 def test_transform_keeps_the_index_the_order_and_the_types(models):

@@ -3,7 +3,7 @@
 import csv
 import io
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 _PRAISE = "great excellent wonderful perfect lovely superb good"
@@ -74,19 +74,21 @@ def reviews(domain: str, count: int = 500, seed: int = 0) -> list[tuple[str, int
 
 def as_csv(domain: str) -> str:
     """With a shop and a date. Complaints about one thing gather in one shop, late in the year."""
-    rng, trouble = random.Random(domain), DOMAINS[domain].things.split()[-1]
+    rng, own = random.Random(domain), DOMAINS[domain]
+    trouble = replace(own, things=own.things.split()[-1])
     writer = csv.writer(file := io.StringIO())
     writer.writerow(("text", "rating", "shop", "date"))
     for text, stars in reviews(domain):
         (shop,), day = rng.choices(_SHOPS, _SHOP_WEIGHTS[stars > 3]), rng.randrange(365)
-        if stars < 3 and trouble in text and rng.random() < 0.5:
+        if stars < 3 and rng.random() < 0.2:
+            text, stars = _review(trouble, rng, positive_share=0)
             shop, day = _SHOPS[0], rng.randrange(_TROUBLE_STARTS, 365)
         writer.writerow((text, stars, shop, _NEW_YEAR + timedelta(day)))
     return file.getvalue()
 
 
-def _review(domain: _Domain, rng: random.Random) -> tuple[str, int]:
-    is_positive = rng.random() < 0.55
+def _review(domain: _Domain, rng: random.Random, positive_share: float = 0.55) -> tuple[str, int]:
+    is_positive = rng.random() < positive_share
     words = {True: f"{_PRAISE} {domain.praise}".split(), False: f"{_BLAME} {domain.blame}".split()}
     sentences = [rng.choice(_ASIDES).format(rng.choice(_DAYS))]
     for _ in range(rng.randint(2, 4)):

@@ -17,7 +17,11 @@ def render(**values: Any) -> str:
     environment.filters |= {
         "number": "{:,.0f}".format,
         "signed": "{:+.2f}".format,
-        "percent": lambda share, digits=0: f"{share:.{digits}%}",
+        "percent": _percent,
         "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
     }
     return environment.get_template("page.html").render(values)
+
+
+def _percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"

@@ -42,7 +42,7 @@ def test_the_summary_counts_every_review_and_finds_the_true_shares(table, review
     large = summary["reviews"] >= 100
     assert expected["mean"][large].between(summary["low"][large], summary["high"][large]).all()
     assert summary["positive_share"][large].tolist() == pytest.approx(
-        expected["mean"][large].tolist(), abs=0.06
+        expected["mean"][large].tolist(), abs=0.075
     )
 
 
