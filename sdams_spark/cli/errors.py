@@ -34,7 +34,7 @@ def as_sdams_error(error: Exception) -> SdamsError:
     if re.search(_NO_CONNECTOR, message):
         return InputError(
             "Spark has no connector for this kind of URI. For S3, add hadoop-aws as "
-            "conf/s3.properties does; see docs/operations.md."
+            "conf/s3.properties does; see docs/clusters.md."
         )
     for pattern, sentence in _KNOWN.items():
         if re.search(pattern, message):

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 
-_CURE = "Ship the driver's environment: `sdams pack`, then --archives (see docs/operations.md)."
+_CURE = "Ship the driver's environment: `sdams pack`, then --archives (see docs/clusters.md)."
 
 
 def describer(model: str | None, folder: str | None) -> Callable[[], dict[str, str]]:

@@ -34,7 +34,7 @@ def pack(job: Job) -> None:
     if not (prefix / "conda-meta").is_dir():
         raise InputError(
             f"'{prefix}' is not a conda environment, and only those can be packed with their "
-            "Python. Make one with `make setup`, or see docs/operations.md."
+            "Python. Make one with `make setup`, or see docs/clusters.md."
         )
     if not locate_model(model).resolve().is_relative_to(prefix.resolve()):
         raise InputError(
