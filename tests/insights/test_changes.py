@@ -75,6 +75,18 @@ def test_a_group_that_arrives_changes_the_mix_and_nothing_else():
     ]
 
 
+@pytest.mark.parametrize(("own_growth", "told"), [(1.6, []), (5, [(0, 2)])])
+def test_where_reviews_grow_longer_only_a_theme_that_outgrows_the_rest_is_told(own_growth, told):
+    counts = simulated_counts(0, reviews=40)
+    growth = np.where(np.arange(20) == 2, own_growth, 1.6)[:, None]
+    said, is_longer = counts.rows.said.copy(), (counts.group == 0) & (counts.period >= 6)
+    usual = said[counts.group == 0].mean(axis=0) * np.c_[np.full(20, 1.6), growth]
+    said[is_longer] = np.random.default_rng(0).poisson(usual, said[is_longer].shape)
+    tallies = counts.rows._replace(said=said)
+    changes = find_changes(replace(counts, rows=tallies, distinct=tallies))
+    assert [(each.group, each.theme) for each in changes] == told
+
+
 def test_a_slow_decline_is_one_shift():
     totals = np.full(48, 800)
     hits = np.random.default_rng(0).binomial(totals, np.interp(range(48), [10, 40], [0.8, 0.4]))

@@ -9,7 +9,7 @@ from sdams_spark.insights.stats.contrasts import Contrast
 from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE
 from sdams_spark.insights.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
 
-_OWN_RATIO, _MANY_THEMES = 1.4, 8
+_OWN_RATIO, _FAR_MORE, _MANY_THEMES = 1.4, 2, 8
 
 
 def is_as_all_did(gauge: Gauge, change: Change, own: list[Change], common: list[Change]) -> bool:
@@ -79,8 +79,8 @@ def _stands_out(gauge: Gauge, change: Change) -> bool:
     yardstick = others.sum(axis=1)
     plain, _ = gauge.effect(change, _against(gauge, change, gauge.tallies.reviews))
     beside_others, _ = gauge.effect(change, _against(gauge, change, yardstick))
-    is_general = plain - beside_others > np.log(MIN_RATIO)
-    return _outgrows(gauge, change, yardstick, errors=CLEAR + 1.5 if is_general else 2)
+    is_in_doubt = plain - beside_others > np.log(MIN_RATIO) and beside_others < np.log(_FAR_MORE)
+    return _outgrows(gauge, change, yardstick, errors=CLEAR + 1.5 if is_in_doubt else 2)
 
 
 def _outgrows(gauge: Gauge, change: Change, yardstick: NDArray, errors: float) -> bool:
