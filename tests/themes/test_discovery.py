@@ -15,6 +15,7 @@ from sdams_spark.serving.mentions import read_reviews, theme_names
 from sdams_spark.themes.table import themes_by_review
 from tests.themes.planted import LATER, SUBJECTS, as_arrow, models_of, reviews, texts_of
 
+STRAY_WORDS = ["bhai", "kya", "nahi", "bahut", "koi", "mera", "kuch", "raha", "hai", "aur"]
 TEXTS = texts_of(reviews(600))
 
 
@@ -111,6 +112,14 @@ def test_a_template_is_no_theme():
         for n in range(80)
     ]
     assert len(theme_names(models_of(replies + TEXTS), "flights")) == len(SUBJECTS)
+
+
+def test_words_of_another_language_are_no_theme():
+    rng = np.random.default_rng(0)
+    strays = [" ".join(rng.permutation(STRAY_WORDS)[:6]) + ". Terrible." for _ in range(120)]
+    prose = [text.replace(" was ", " was again, as always, really ") for text in TEXTS]
+    themes = models_of(strays + prose).stored("flights").open_themes().themes
+    assert themes and not any(word in theme.weights for theme in themes for word in STRAY_WORDS)
 
 
 @pytest.mark.parametrize("texts", [["ok"], ["", "!!!", "12"], ["Lost bag.", "Lost bag again."]])

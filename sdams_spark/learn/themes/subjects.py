@@ -15,6 +15,7 @@ from sdams_spark.learn.themes.sample import ClauseSample
 _POINTED_SHARE, _MIN_POINTED = 0.07, 3
 _COMMONEST, _POINTED_SHARE_IF_COMMONEST = 3, 0.025
 _UBIQUITOUS = 0.75
+_PROSE_KEYWORDS, _PSEUDO_KEYWORDS, _FOREIGN = 5, 20, 0.42
 _NAME_SHARE, _CASED_CLAUSES = 0.6, 30_000
 
 
@@ -23,7 +24,7 @@ class Roles:
     """Each array has an entry for each keyword."""
 
     is_empty: NDArray[np.bool_]
-    """An everyday word or a general verdict, plain or negated."""
+    """An everyday word or a general verdict, plain or negated; or a word of another language."""
     is_verdict: NDArray[np.bool_]
     is_qualifier: NDArray[np.bool_]
     """Empty alone, but it makes a subject specific: "small", "no"."""
@@ -49,6 +50,7 @@ class Roles:
         is_passing = np.array([key in sample.keywords.passing for key in keys], bool)
         is_plainly_empty = among(stems.empty | praise) & ~is_always
         is_empty = is_plainly_empty | is_passing
+        is_empty |= _are_foreign(sample, is_empty) & ~is_always
         is_qualifier = among(stems.qualifiers | (praise - stems.empty)) | (
             is_passing & ~is_plainly_empty
         )
@@ -70,6 +72,15 @@ class Roles:
     def general(self) -> list[NDArray[np.bool_]]:
         """The kinds of word that mark a clause as being about the product as a whole."""
         return [self.is_own, self.is_proper, self.is_verdict]
+
+
+def _are_foreign(sample: ClauseSample, is_everyday: NDArray) -> NDArray[np.bool_]:
+    """Words whose clauses have far fewer of this language's everyday words than is usual."""
+    prose = sample.held[sample.held.sum(axis=1) >= _PROSE_KEYWORDS]
+    everyday, sizes = prose @ is_everyday.astype(np.float32), prose.sum(axis=1)
+    usual = everyday.sum() / max(sizes.sum(), 1)
+    company = (sizes - 1) @ prose + _PSEUDO_KEYWORDS
+    return everyday @ prose + _PSEUDO_KEYWORDS * usual < _FOREIGN * usual * company
 
 
 def _are_own_names(sample: ClauseSample, domain: str, is_empty: NDArray) -> NDArray[np.bool_]:
