@@ -1,6 +1,5 @@
 """Themes against people's labels, over appended nights, and laid out for a reader. No Spark."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchmarks.measuring import Bench, measure
+from sdams_spark.insights.page.quotes import clarity
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.model.themes import GivenTheme
 from sdams_spark.serving.mentions import read_reviews, theme_names
@@ -134,17 +135,22 @@ def over_thirty_nights(bench: Bench) -> dict[str, Any]:
 
 
 def for_a_reader(bench: Bench) -> dict[str, Any]:
-    """Writes each domain's commonest complaint themes, with quotes drawn at random."""
-    with (bench.work / "themes-to-read.csv").open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["domain", "theme", "reviews", "quote"])
-        for domain, texts in _read_domains(bench):
-            rows = rows_of(learn(domain, texts), texts).query("theme_label == 'negative'")
-            for theme, count in rows["theme"].value_counts()[:_READ_THEMES].items():
-                quotes = rows["theme_quote"][rows["theme"] == theme]
-                drawn = quotes.sample(min(_READ_QUOTES, count), random_state=0)
-                writer.writerows((domain, theme, count, quote) for quote in drawn)
-    return {"written": file.name}
+    """The commonest complaint themes, each with the page's first quotes and some at random."""
+    parts = []
+    for domain, texts in _read_domains(bench):
+        read = read_reviews(learn(domain, texts), domain, pa.array(texts, pa.string()))
+        rows = read.mentions.to_pandas().query("side < 0").dropna(subset="theme")
+        rows = rows.join(read.clauses.select(["text", "own"]).to_pandas(), on="clause")
+        sizes = pc.binary_length(read.texts).to_numpy()[rows["row"]]
+        rows["clarity"] = list(map(clarity, rows["text"], rows["theme"], rows["own"], sizes))
+        rows = rows.sort_values("clarity", ascending=False).drop_duplicates(["row", "theme"])
+        for theme in rows["theme"].value_counts().index[:_READ_THEMES]:
+            own = rows[rows["theme"] == theme].assign(domain=domain)
+            parts.append(own[:_READ_QUOTES].assign(chosen="first"))
+            parts.append(own.sample(_READ_QUOTES, random_state=0).assign(chosen="at random"))
+    file = bench.work / "themes-to-read.csv"
+    pd.concat(parts)[["domain", "theme", "chosen", "text"]].to_csv(file, index=False)
+    return {"written": str(file)}
 
 
 def _read_domains(bench: Bench) -> Iterator[tuple[str, pd.Series]]:

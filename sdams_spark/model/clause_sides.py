@@ -1,5 +1,6 @@
 """A clause's side: what the domain's model makes of its words, in the light of its review."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,8 @@ from sdams_spark.text.clauses import Clauses
 _CONTEXT, _SUREST_CONTEXT = 0.35, 3.0
 _HEADING = 2.5
 _NEUTRAL = 0.6
-_OWN_WORDS = (0.2, 0.9)
-"""How far its own words must lean, in a short review and in a long one."""
-_SHORT, _LONG = 2, 6
+_OWN_WORDS = {2: 0.2, 6: 0.9, 30: 2.5}
+"""How far its own words must lean, in a review of so many clauses."""
 
 
 class Sides(NamedTuple):
@@ -35,10 +35,10 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     scores = own + _CONTEXT * context * (clauses.sides == 0)
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
     sides = np.sign(scores)
-    takes_it = (np.abs(scores) > _NEUTRAL) & (sides * own > by_length(clauses.rows, *_OWN_WORDS))
+    takes_it = (np.abs(scores) > _NEUTRAL) & (sides * own > by_length(clauses.rows, _OWN_WORDS))
     return Sides(own, scores, (sides * takes_it).astype(np.int8))
 
 
-def by_length(rows: NDArray, short: float, long: float) -> NDArray[np.float64]:
+def by_length(rows: NDArray, values: Mapping[int, float]) -> NDArray[np.float64]:
     """For each clause, a value by its review's length. A long review is mostly narrative."""
-    return np.interp(np.bincount(rows)[rows], (_SHORT, _LONG), (short, long))
+    return np.interp(np.bincount(rows)[rows], list(values), list(values.values()))

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
     from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
-ENOUGH, ALWAYS_ENOUGH = 0.5, 0.75
-"""The sum of weights at which a clause's best theme holds, in a short review and in a long one."""
+ALWAYS_ENOUGH = 0.75
+_ENOUGH = {2: 0.5, 6: ALWAYS_ENOUGH}
+"""The sum of weights at which a clause's best theme holds, in a review of so many clauses."""
 _ENOUGH_FOR_ANOTHER = 0.95
 OR = " / "
 """It joins the two names of a theme that no one phrase covers."""
@@ -147,7 +148,7 @@ def match(sums: NDArray, rows: NDArray) -> Matches:
     """
     sums, is_on_a_subject = sums[:, :-1], sums[:, -1] > 0
     is_best = sums >= sums.max(axis=1, keepdims=True, initial=0)
-    enough = by_length(rows, ENOUGH, ALWAYS_ENOUGH)[:, None]
+    enough = by_length(rows, _ENOUGH)[:, None]
     holds = sums >= np.where(is_best, enough, _ENOUGH_FOR_ANOTHER)
     clauses, themes = np.nonzero(np.c_[holds, is_on_a_subject & ~holds.any(axis=1)])
     return Matches(clauses, themes, np.tanh(np.c_[sums, is_on_a_subject][clauses, themes] / 1.5))

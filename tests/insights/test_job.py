@@ -8,6 +8,7 @@ import pytest
 from sdams_spark import api
 from sdams_spark.common.errors import InputError
 from sdams_spark.insights.output import refuse_clash
+from sdams_spark.insights.page.quotes import clarity
 from sdams_spark.insights.scan import _copies
 from sdams_spark.settings.inputs import Input
 from sdams_spark.settings.job import load_settings
@@ -104,6 +105,13 @@ def test_a_copy_is_a_long_text_again_in_its_cell_unless_it_is_a_stock_answer():
     reviews = pd.DataFrame(rows, columns=["key", "period", "is_long"])
     reviews = reviews.assign(group=0, reading=0, position=reviews.index)
     assert _copies(reviews, "period").tolist() == [3, 0, 0, 1, 1, 1, 1, 1, 1, 1]
+
+
+def test_the_clearest_quote_is_plain_names_its_theme_and_is_from_a_short_review():
+    clearest = clarity("The Lids crack", "lids / seal", -3, 80)
+    assert clearest > clarity("It cracks", "lids / seal", -3, 80)
+    assert clearest > clarity("The Lids crack", "lids / seal", -1, 80)
+    assert clearest > clarity("The Lids crack", "lids / seal", -3, 4000)
 
 
 def test_an_input_needs_a_domain_only_with_a_store():

@@ -1,6 +1,7 @@
 """Chooses the reviews that the page holds, from those that reached the driver."""
 
 from collections.abc import Mapping
+from math import log1p
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from sdams_spark.insights.page.setting import Setting
 from sdams_spark.insights.page.views import Views
 from sdams_spark.insights.sample import LEFT_OVER, flat_marks
 from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, UNDATED
+from sdams_spark.model.themes import OR
 
-_REVIEW_BYTES, _MARK_BYTES = 150, 18
+_REVIEW_BYTES, _MARK_BYTES = 150, 22
 """What a review and each of its marks take in the page, besides the text."""
 _FOR_A_CHANGE, _FOR_A_THEME, _FOR_A_DETAIL, _FOR_A_GROUP, _FOR_A_GROUPS_THEME = 20, 40, 4, 10, 1
 _FOR_STRATA = 0.7
+_STEM_CHARS, _BY_LENGTH = 5, 0.35
 
 
 def quotes(findings: Findings, setting: Setting, views: Views, room: float) -> dict[str, Any]:
@@ -37,6 +40,13 @@ def quotes(findings: Findings, setting: Setting, views: Views, room: float) -> d
         "files": [name.rpartition("/")[2] for _, name in files],
         "isSample": len(sample) < findings.counts.distinct.reviews.sum(),
     }
+
+
+def clarity(clause: str, theme: str, own_log_odds: float, review_bytes: int) -> float:
+    """Higher if a clause is plain by itself, names its theme, and is not lost in a long story."""
+    words = theme.casefold().replace(OR, " ").split()
+    names_it = any(word[:_STEM_CHARS] in clause.casefold() for word in words)
+    return log1p(abs(own_log_odds)) + names_it - _BY_LENGTH * log1p(review_bytes)
 
 
 def _chosen(findings: Findings, room: float) -> NDArray:
@@ -80,13 +90,16 @@ def _chosen(findings: Findings, room: float) -> NDArray:
 
 
 def _content(review: Mapping[str, Any], findings: Findings, views: Views) -> dict[str, Any]:
-    """A mark is its bytes, then the page's numbers for its theme, its side and its specific."""
-    marks, themes = [], views.themes
+    """A mark is its bytes; the page's numbers for its theme, side and specific; and its clarity."""
+    marks, themes, text = [], views.themes, review["text"].encode()
     for mark in review["marks"]:
         side = PRAISE if mark["side"] > 0 else COMPLAINT if mark["side"] else None
         if mark["theme"] in themes and (mark["theme"] != LEFT_OVER or side == COMPLAINT):
             detail = views.details.get((mark["theme"], side, mark["detail"]))
-            marks.append([mark["start"], mark["end"], themes[mark["theme"]], side, detail])
+            name = "" if mark["theme"] == LEFT_OVER else findings.counts.themes[mark["theme"]]
+            span = [mark["start"], mark["end"]]
+            clear = clarity(text[slice(*span)].decode(), name, mark["own"], len(text))
+            marks.append([*span, themes[mark["theme"]], side, detail, round(10 * clear)])
     is_rated = not np.isnan(review["is_positive"])
     verdict = review["is_positive"] if is_rated else review["log_odds"]
     return {

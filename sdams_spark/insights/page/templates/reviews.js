@@ -64,7 +64,9 @@ function reviewsSection(figures, asked) {
   const { domain } = figures;
   if (!content.hasText) return section("reviews", "The reviews", [], html("p", {}, "This page was made without review text."));
   const reviews = matching(figures, asked), list = html("div", {});
+  const clarity = review => Math.max(...review.marks.map(mark => mark[5]));
   if (address().order === "newest") reviews.sort((a, b) => (b.day ?? "").localeCompare(a.day ?? ""));
+  else if (asked.theme && !address().order) reviews.sort((a, b) => clarity(b) - clarity(a));
   const more = button("Show more", () => showMore()?.focus());
   function showMore() {
     const cards = reviews.slice(list.children.length, list.children.length + PAGE).map(each => reviewCard(domain, each, asked.pattern));
@@ -81,7 +83,9 @@ function reviewsSection(figures, asked) {
   ];
   const rows = reviews.reduce((sum, each) => sum + (each.copies ?? 1), 0), word = address().word;
   const found = `${counted(rows, "review")}${word ? ` with ${quoted(word)}` : ""}`;
-  const order = domain.periods > 0 && choice("order", "Order", { "": "In random order", newest: "Newest first" });
+  const orders = asked.theme ? { "": "Clearest first", random: "In random order" } : { "": "In random order" };
+  if (domain.periods > 0) orders.newest = "Newest first";
+  const order = Object.keys(orders).length > 1 && choice("order", "Order", orders);
   return section("reviews", "The reviews", [order, exporters("reviews", asRows)],
     domain.isSample
       ? aside(`${found} in this page’s sample. It holds ${number(domain.sample.length)} of the ${number(domain.reviews)} reviews, drawn at random, with more from small groups, rare themes and changes. `,
