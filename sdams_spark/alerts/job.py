@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
 from statistics import median
@@ -97,7 +98,7 @@ def latest_alerts(found: Survey, models: RunModels, settings: Settings) -> list[
             if median(volumes) >= USUAL_REVIEWS:
                 schedules[name], asked[name] = schedule, window[:REMEMBERED_PERIODS]
                 break
-    alerts = _judge(found, models, settings, schedules, asked)
+    alerts = _judge(found, models, settings, schedules, asked, nullcontext)  # One bar at a time.
     return sorted(alerts, key=lambda alert: alert.period, reverse=True)
 
 
@@ -107,6 +108,7 @@ def _judge(
     settings: Settings,
     schedules: Mapping[str, Schedule],
     asked: Batch,
+    step: Callable[[str], AbstractContextManager] = spark_step,
 ) -> list[Alert]:
     plain = ScoreSettings(use_global_model=models.settings.use_global_model)
     models, alerts = replace(models, settings=plain).only(found.domains), []
@@ -116,7 +118,7 @@ def _judge(
             for name, periods in batch.items()
             for day, share, is_judged in schedules[name].needed(periods)
         ]
-        with spark_step("Looking for what is new or rising"):
+        with step("Looking for what is new or rising"):
             reviews = collect_signs(
                 found.reviews, models, pa.Table.from_pylist(days), settings.seed
             )

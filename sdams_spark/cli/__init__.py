@@ -1,5 +1,7 @@
 """The `sdams` command. Heavy imports wait until a command runs, so `--help` is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 import traceback
@@ -49,6 +51,9 @@ for module in iter_modules(commands.__path__):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its code."""
+    # A job makes few cycles, and looking for them so often takes a tenth of a small one's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
     log.handlers, log.propagate = [handler], False

@@ -20,7 +20,7 @@ from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.settings.job import Settings
-from sdams_spark.spark.threads import side_by_side
+from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import MEMBERS, SET_ASIDE, Corpus, RefreshCounts
 from sdams_spark.store.pools import merge_small_segments
@@ -61,7 +61,7 @@ class Refresh:
             steps.append(partial(pools.add_texts, warehouse, changes.where("sign = 1"), came))
         is_annotated = any(domain.annotations for domain in corpus.domains.values())
         with nullcontext() if is_annotated else spark_step("Counting words"):  # One bar at a time.
-            side_by_side(warehouse.spark, lambda step: step(), steps)
+            at_once(warehouse.spark, *steps)
         corpus.notes.sort()
         merge_small_segments(self._attempt, partial(pools.rewrite, warehouse))
         add_comparisons(warehouse.store, corpus, base)

@@ -23,6 +23,7 @@ from sdams_spark.serving.mentions import theme_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.insights import Period
 from sdams_spark.settings.job import Settings
+from sdams_spark.spark.threads import at_once
 
 MAX_CELLS = 200_000
 
@@ -39,7 +40,11 @@ def find_insights(
     size = sum(each.reviews for each in survey.domains.values())
     paths = ", ".join(dict.fromkeys(each.source.path for each in survey.readings))
     with explained_read_failures(paths), spark_step(f"Reading {size:,} reviews"):
-        sums = scan(survey.reviews, size, plans, models, ratings, settings.seed)
+        sums, alerts = at_once(
+            survey.reviews.sparkSession,
+            lambda: scan(survey.reviews, size, plans, models, ratings, settings.seed),
+            lambda: latest_alerts(survey, models, settings),
+        )
 
     log.info("Comparing themes, groups and periods")
     findings = []
@@ -51,7 +56,6 @@ def find_insights(
             )
     if not findings:
         raise InputError("The inputs hold no review with any text. Check --text-column.")
-    alerts = latest_alerts(survey, models, settings)
     setting = Setting(survey, models, settings.insights, period, is_stored, alerts)
     for each in findings:
         for sentence in warnings_about(each, setting):

@@ -120,10 +120,11 @@ def _rows(reading: Reading, number: int, by: str | None, date_column: str | None
     )
     text = F.col("text")
     reason = F.when(~is_not_blank(text), NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
+    days = on_texts(days_of, DAYS, F.col("date"), once=True) if date_column else F.lit("")
     return rows.withColumns(
         {
             "reason": F.coalesce("problem", reason),
-            "days": on_texts(days_of, DAYS, F.col("date")) if date_column else F.lit(""),
+            "days": days,
             "is_cut": is_cut(text),
             "is_undecodable": is_undecodable(text),
         }

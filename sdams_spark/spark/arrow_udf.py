@@ -1,6 +1,7 @@
 """Runs a function of Arrow arrays on columns of text."""
 
 from collections.abc import Callable
+from typing import Any, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -9,8 +10,13 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 
 
-def on_texts(function: Callable[..., pa.Array], result: pa.DataType, *columns: Column) -> Column:
-    """The texts travel as bytes, which spares Python from decoding and encoding each one."""
+def on_texts(
+    function: Callable[..., pa.Array], result: pa.DataType, *columns: Column, once: bool = False
+) -> Column:
+    """The texts travel as bytes, which spares Python from decoding and encoding each one.
+
+    `once` keeps Spark from running it a second time, for a later filter on its result.
+    """
 
     def on_bytes(*arrays: pa.Array) -> pa.Array:
         return function(*(each.cast(pa.binary()).view(pa.string()) for each in arrays))
@@ -19,7 +25,7 @@ def on_texts(function: Callable[..., pa.Array], result: pa.DataType, *columns: C
         found = on_bytes(*(pa.array(each, pa.binary()) for each in series))
         return (pa.Table.from_struct_array(found) if result.num_fields else found).to_pandas()
 
-    arguments, schema = [each.cast("binary") for each in columns], from_arrow_type(result)
-    if hasattr(F, "arrow_udf"):  # Spark 4.0 has none.
-        return F.arrow_udf(on_bytes, schema)(*arguments)  # type: ignore[call-overload]
-    return F.pandas_udf(through_pandas, schema)(*arguments)  # type: ignore[call-overload]
+    udf: Any = getattr(F, "arrow_udf", None)  # Spark 4.0 has none.
+    schema = from_arrow_type(result)
+    udf = udf(on_bytes, schema) if udf else cast(Any, F.pandas_udf)(through_pandas, schema)
+    return (udf.asNondeterministic() if once else udf)(*(each.cast("binary") for each in columns))

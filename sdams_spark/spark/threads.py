@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pyspark import inheritable_thread_target
 from pyspark.sql import SparkSession
@@ -21,3 +21,7 @@ def side_by_side(
     calls = [(inheritable_thread_target(spark)(job), item) for item in items]
     with ThreadPoolExecutor(_JOBS_AT_ONCE) as threads:
         return list(threads.map(lambda call: call[0](call[1]), calls))
+
+
+def at_once(spark: SparkSession, *steps: Callable[[], Any]) -> list[Any]:
+    return side_by_side(spark, lambda step: step(), steps)

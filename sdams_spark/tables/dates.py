@@ -66,9 +66,10 @@ def candidates(value: str) -> dict[DateOrder, date]:
     text = _folded(value).strip(" '")
     if day := _counted(text):
         return dict.fromkeys(_ORDERS, day)
-    pattern, months = _month_names()
     text = re.sub(r"(?<!\d)\d\d(?=[年년])", lambda year: str(_year(year[0])), _CLOCK.sub(" ", text))
-    text = pattern.sub(lambda name: f"<{months[name[0]]}>", text.replace("<", " "))
+    if any(map(str.isalpha, text := text.replace("<", " "))):  # The names are slow to load.
+        pattern, months = _month_names()
+        text = pattern.sub(lambda name: f"<{months[name[0]]}>", text)
     text = re.sub(r"<\d+>(?=.*<)", "", text)  # A weekday comes first, and "mar." is also Tuesday.
     for shape in _SHAPES:
         if found := shape.fullmatch(text):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from sdams_spark.common.errors import InputError
 from sdams_spark.insights.job import find_insights
 from sdams_spark.insights.result import Insights
-from sdams_spark.insights.scan import warm_up
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import survey
 from sdams_spark.reviews.titles import warn_of_titles
@@ -34,10 +33,7 @@ def insights_from(
     found = survey(
         readings, options.by, options.date_column, options.max_groups, settings.limits.max_domains
     )
-    if stored:
-        models = with_own_themes(stored, found, settings)
-    else:
-        models = learn_models(found, settings, lambda: warm_up(found.reviews.sparkSession))
+    models = with_own_themes(stored, found, settings) if stored else learn_models(found, settings)
     return find_insights(found, models.only(found.domains), settings, is_stored=models is stored)
 
 

@@ -1,8 +1,7 @@
 """Models and themes for one call, learned from a sample of its input. Nothing is stored."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,31 +15,19 @@ from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.inputs import common_language
 from sdams_spark.settings.job import Settings
-from sdams_spark.spark.threads import side_by_side
 from sdams_spark.store.manifest import Part, Sizes
 from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.languages.mix import main_language, modelled_languages
 from sdams_spark.themes.from_input import as_sample, given_themes, sampled_texts
-from sdams_spark.themes.theme_file import GivenThemes
 from sdams_spark.themes.training import with_themes
 from sdams_spark.workflow.training import as_stored
 from sdams_spark.workflow.user_words import check_domains, read_user_words, user_terms
 
 
-def learn_models(survey: Survey, settings: Settings, meanwhile: Callable[[], None]) -> RunModels:
-    """From the text alone, with no graph. Their run has no id.
-
-    The executors are idle while the driver learns, so `meanwhile` is called beside it.
-    """
+def learn_models(survey: Survey, settings: Settings) -> RunModels:
+    """From the text alone, with no graph. Their run has no id."""
     given, texts = given_themes(survey, settings), sampled_texts(survey, settings)
-    steps: list[Callable] = [partial(_learned, texts, given, survey, settings), meanwhile]
-    return side_by_side(survey.reviews.sparkSession, lambda step: step(), steps)[0]
-
-
-def _learned(
-    texts: Mapping[str, pa.Array], given: GivenThemes, survey: Survey, settings: Settings
-) -> RunModels:
     language = common_language(each.source for each in survey.readings)
     samples = [
         sample

@@ -1,10 +1,10 @@
 """`refresh`, `train` and `run`: build on the live run, and publish once, at the end."""
 
 import platform
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Literal
+from typing import Literal
 
 from pyspark.sql import DataFrame
 
@@ -26,7 +26,7 @@ from sdams_spark.settings.job import Settings
 from sdams_spark.settings.parse import DEFAULT_RULES
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.spark.executors import check_executors
-from sdams_spark.spark.threads import side_by_side
+from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.model_record import UserWord
@@ -99,15 +99,16 @@ class Update:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""
         warehouse, settings = self.warehouse, self.settings
         spark, uri = warehouse.spark, warehouse.store.storage.uri
-        _, opened = self._at_once(
-            lambda: check_executors(spark, self._spacy_model, uri), lambda: list(readings)
+        _, opened = at_once(
+            spark, lambda: check_executors(spark, self._spacy_model, uri), lambda: list(readings)
         )
         check = None
         if settings.check and self.command != "refresh":
             check = labeled_reviews(open_inputs(spark, settings.check, labeled=True))
         if not opened:
             return None, check
-        refresh, _ = self._at_once(
+        refresh, _ = at_once(
+            spark,
             lambda: Refresh(warehouse, self.attempt, opened, settings),
             lambda: warm_up(warehouse, settings, {each.source.language for each in opened}),
         )
@@ -151,9 +152,6 @@ class Update:
             log.info("Writing the report")
             page = render_report(store, manifest, samples)
             store.storage.write(report_path(manifest.id), page.encode())
-
-    def _at_once(self, *steps: Callable[[], Any]) -> list[Any]:
-        return side_by_side(self.warehouse.spark, lambda step: step(), steps)
 
     @property
     def _spacy_model(self) -> str | None:

@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+
 import click
 
 from sdams_spark.cli.flags.models import GLOBAL_MODEL, THEMES
@@ -51,13 +54,22 @@ def write_insights(job: Job) -> None:
     from sdams_spark.insights.output import refuse_clash
     from sdams_spark.insights.result import PAGE
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.workflow.insights import insights_from
+    from sdams_spark.spark.threads import at_once
 
     inputs, folder = job.required("input"), job.storage(job.required("output"))
     refuse_clash(folder.uri, inputs)
     if job.settings.run and not job.settings.store:
         raise InputError("--run needs the --store that holds it.")
     models = job.models if job.settings.store else None
-    readings = open_inputs(job.spark, inputs, labeled=False)
+    with ThreadPoolExecutor() as meanwhile:  # The imports take about as long as Spark's start.
+        meanwhile.submit(import_module, "sdams_spark.workflow.insights")
+        spark = job.spark
+
+    from sdams_spark.insights.scan import warm_up
+    from sdams_spark.workflow.insights import insights_from
+
+    _, readings = at_once(
+        spark, lambda: warm_up(spark), lambda: open_inputs(spark, inputs, labeled=False)
+    )
     insights_from(readings, models, job.settings).write(folder)
     click.echo(f"Insights: {folder.uri.removeprefix('file:')}/{PAGE}")

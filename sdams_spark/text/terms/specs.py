@@ -7,7 +7,7 @@ terms, add a version to `_VERSIONS`.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import pyarrow as pa
@@ -27,6 +27,8 @@ PHRASES, WORDS, TAGGED = "phrases", "words", "tagged"
 GROUP_MARK = "/"
 _Joins = dict[tuple[str, str], str]
 _PIECE = re.compile("[^ \t-\r]+")
+_SHARED_PIECES = 2**16
+"""A model and its themes each scan a text, and would each split its pieces."""
 _MARK = role.ALONE | role.ENDS_SCOPE
 _NUMBERS_2 = Numbers(
     scope=2,
@@ -134,7 +136,8 @@ def _version_3(code: str) -> tuple[Split, Grammar]:
     splitter = tokeniser_2.Splitter(language)
     grammar = _grammar(language, splitter, *_whole_joins(language, splitter))
     grammar = replace(grammar, roles={**grammar.roles, **dict.fromkeys(SIGNS, _MARK)})
-    return lambda pieces: [[each] if each in SIGNS else splitter(each) for each in pieces], grammar
+    split = lru_cache(_SHARED_PIECES)(lambda piece: [piece] if piece in SIGNS else splitter(piece))
+    return lambda pieces: list(map(split, pieces)), grammar
 
 
 def _grammar(
