@@ -74,10 +74,11 @@ class Lexicon:
     def weigh(self, texts: pa.Array) -> tuple[NDArray, NDArray, NDArray]:
         """As `read`, for texts whose layout has been read already."""
         weights = self.model.weights
+        is_worth_compiling = texts.nbytes >= _WORTH_COMPILING or "_vocabulary" in vars(self)
         if self.tagger:
             found = self.encode(texts)
             sums, lengths, known = found.terms @ weights, found.lengths, np.diff(found.terms.indptr)
-        elif texts.nbytes >= _WORTH_COMPILING and find_spec("numba"):  # A light install has none.
+        elif is_worth_compiling and find_spec("numba"):  # A light install has none.
             sums, lengths, known = self._vocabulary.scanner.sum_weights(texts, weights)
         else:
             sums, lengths, known = np.zeros((3, len(texts)))

@@ -135,7 +135,7 @@ def test_the_whole_corpus_is_counted_again_only_once_it_has_grown(models):
         calls.append(size)
         return counter(as_arrow(TEXTS))
 
-    for size in (10_000, 10_100, 12_400, 12_600):
+    for size in (2_000, 10_000, 10_100, 12_400, 12_600):
         lexicon = models.lexicon("flights")
         themes = find_themes(
             ThemeTask("flights", as_arrow(TEXTS), lexicon, kept, 0, size, counted, count)

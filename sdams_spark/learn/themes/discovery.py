@@ -19,6 +19,8 @@ from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.model.themes import ALWAYS_ENOUGH, OR, Theme, ThemeList, match
 from sdams_spark.text.terms.specs import current_spec
 
+_COUNT_ALL_AT = 4
+"""Times the sample. With three times, counting it all left as many complaints with no theme."""
 _RECOUNT_AT = 1.25
 """The growth after which the whole corpus is counted again. So counting costs what was added."""
 _OWN_NAMES = 10
@@ -59,7 +61,7 @@ def find_themes(task: ThemeTask) -> ThemeList:
             )
         return listed
 
-    is_sampled = task.count_corpus and size > 1.1 * sample.reviews_read
+    is_sampled = task.count_corpus and size > _COUNT_ALL_AT * sample.reviews_read
     is_settled = is_sampled and task.counted <= size < _RECOUNT_AT * task.counted
     if task.count_corpus and is_sampled and not is_settled:
         pairs, listed.counted = (

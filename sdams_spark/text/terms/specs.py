@@ -27,7 +27,7 @@ PHRASES, WORDS, TAGGED = "phrases", "words", "tagged"
 GROUP_MARK = "/"
 _Joins = dict[tuple[str, str], str]
 _PIECE = re.compile("[^ \t-\r]+")
-_SHARED_PIECES = 2**16
+_SHARED_PIECES = 2**17
 """A model and its themes each scan a text, and would each split its pieces."""
 _MARK = role.ALONE | role.ENDS_SCOPE
 _NUMBERS_2 = Numbers(
