@@ -8,13 +8,14 @@ from sdams_spark.insights.stats.groups import _discoveries, standings
 from sdams_spark.learn.share_estimate import share_terms
 
 
-def judged(cells, periods=0):
+def judged(cells, periods=0, log_odds=None):
     """From (group, period, positive, negative): each group's place and verdict."""
     names, period, *sides = zip(*cells, strict=True)
     groups, sides = list(dict.fromkeys(names)), np.array(sides).T
     n = sides.sum(axis=1)
     tallies = Tallies(n, n, sides[:, 0], np.zeros((len(n), 0, 2), int))
-    sums = sides @ share_terms(np.array([6.0, -6.0]), 0.0)
+    odds = [(log_odds or {}).get(name, (6.0, -6.0)) for name in names]
+    sums = np.array([k @ share_terms(np.array(o), 0.0) for k, o in zip(sides, odds, strict=True)])
     group = np.array(list(map(groups.index, names)))
     counts = Counts(groups, [None] * periods, [], group, np.array(period), tallies, tallies, sums)
     return {
@@ -40,6 +41,12 @@ def test_a_small_group_is_never_ranked_as_if_it_were_sure():
 def test_groups_that_are_alike(sides):
     found = judged([(name, UNDATED, *sides) for name in "ab"])
     assert found == {"a": (1, "no clear gap"), "b": (2, "no clear gap")}
+
+
+def test_a_verdict_never_contradicts_the_share_beside_it():
+    cells = [("faint", UNDATED, 60, 40), ("a", UNDATED, 300, 700), ("b", UNDATED, 300, 700)]
+    assert judged(cells)["faint"] == (1, "better")
+    assert judged(cells, log_odds={"faint": (0.5, -6.0)})["faint"] == (3, "no clear gap")
 
 
 def test_a_group_is_not_blamed_for_being_reviewed_in_bad_times():

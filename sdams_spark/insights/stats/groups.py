@@ -9,6 +9,7 @@ from scipy.special import ndtr, xlogy
 from sdams_spark.insights.stats.contrasts import Contrast
 from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, Counts
 from sdams_spark.insights.stats.variation import variation_of
+from sdams_spark.learn.share_estimate import Share
 from sdams_spark.reviews.groups import UNNAMED
 
 MIN_RANKED = 20
@@ -41,9 +42,12 @@ def standings(counts: Counts) -> list[Standing]:
         return found
     dispersion = _dispersion(counts)
     z = _signed_root(k[ranked], n[ranked], k.sum(), n.sum()) / np.sqrt(dispersion[ranked])
-    is_sure = _discoveries(z)
+    terms = counts.by_group(counts.share_terms)
+    shares, mean = counts.share(terms[ranked]), counts.share(terms.sum(axis=0)).value
+    # The test counts labels. The share that is shown beside its verdict must bear it out.
+    is_sure = _discoveries(z) & (np.sign(z) * (shares.value - mean) > shares.noise)
     reasons = _reasons(counts, ranked, dispersion, is_sure)
-    for place, at in enumerate(np.argsort(-_drawn_in(counts, ranked), kind="stable"), 1):
+    for place, at in enumerate(np.argsort(-_drawn_in(shares, mean), kind="stable"), 1):
         group, verdict = ranked[at], BETTER if z[at] > 0 else WORSE
         if not is_sure[at] or _is_only_timing(counts, group, z[at]):
             verdict = NO_GAP
@@ -54,9 +58,7 @@ def standings(counts: Counts) -> list[Standing]:
     return found
 
 
-def _drawn_in(counts: Counts, groups: NDArray) -> NDArray:
-    sums = counts.by_group(counts.share_terms)
-    own, mean = counts.share(sums[groups]), counts.share(sums.sum(axis=0)).value
+def _drawn_in(own: Share, mean: NDArray) -> NDArray:
     gaps, noise = own.value - mean, mean * (1 - mean) / np.maximum(own.reviews, 1)
     spread = max(np.mean(gaps**2 - noise), 1e-4)
     return gaps * spread / (spread + noise)
