@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import HOSTILE, NARROW, WIDE, needs_browser, opened, serious_faults
+from tests.helpers import ROOT
 from tests.insights.conftest import REMARK
 
 pytestmark = needs_browser
@@ -120,3 +121,19 @@ def test_a_copy_without_text_keeps_the_figures(page, reviews, tmp_path):
     other = page.context.browser.new_page()
     other.goto(copy.as_uri())
     assert other.inner_text("#problems") == page.inner_text("#problems")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([0.67, 0.4, 0.45], "By week, the positive share ranges from 40% to 67%"),
+        ([0.5, 0.4, 0.45], "No change over time"),
+        ([], "No change over time"),
+    ],
+)
+def test_wide_swings_are_not_called_ordinary(page, values, expected):
+    points = [{"share": {"value": v, "low": v - 0.08, "high": v + 0.08}} for v in values]
+    scripts = ROOT / "sdams_spark/insights/page/templates"
+    source = "".join((scripts / name).read_text() for name in ("elements.js", "summary.js"))
+    call = "return noChange({course: () => ({period: 'week', points})})"
+    assert page.evaluate(f"points => {{{source}; {call}}}", points).startswith(expected)

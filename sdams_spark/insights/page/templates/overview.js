@@ -138,7 +138,7 @@ function shareTrend(figures) {
 function changesSection(figures) {
   const { stories } = figures;
   return figures.canChange && section("changes", "What changed", [],
-    !stories.some(each => each.side) && html("p", {}, "No change stands out from ordinary ups and downs."),
+    !stories.some(each => each.side) && html("p", {}, noChange(figures)),
     storyCards(stories), shareTrend(figures));
 }
 

@@ -61,6 +61,14 @@ function standing({ domain, view, isEveryone, isAllTime }) {
 function latest(figures) {
   if (!figures.isAllTime || !figures.canChange || !figures.share) return null;
   const story = figures.stories.find(each => each.side);
-  if (!story) return "No change over time stands out from ordinary ups and downs.";
+  if (!story) return noChange(figures);
   return [html("strong", {}, "The latest change: "), story.lines[0].text.replace(/^./, letter => letter.toLowerCase())];
+}
+
+/** Periods can differ clearly, and still be too few to tell a change from a wide swing. */
+function noChange(figures) {
+  const course = figures.course(), shares = course?.points.map(each => each.share).filter(Boolean) ?? [];
+  const [lowest, highest] = [shares.sort((a, b) => a.value - b.value)[0], shares.at(-1)];
+  if (!(lowest?.high < highest?.low)) return "No change over time stands out from ordinary ups and downs.";
+  return `By ${course.period}, the positive share ranges from ${percent(lowest.value)} to ${percent(highest.value)}, but no one change stands out from those swings.`;
 }
