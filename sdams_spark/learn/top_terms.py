@@ -6,6 +6,7 @@ import numpy as np
 
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.languages import load_language
+from sdams_spark.text.layout.reading import SIGNS
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import FeatureSpec
 from sdams_spark.text.terms.term import Kind, Terms
@@ -37,7 +38,7 @@ def top_terms(
         terms.kinds == Kind.negated, _NEGATED, 1
     )
     merit = weights * np.sqrt(uses) * particular * interest
-    empty = {*language.function_words, *language.conjunctions, *language.contrasts, "!", "?"}
+    empty = {*language.function_words, *language.conjunctions, *language.contrasts, "!", "?", *SIGNS}
     sides = []
     for sign in (1, -1):
         order = np.argsort(-sign * merit, kind="stable")[:_CANDIDATES]

@@ -13,12 +13,14 @@ from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.plus.own_labels import correct
 from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.top_terms import top_terms
 from sdams_spark.learn.training import prepare_task, train_lexicons
 from sdams_spark.model.linear import LinearModel
 from sdams_spark.parse.tags import tag_words
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.methods import METHODS
 from sdams_spark.text.terms.specs import current_spec
+from sdams_spark.text.terms.term import Terms
 from tests.helpers import domain_text, numbered, planted_reviews
 
 GOOD, BAD = numbered("good", 10), numbered("bad", 10)
@@ -183,6 +185,11 @@ def test_a_users_term_wins_over_its_own_words_and_the_intercept(phrase, sign):
     model = Constraints.of(words, vocabulary.terms).enforce(model)
     (score,) = model.scores(vocabulary.encode(pa.array([phrase])))
     assert expit(sign * model.slope * score) >= 0.9
+
+
+def test_top_terms_are_the_writers_words():
+    terms, uses = Terms.all_of_kind(pa.array(["[pros:longer]", "roomy"])), np.array([90.0, 9.0])
+    assert top_terms(current_spec(), terms, np.ones(2), uses, 0 * uses, 5).terms == (["roomy"], [])
 
 
 def test_top_terms_are_ones_that_the_domain_uses():
