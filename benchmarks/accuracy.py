@@ -95,8 +95,10 @@ def films(bench: Bench) -> dict[str, Any]:
     """IMDb through the command line: 74,000 reviews to adapt on, and the test split."""
     reviews, store = pd.read_parquet(bench.data / "imdb.parquet"), bench.fresh("imdb")
     pool, test = bench.work / "imdb-pool.parquet", bench.work / "imdb-test.parquet"
-    reviews.query("split != 'test'")[["text"]].to_parquet(pool)
-    reviews.query("split == 'test'")[["text", "label"]].to_parquet(test)
+    is_test = reviews["split"] == "test"
+    letters = reviews["text"].str.lower().str.replace(r"<br ?/?>|\W", "", regex=True)
+    reviews[~letters.isin(letters[is_test])][["text"]].to_parquet(pool)  # The splits share copies.
+    reviews[is_test][["text", "label"]].to_parquet(test)
 
     def sdams(command: str, *arguments: object) -> Any:
         call = [sys.executable, "-m", "sdams_spark", command, "--store", store, "--json"]
