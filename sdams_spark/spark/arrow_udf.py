@@ -23,7 +23,8 @@ def on_texts(
 
     def through_pandas(*series: pd.Series) -> pd.Series:
         found = on_bytes(*(pa.array(each, pa.binary()) for each in series))
-        return (pa.Table.from_struct_array(found) if result.num_fields else found).to_pandas()
+        is_table = pa.types.is_struct(result)
+        return (pa.Table.from_struct_array(found) if is_table else found).to_pandas()
 
     udf: Any = getattr(F, "arrow_udf", None)  # Spark 4.0 has none.
     schema = from_arrow_type(result)
