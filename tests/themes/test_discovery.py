@@ -1,7 +1,8 @@
 """Planted subjects are found, kept and edited. No Spark."""
 
 from collections import Counter
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, permutations
 from math import ceil, sqrt
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from sdams_spark.learn.themes.discovery import ThemeTask, find_themes
 from sdams_spark.learn.themes.keywords import count_pairs
-from sdams_spark.model.themes import GivenTheme
+from sdams_spark.model.themes import GivenTheme, Theme
 from sdams_spark.serving.mentions import read_reviews, theme_names
 from sdams_spark.themes.table import themes_by_review
 from tests.themes.planted import LATER, SUBJECTS, as_arrow, models_of, reviews, texts_of
@@ -142,6 +143,16 @@ def test_the_whole_corpus_is_counted_again_only_once_it_has_grown(models):
         )
         counted, kept = themes.counted, themes.themes
     assert calls == [10_000, 12_600]
+
+
+def test_a_new_theme_with_no_name_left_for_it_is_not_added(models):
+    task = ThemeTask("flights", as_arrow(TEXTS), models.lexicon("flights"))
+    first, second, *_ = find_themes(task).themes
+    pairs = map(" ".join, permutations(first.words, 2))
+    names = {first.name, *first.words, *pairs}
+    kept = [Theme(name=name, words=second.words) for name in sorted(names)]
+    found = [theme.name for theme in find_themes(replace(task, kept=kept)).themes]
+    assert names <= set(found) and all(found) and len(found) == len(set(found))
 
 
 def test_pair_counts_against_plain_python():

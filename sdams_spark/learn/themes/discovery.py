@@ -96,7 +96,9 @@ def find_themes(task: ThemeTask) -> ThemeList:
         if theme.words and not theme.name:
             names = [describer.name(clauses, is_own), *theme.words, " ".join(theme.words[:2])]
             taken = {each.name.casefold() for each in themes}
-            theme.name = next(name for name in names if name.casefold() not in taken)
+            theme.name = next((name for name in names if name.casefold() not in taken), "")
+            if not theme.name:  # Other themes are already known by all of its words.
+                continue
         learnt = {
             "weights": grown | weights_as_written(theme, stems, unless_in=sample.keywords),
             "details": describer.details(clauses, is_own, theme.name),
