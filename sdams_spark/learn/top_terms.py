@@ -38,7 +38,7 @@ def top_terms(
         terms.kinds == Kind.negated, _NEGATED, 1
     )
     merit = weights * np.sqrt(uses) * particular * interest
-    empty = {*language.function_words, *language.conjunctions, *language.contrasts, "!", "?", *SIGNS}
+    empty = {*language.function_words, *language.conjunctions, *language.contrasts, *"!?", *SIGNS}
     sides = []
     for sign in (1, -1):
         order = np.argsort(-sign * merit, kind="stable")[:_CANDIDATES]
