@@ -12,13 +12,13 @@ from benchmarks.measuring import Bench, Measured, measure
 from benchmarks.simulated import Trouble, simulated_counts, simulated_outcomes
 from sdams_spark import api
 from sdams_spark.insights.result import Insights
-from sdams_spark.insights.stats.changes import find_changes
-from sdams_spark.insights.stats.counts import COMPLAINT
-from sdams_spark.insights.stats.groups import MIN_RANKED
-from sdams_spark.insights.stats.impact import drawn_in, estimate_costs
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.stats.changes import find_changes
+from sdams_spark.stats.counts import COMPLAINT
+from sdams_spark.stats.groups import MIN_RANKED
+from sdams_spark.stats.impact import drawn_in, estimate_costs
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 

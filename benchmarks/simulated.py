@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from sdams_spark.insights.stats.counts import COMPLAINT, Counts, Tallies
 from sdams_spark.learn.share_estimate import share_terms
 from sdams_spark.reviews.periods import next_period
+from sdams_spark.stats.counts import COMPLAINT, Counts, Tallies
 
 
 @dataclass(frozen=True)

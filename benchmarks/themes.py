@@ -14,7 +14,7 @@ from benchmarks.measuring import Bench, measure
 from sdams_spark.insights.page.quotes import clarity
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.model.themes import GivenTheme
-from sdams_spark.serving.mentions import read_reviews, theme_names
+from sdams_spark.reading.mentions import read_reviews, theme_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.markup import plain_text

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.alerts.phrases import Phrases, find_phrases
-from sdams_spark.serving.mentions import Read, read_reviews
+from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
 
 MAX_CHARS = 2000

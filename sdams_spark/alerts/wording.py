@@ -16,7 +16,7 @@ from sdams_spark.alerts.alert import Alert
 from sdams_spark.alerts.rises import Rise
 from sdams_spark.alerts.signs import phrases_in
 from sdams_spark.alerts.window import Signs
-from sdams_spark.serving.mentions import Read, read_reviews
+from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.text.languages import load_language
 

@@ -12,11 +12,11 @@ from sdams_spark.insights.gathered import Gathered
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure
 from sdams_spark.insights.sample import LEFT_OVER, flat_marks
-from sdams_spark.insights.stats.changes import find_changes, find_mix_changes
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, Counts, sum_by
-from sdams_spark.insights.stats.gauge import Change, strata
-from sdams_spark.insights.stats.groups import Standing, standings
-from sdams_spark.insights.stats.impact import Costs, drawn_in, estimate_costs
+from sdams_spark.stats.changes import find_changes, find_mix_changes
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts, sum_by
+from sdams_spark.stats.gauge import Change, strata
+from sdams_spark.stats.groups import Standing, standings
+from sdams_spark.stats.impact import Costs, drawn_in, estimate_costs
 
 _MIN_RATED = 100
 _PLAIN_CLAUSE, _MIN_SEPARATION = 0.3, 0.3

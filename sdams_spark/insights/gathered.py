@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.sample import unpack
 from sdams_spark.insights.scan import TALLIES, Kind
-from sdams_spark.insights.stats.counts import Counts, Tallies
 from sdams_spark.learn.share_estimate import SHARE_SUMS
+from sdams_spark.stats.counts import Counts, Tallies
 
 
 @dataclass(frozen=True)

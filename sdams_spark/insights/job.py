@@ -16,10 +16,10 @@ from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import Ratings
 from sdams_spark.insights.result import TABLES, Insights
 from sdams_spark.insights.scan import scan
+from sdams_spark.reading.mentions import theme_names
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.periods import PERIODS, first_day, fitting_period
 from sdams_spark.reviews.survey import Survey
-from sdams_spark.serving.mentions import theme_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.insights import Period
 from sdams_spark.settings.job import Settings

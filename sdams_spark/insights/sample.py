@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sdams_spark.serving.mentions import Read
+from sdams_spark.reading.mentions import Read
 
 LEFT_OVER = -1
 """In place of a theme's number."""

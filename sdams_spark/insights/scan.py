@@ -19,10 +19,10 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import Rating, Ratings
 from sdams_spark.insights.sample import LEFT_OVER, pack, sampled_reviews
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, UNDATED, sum_by
 from sdams_spark.learn.share_estimate import share_terms
-from sdams_spark.serving.mentions import Read, read_reviews
+from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, UNDATED, sum_by
 from sdams_spark.text.batching import batches
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, SIDES, UNDATED, Counts, sum_by
 from sdams_spark.reviews.groups import EVERYONE
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, SIDES, UNDATED, Counts, sum_by
 
 _DIGITS = 4
 

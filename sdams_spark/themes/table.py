@@ -11,13 +11,13 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
+from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.reviews.table import column_named
 from sdams_spark.scoring.output_file import Output
 from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.scoring.score import models_for, named_columns, output_names
-from sdams_spark.serving.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import LABELS
 from sdams_spark.settings.job import Settings

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated import Trouble, simulated_counts
-from sdams_spark.insights.stats.changes import find_changes, find_mix_changes
-from sdams_spark.insights.stats.counts import Tallies
-from sdams_spark.insights.stats.shifts import find_shifts
+from sdams_spark.stats.changes import find_changes, find_mix_changes
+from sdams_spark.stats.counts import Tallies
+from sdams_spark.stats.shifts import find_shifts
 
 LATE = range(6, 12)
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import false_discovery_control, norm
 
 from benchmarks.simulated import Trouble, simulated_counts
-from sdams_spark.insights.stats.counts import COMPLAINT, UNDATED, Counts, Tallies
-from sdams_spark.insights.stats.groups import _discoveries, standings
 from sdams_spark.learn.share_estimate import share_terms
+from sdams_spark.stats.counts import COMPLAINT, UNDATED, Counts, Tallies
+from sdams_spark.stats.groups import _discoveries, standings
 
 
 def judged(cells, periods=0, log_odds=None):

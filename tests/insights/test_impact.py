@@ -3,8 +3,8 @@ import pytest
 
 from benchmarks.simulated import simulated_outcomes
 from sdams_spark.insights.findings import costs_from_text
-from sdams_spark.insights.stats.counts import COMPLAINT
-from sdams_spark.insights.stats.impact import drawn_in, estimate_costs
+from sdams_spark.stats.counts import COMPLAINT
+from sdams_spark.stats.impact import drawn_in, estimate_costs
 
 
 @pytest.mark.parametrize("is_linear", [True, False])

@@ -12,7 +12,7 @@ from scipy import sparse
 from sdams_spark.learn.themes.discovery import ThemeTask, find_themes
 from sdams_spark.learn.themes.keywords import count_pairs
 from sdams_spark.model.themes import GivenTheme, Theme
-from sdams_spark.serving.mentions import read_reviews, theme_names
+from sdams_spark.reading.mentions import read_reviews, theme_names
 from sdams_spark.themes.table import themes_by_review
 from tests.themes.planted import LATER, SUBJECTS, as_arrow, models_of, reviews, texts_of
 

@@ -11,7 +11,7 @@ from sdams_spark.corpus.keyword_pairs import count_keyword_pairs
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.themes.keywords import Usage, count_pairs
 from sdams_spark.learn.themes.sample import PairCounter
-from sdams_spark.serving.mentions import read_reviews
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.themes.table import themes_by_review
 from tests.helpers import ROOT, open_store, write_jsonl

@@ -13,7 +13,7 @@ from sdams_spark.insights.page.setting import Setting
 from sdams_spark.insights.page.spans import Spans
 from sdams_spark.insights.page.views import Views
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure
-from sdams_spark.insights.stats.groups import MIN_RANKED
+from sdams_spark.stats.groups import MIN_RANKED
 
 _FIGURE_BYTES, _REVIEW_BYTES = 6_000_000, 7_000_000
 """The page's room for each, which its domains share."""

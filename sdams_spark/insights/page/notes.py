@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sdams_spark.common.errors import listed
 from sdams_spark.insights.findings import Findings
 from sdams_spark.insights.page.setting import Setting
-from sdams_spark.insights.stats.counts import UNDATED
 from sdams_spark.reviews.groups import BLANK, OTHERS
+from sdams_spark.stats.counts import UNDATED
 from sdams_spark.text.languages import load_language
 
 _SHOWN_MERGES = 5

@@ -13,8 +13,8 @@ from sdams_spark.insights.findings import Findings
 from sdams_spark.insights.page.setting import Setting
 from sdams_spark.insights.page.views import Views
 from sdams_spark.insights.sample import LEFT_OVER, flat_marks
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, UNDATED
 from sdams_spark.model.themes import OR
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, UNDATED
 
 _REVIEW_BYTES, _MARK_BYTES = 150, 22
 """What a review and each of its marks take in the page, besides the text."""

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings, Move
 from sdams_spark.insights.page.spans import Spans
-from sdams_spark.insights.stats.contrasts import Contrast
-from sdams_spark.insights.stats.counts import COMPLAINT, SIDES
-from sdams_spark.insights.stats.gauge import CLEAR, Change
 from sdams_spark.reviews.groups import EVERYONE
+from sdams_spark.stats.contrasts import Contrast
+from sdams_spark.stats.counts import COMPLAINT, SIDES
+from sdams_spark.stats.gauge import CLEAR, Change
 
 Story = dict[str, Any]
 _SAID = ("praise for", "complaints about")

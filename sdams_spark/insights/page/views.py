@@ -12,8 +12,8 @@ from sdams_spark.insights.page.spans import Spans
 from sdams_spark.insights.page.stories import stories_by_group
 from sdams_spark.insights.ratings import POSITIVE_SHARE
 from sdams_spark.insights.sample import LEFT_OVER
-from sdams_spark.insights.stats.counts import sum_by
 from sdams_spark.reviews.groups import EVERYONE
+from sdams_spark.stats.counts import sum_by
 
 View = dict[str, Any]
 _WHOLE = 10_000

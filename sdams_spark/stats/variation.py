@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.insights.stats.counts import Counts
+from sdams_spark.stats.counts import Counts
 
 _MIN_STEPS, _MAX_PAIRS = 100, 5000
 _OUTLIER, _LARGE_COUNT = 25, 30

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, xlogy
 
-from sdams_spark.insights.stats.contrasts import Contrast
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE, Counts
-from sdams_spark.insights.stats.variation import variation_of
 from sdams_spark.learn.share_estimate import Share
 from sdams_spark.reviews.groups import UNNAMED
+from sdams_spark.stats.contrasts import Contrast
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts
+from sdams_spark.stats.variation import variation_of
 
 MIN_RANKED = 20
 """A group with fewer reviews is listed, but gets no place."""

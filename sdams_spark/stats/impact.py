@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE
+from sdams_spark.stats.counts import COMPLAINT, PRAISE
 
 _Z = 1.96
 _MIN_REVIEWS, _MIN_COMPLAINTS, _MAX_GROUPS = 30, 3, 50

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.insights.stats.contrasts import Contrast
-from sdams_spark.insights.stats.counts import COMPLAINT, PRAISE
-from sdams_spark.insights.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
+from sdams_spark.stats.contrasts import Contrast
+from sdams_spark.stats.counts import COMPLAINT, PRAISE
+from sdams_spark.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
 
 _OWN_RATIO, _FAR_MORE, _MANY_THEMES = 1.4, 2, 8
 

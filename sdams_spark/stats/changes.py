@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sdams_spark.insights.stats.counts import PRAISE, Counts, sum_by
-from sdams_spark.insights.stats.echoes import is_as_all_did, is_some_groups, without_echoes
-from sdams_spark.insights.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
-from sdams_spark.insights.stats.shifts import find_shifts, may_shift
-from sdams_spark.insights.stats.variation import variation_of
+from sdams_spark.stats.counts import PRAISE, Counts, sum_by
+from sdams_spark.stats.echoes import is_as_all_did, is_some_groups, without_echoes
+from sdams_spark.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
+from sdams_spark.stats.shifts import find_shifts, may_shift
+from sdams_spark.stats.variation import variation_of
 
 _FALSE_ALARMS = 0.003
 """The chance allowed to each of four kinds: of the share or of a theme, overall or in a group."""

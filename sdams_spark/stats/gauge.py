@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.insights.stats.contrasts import Contrast
-from sdams_spark.insights.stats.counts import COMPLAINT, Counts, Tallies
-from sdams_spark.insights.stats.shifts import Shift
+from sdams_spark.stats.contrasts import Contrast
+from sdams_spark.stats.counts import COMPLAINT, Counts, Tallies
+from sdams_spark.stats.shifts import Shift
 
 CLEAR = 3.0
 """Standard errors, for questions about a shift that has already been found."""
