@@ -26,7 +26,7 @@ from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.executors import check_executors
-from sdams_spark.spark.ranks import ranked
+from sdams_spark.spark.sampling import ranked
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.text.batching import batches
 from sdams_spark.text.languages import load_language

@@ -22,7 +22,7 @@ from sdams_spark.reviews.rows import exact_key
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.spark.ranks import ranked
+from sdams_spark.spark.sampling import ranked
 from sdams_spark.store.manifest import Corpus, Sizes
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.vocabulary import count_words

@@ -21,7 +21,7 @@ from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.settings.job import Settings
-from sdams_spark.spark.ranks import ranked
+from sdams_spark.spark.sampling import ranked
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import PAIRS, WORD_COUNTS
 

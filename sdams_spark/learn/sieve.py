@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from sdams_spark.learn.near_copies import originals
 from sdams_spark.model.linear import Vector
+from sdams_spark.text.copies import originals
 from sdams_spark.text.terms.vocabulary import Documents
 
 COPY, NO_OPINION, STRANGE = "near-copies", "no known opinion word", "unlike the other reviews"
@@ -55,7 +55,7 @@ def sift(sample: Documents, polarity: Vector) -> Sifted:
     opinions = np.abs(polarity)
     density = sample.terms @ opinions / sample.lengths
     has_opinion = density > 0
-    original, likeness = originals(sample, np.sign(sample.scores(polarity)))
+    original, likeness = originals(sample.terms, np.sign(sample.scores(polarity)))
     is_copy = original != np.arange(len(sample))
     usual = np.median(density[has_opinion]) if has_opinion.any() else 0
     is_thin = density <= _THIN * min(usual, _RICH)

@@ -10,12 +10,12 @@ from sdams_spark.cli import sample
 from sdams_spark.learn.assessment import assessed
 from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.near_copies import originals
 from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.plus.threshold import anchored_threshold
 from sdams_spark.learn.sieve import COPY, NO_OPINION, sift
 from sdams_spark.learn.training import prepare_task, train_lexicons, train_task
 from sdams_spark.settings.job import Settings
+from sdams_spark.text.copies import originals
 from tests.helpers import domain_text
 
 REPLY = "We are sorry about the problem with your kettle. Our team will look into ticket {} soon."

@@ -13,7 +13,7 @@ from sdams_spark.corpus.counts.tops import aggregates
 from sdams_spark.model.linear import Vector
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.spark.ranks import ranked
+from sdams_spark.spark.sampling import ranked
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 

@@ -1,25 +1,41 @@
-"""Finds texts that share most of their terms with an earlier one, by MinHash."""
+"""What a copy is: a long text with another's wording, or with most of its terms."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+from scipy import sparse
 
 from sdams_spark.text.compiling import cached_compiler
-from sdams_spark.text.terms.vocabulary import Documents
 
 _compiled = cached_compiler(__name__)
+MIN_COPY_BYTES = 40
+"""Many people write the same few words, so a shorter text is nobody's copy."""
 _BANDS, _HASHES_PER_BAND = 16, 3
 _NEAR = 0.55
 """The share of two texts' terms that both must have."""
 
 
-def originals(documents: Documents, sides: NDArray) -> tuple[NDArray[np.int64], NDArray]:
-    """For each text: itself, or an earlier one on its side that it copies; and how nearly."""
-    terms, rng = documents.terms, np.random.default_rng(0)
+def wordings(texts: pa.Array) -> pa.Array:
+    """Each text without case, spaces, punctuation and digits, or null if it is too short to copy.
+
+    Texts with the same wording are copies of each other.
+    """
+    bare = pc.replace_substring_regex(pc.utf8_lower(texts), r"[\pP\pZ\pN\s]+", "")
+    return pc.if_else(pc.greater_equal(pc.binary_length(texts), MIN_COPY_BYTES), bare, None)
+
+
+def originals(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray[np.int64], NDArray]:
+    """For each row of (texts, terms): itself, or an earlier one on its side that it nearly copies.
+
+    Also their Jaccard index. Both are estimated by MinHash.
+    """
+    rng = np.random.default_rng(0)
     codes = rng.integers(2**32, size=terms.shape[1], dtype=np.uint32)
     factors = rng.integers(2**32, size=_BANDS * _HASHES_PER_BAND, dtype=np.uint32) | 1
-    rows, found = np.flatnonzero(np.diff(terms.indptr)), np.arange(len(documents))
+    rows, found = np.flatnonzero(np.diff(terms.indptr)), np.arange(terms.shape[0])
     signatures = _least_hashes(terms.indptr, codes[terms.indices], factors)[rows]
-    nearest = np.zeros(len(documents))
+    nearest = np.zeros(terms.shape[0])
     mixers = rng.integers(2**62, size=_HASHES_PER_BAND)
     for band in np.split(signatures, _BANDS, axis=1):
         keys = band @ mixers + sides[rows].astype(int)
