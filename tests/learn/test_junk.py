@@ -96,8 +96,8 @@ def test_near_copies_are_those_that_plain_sets_find():
     text, _ = encoded([" ".join(words) for words in texts])
     sets = [set(text[[row]].terms.indices) for row in range(140)]
     wanted = [next(at for at, b in enumerate(sets) if len(a & b) > len(a | b) / 2) for a in sets]
-    assert originals(text, np.ones(140))[0].tolist() == wanted == [*range(100), *range(40)]
-    assert originals(text, np.arange(140) < 100)[0].tolist() == list(range(140))
+    assert originals(text.terms, np.ones(140))[0].tolist() == wanted == [*range(100), *range(40)]
+    assert originals(text.terms, np.arange(140) < 100)[0].tolist() == list(range(140))
 
 
 @pytest.mark.parametrize(("happy", "silent"), [(100, 0), (900, 0), (100, 900)])
