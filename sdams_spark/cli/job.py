@@ -1,9 +1,9 @@
 """What a command works with. Spark starts only if the command asks for it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sdams_spark.common.errors import InputError
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from sdams_spark.serving.run_models import RunModels
     from sdams_spark.store.manifest import Manifest
+    from sdams_spark.store.output_files import OutputFiles
     from sdams_spark.store.storage import Content, Storage
     from sdams_spark.store.store import Store
 
@@ -72,12 +73,20 @@ class Job:
 
         return RunModels.load(self.store, self.manifest, self.settings.score)
 
+    def output_file(self) -> "OutputFiles":
+        """The one file that --output names. Ask for it before the work, as it may refuse."""
+        from sdams_spark.store.output_files import OutputFiles
+
+        inputs, overwrite = self.settings.input_paths(), self.settings.overwrite
+        return OutputFiles.at(self.required("output"), self.storage, inputs, overwrite)
+
+    def output_files(self, names: Sequence[str]) -> "OutputFiles":
+        """Likewise, these files in the folder that --output names."""
+        from sdams_spark.store.output_files import OutputFiles
+
+        folder = self.storage(self.required("output"))
+        return OutputFiles(folder, names, self.settings.input_paths(), self.settings.overwrite)
+
     def write_output(self, content: "Content") -> str:
-        """Write the one file that --output names."""
-        output = self.required("output")
-        folder, slash, name = output.rpartition("/")
-        try:
-            self.storage(folder or slash or str(Path.cwd())).write(name, content)
-        except OSError as error:
-            raise InputError(f"'{output}' cannot be written: {error}") from error
-        return output
+        self.output_file().write(content)
+        return self.required("output")

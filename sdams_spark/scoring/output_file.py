@@ -15,6 +15,7 @@ from sdams_spark.common.progress import log
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import fields_of
 from sdams_spark.scoring.output_folder import PLACE, OutputFolder, as_cell, refuse_overlap
+from sdams_spark.settings.job import Settings
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.storage import Storage
 from sdams_spark.tables.spreadsheets import MAX_CELL_CHARS, as_csv, as_xlsx
@@ -84,9 +85,8 @@ Output = OutputFolder | OutputFile
 """Where a job's table goes. Call `write` inside `writing`, with rows that have a `PLACE`."""
 
 
-def open_output(
-    location: str, open_storage: Callable[[str], Storage], settings: ScoreSettings
-) -> Output:
+def open_output(location: str, open_storage: Callable[[str], Storage], job: Settings) -> Output:
+    settings = job.score.model_copy(update={"overwrite": True}) if job.overwrite else job.score
     if location.lower().endswith((".csv", ".xlsx")):
         return OutputFile(location, open_storage, settings)
     return OutputFolder(open_storage(location), settings)

@@ -41,6 +41,8 @@ class Settings(Section):
     append: bool = False
     graph: bool = True
     force: bool = False
+    overwrite: bool = False
+    show_personal_data: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31)
     read: ReadOptions = ReadOptions()
     labeled: tuple[Input, ...] = ()
@@ -57,6 +59,12 @@ class Settings(Section):
     alerts: AlertsSettings = AlertsSettings()
     spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
     """Never stored, since properties can hold credentials."""
+
+    def input_paths(self) -> list[str]:
+        """Every file, folder and pattern that these settings name for reading."""
+        inputs = (each for key in INPUT_KEYS for each in getattr(self, key))
+        paths = [each.path for each in inputs if each.format != "table"]
+        return paths + [path for path in (self.words, self.themes) if path]
 
     @field_validator("method")
     @classmethod

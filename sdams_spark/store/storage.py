@@ -1,4 +1,4 @@
-"""The few file operations that the driver needs, on any URI. Nothing is ever renamed."""
+"""The few file operations that the driver needs, on any URI. A store never renames."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     name: str
     size: int
     modified: float
+    is_file: bool = True
 
 
 class Storage(Protocol):
@@ -40,6 +41,9 @@ class Storage(Protocol):
 
     def delete(self, path: str) -> None:
         """Remove a file or a whole folder, if it exists."""
+
+    def move(self, path: str, target: str) -> None:
+        """Put a file in another's place. Only on a local disk is that one step."""
 
 
 def open_storage(location: str, session: Callable[[], "SparkSession"] | None) -> Storage:
@@ -94,7 +98,9 @@ class ArrowStorage:
     def entries(self, folder: str) -> list[Entry]:
         selector = fs.FileSelector(f"{self._root}/{folder}".rstrip("/"), allow_not_found=True)
         found = self._files.get_file_info(selector)
-        return sorted(Entry(f.base_name, f.size or 0, (f.mtime_ns or 0) / 1e9) for f in found)
+        return sorted(
+            Entry(f.base_name, f.size or 0, (f.mtime_ns or 0) / 1e9, f.is_file) for f in found
+        )
 
     def delete(self, path: str) -> None:
         info = self._files.get_file_info(f"{self._root}/{path}")
@@ -103,6 +109,9 @@ class ArrowStorage:
                 self._files.delete_dir(info.path)
             elif info.type == fs.FileType.File:
                 self._files.delete_file(info.path)
+
+    def move(self, path: str, target: str) -> None:
+        self._files.move(f"{self._root}/{path}", f"{self._root}/{target}")
 
 
 class HadoopStorage:
@@ -139,7 +148,7 @@ class HadoopStorage:
         with suppress(FileNotFoundError), _as_os_errors():
             found = self._files.listStatus(self._path(folder))
             return sorted(
-                Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3)
+                Entry(f.getPath().getName(), f.getLen(), f.getModificationTime() / 1e3, f.isFile())
                 for f in found
             )
         return []
@@ -147,6 +156,12 @@ class HadoopStorage:
     def delete(self, path: str) -> None:
         with _as_os_errors():
             self._files.delete(self._path(path), True)
+
+    def move(self, path: str, target: str) -> None:
+        with _as_os_errors():
+            self._files.delete(self._path(target), False)
+            if not self._files.rename(self._path(path), self._path(target)):
+                raise OSError(f"'{path}' could not be renamed")
 
     def _path(self, path: str) -> Any:
         return self._jvm.org.apache.hadoop.fs.Path(f"{self.uri}/{path}")

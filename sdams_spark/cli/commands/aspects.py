@@ -1,7 +1,7 @@
 import click
 
-from sdams_spark.cli.flags.models import GLOBAL_MODEL, OUTPUT_FORMAT, OVERWRITE
-from sdams_spark.cli.flags.options import RUN, STORE, command, inputs_flag, output_flag
+from sdams_spark.cli.flags.models import GLOBAL_MODEL, OUTPUT_FORMAT
+from sdams_spark.cli.flags.options import OVERWRITE, RUN, STORE, command, inputs_flag, output_flag
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 
@@ -31,7 +31,7 @@ def aspects(job: Job) -> None:
 
     inputs, location = job.required("input"), job.required("output")
     models = models_for(job.models, inputs)
-    output = open_output(location, job.storage, job.settings.score)
+    output = open_output(location, job.storage, job.settings)
     readings = open_inputs(job.spark, inputs, labeled=False)
     rows = write_aspects(readings, models, Warehouse(job.spark, job.store), job.settings, output)
     click.echo(f"Wrote {rows:,} mentions to {output.name}, judged by run {models.run}.")

@@ -28,9 +28,9 @@ def score(job: Job) -> None:
     from sdams_spark.scoring.output_file import open_output
     from sdams_spark.scoring.score import models_for, score_inputs
 
-    inputs, location, settings = job.required("input"), job.required("output"), job.settings.score
+    inputs, location = job.required("input"), job.required("output")
     models = models_for(job.models, inputs)
-    output = open_output(location, job.storage, settings)
+    output = open_output(location, job.storage, job.settings)
 
     readings = open_inputs(job.spark, inputs, labeled=False)
     warn_of_titles(readings)

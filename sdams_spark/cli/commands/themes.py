@@ -1,7 +1,7 @@
 import click
 
-from sdams_spark.cli.flags.models import GLOBAL_MODEL, OUTPUT_FORMAT, OVERWRITE
-from sdams_spark.cli.flags.options import RUN, STORE, command, inputs_flag, output_flag
+from sdams_spark.cli.flags.models import GLOBAL_MODEL, OUTPUT_FORMAT
+from sdams_spark.cli.flags.options import OVERWRITE, RUN, STORE, command, inputs_flag, output_flag
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 
@@ -30,7 +30,7 @@ def themes(job: Job) -> None:
 
     inputs, location = job.required("input"), job.required("output")
     models = models_for(job.models, inputs)
-    output = open_output(location, job.storage, job.settings.score)
+    output = open_output(location, job.storage, job.settings)
     reviews = write_themes(
         open_inputs(job.spark, inputs, labeled=False), models, job.settings, output
     )

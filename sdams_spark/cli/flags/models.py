@@ -2,7 +2,7 @@
 
 import click
 
-from sdams_spark.cli.flags.options import SEED, flag, inputs_flag, one_of, switch
+from sdams_spark.cli.flags.options import OVERWRITE, SEED, flag, inputs_flag, one_of, switch
 from sdams_spark.settings.methods import METHODS
 from sdams_spark.settings.score import Decision, OutputFormat
 
@@ -38,7 +38,6 @@ APPLYING = [
 OUTPUT_FORMAT = flag(
     "--output-format", "score.output_format", "By default, parquet.", type=one_of(OutputFormat)
 )
-OVERWRITE = switch("--overwrite", "score.overwrite", "Replace earlier results.")
 WRITING = [
     OUTPUT_FORMAT,
     OVERWRITE,

@@ -51,6 +51,12 @@ STORE = flag("--store", "store", "The store: a folder or a URI.", metavar="DIR")
 RUN = flag("--run", "run", "Use this published run, not the live one.", metavar="RUN")
 DOMAIN = flag("--domain", "domain", "The domain.", metavar="DOMAIN")
 SEED = flag("--seed", "seed", "Decides every sample and split.", type=int)
+OVERWRITE = switch(
+    "--overwrite", "overwrite", "Replace what is at --output, unless it is an input."
+)
+SHOW_PERSONAL_DATA = switch(
+    "--show-personal-data", "show_personal_data", "Do not mask names, addresses and numbers."
+)
 JSON = own("--json", "Print JSON.", is_flag=True)
 _COMMON = [
     click.Option(["--config"], metavar="FILE.toml", help="Settings from a file. Flags win."),
