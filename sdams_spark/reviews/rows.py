@@ -1,6 +1,5 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import reduce
 
@@ -13,14 +12,13 @@ from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.tables.spreadsheets import GUARD
+from sdams_spark.text.keys import KEY_BYTES, on_one_line, review_keys
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.layout.own_words import holds_others_words
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
-from sdams_spark.text.one_line import on_one_line
 
 FLAGS = ("is_cut", "is_undecodable")
 """What every job counts of the rows that it reads."""
-_KEY_BYTES = 16
 _STORED = pa.struct(
     {"text": pa.string(), "key": pa.binary(), "language": pa.string(), "has_others": pa.bool_()}
 )
@@ -85,16 +83,15 @@ def is_cut(text: Column) -> Column:
 
 def exact_key(text: Column) -> Column:
     """Unlike a row's `key`, it tells apart texts whose white space, and so offsets, differ."""
-    return F.substring(F.unhex(F.sha2(text, 256)), 1, _KEY_BYTES)
+    return F.substring(F.unhex(F.sha2(text, 256)), 1, KEY_BYTES)
 
 
 def _stored_form(texts: pa.Array, said_languages: pa.Array) -> pa.Array:
     """The text is empty for a null."""
     # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
     plain = plain_text(pc.replace_substring_regex(texts.fill_null(""), GUARD, r"\1"))
-    # Earlier releases stored texts on one line, and a review keeps the key that they gave it.
     lines = on_one_line(plain)
-    keys = [hashlib.sha256(line).digest()[:_KEY_BYTES] for line in lines.cast("binary").to_pylist()]
+    keys = review_keys(lines)
     plain = pc.if_else(pc.equal(lines, ""), "", pc.utf8_trim(plain, " \t\n\r\xa0"))
     is_unsaid = said_languages.is_null()
     found = detect_languages(plain.filter(is_unsaid))

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
-from sdams_spark.text.one_line import on_one_line
+from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.terms.specs import WORDS, current_spec
 
 if TYPE_CHECKING:

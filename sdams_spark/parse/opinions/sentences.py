@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sdams_spark.parse.sentences import MAX_SENTENCE_CHARS, split_sentences
 from sdams_spark.text.clauses import split_clauses
-from sdams_spark.text.one_line import on_one_line
+from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.side_headings import without_side_headings
 
 
