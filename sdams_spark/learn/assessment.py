@@ -46,6 +46,8 @@ def assessed(fit: DomainFit, domain: Domain, seeds: Vector) -> DomainFit:
         weaknesses=[each.reason for each in weaknesses],
         is_at_chance=is_at_chance,
         expected_accuracy=None if is_at_chance else fit.expected_accuracy,
+        judged=float(domain.stands_for @ ~np.isnan(log_odds)),
+        judged_positive=float(domain.stands_for @ (log_odds > 0)),
         doubt=doubt,
         share_blend=blend,
         share_sums=sums.round(3).tolist(),

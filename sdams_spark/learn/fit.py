@@ -43,6 +43,8 @@ class DomainFit:
     # Filled in for every method by `assessed`. `ModelRecord` explains them.
     weaknesses: list[str] | None = None
     is_at_chance: bool = False
+    judged: float = 0
+    judged_positive: float = 0
     doubt: float = 0.15
     share_blend: Blend = UNBLENDED
     share_sums: list[float] = field(default_factory=list)

@@ -18,5 +18,7 @@ class InsightsSettings(Section):
     max_groups: int = Field(default=1000, ge=1)
     """In each domain. Smaller groups are counted together."""
     max_topics: int = Field(default=500, ge=1)
+    ratings: bool = True
+    """Whether the input's ratings or labels are used, if it has any."""
     quotes: bool = True
     """Whether the page holds reviews' text."""

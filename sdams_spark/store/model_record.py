@@ -43,6 +43,9 @@ class ModelRecord(BaseModel):
     labels_used: int | None = None
     user_terms: list[tuple[str, int]] = []
     notes: list[str] = []
+    judged: float = 0
+    judged_positive: float = 0
+    """How many of its domain's reviews it labels, and labels positive. Zero in earlier releases."""
     doubt: float = 0.15
     """How far it may put a positive share off. Earlier releases' models get the default."""
     share_blend: Blend = UNBLENDED

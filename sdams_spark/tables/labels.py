@@ -75,6 +75,11 @@ def are_few(count: int, total: int, share: float) -> bool:
     return count <= max(share * total, min(3, total / 5) if share else 0)
 
 
+def is_middling(value: str) -> bool:
+    """Whether a label says "neither", as against saying nothing."""
+    return _USUAL.get(_plain(value)) == NEUTRAL
+
+
 def rating_of(value: str, options: ReadOptions) -> float | None:
     """The number that a rating gives, if it lies on the scale."""
     if options.net_promoter:  # Survey tools may add words to the ends: "10 - Extremely likely".
