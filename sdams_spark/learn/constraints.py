@@ -10,6 +10,7 @@ from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.text.terms.term import Kind, Term, Terms
 
 SIGNS = {"positive": 1, "negative": -1, "neutral": 0}
+_USER_SEED = 1.5
 _CLEAR_LOG_ODDS = 4.0
 """What a user's term weighs at least."""
 _SURE_LOG_ODDS = 2.5
@@ -50,6 +51,10 @@ class Constraints:
         lengths = 2.0 - polar.is_word + (polar.kinds == Kind.negated)
         leanings = np.where(signs == 0, leanings, 0.0)
         return cls(signs, leanings, is_neutral, _own_words(polar, terms), lengths)
+
+    def overrule(self, seeds: Vector) -> Vector:
+        """The seeds, with the user's words in their place where the two differ."""
+        return np.where(self.signs != 0, _USER_SEED * self.signs, seeds * ~self.is_neutral)
 
     def enforce(self, model: LinearModel) -> LinearModel:
         model = model.without(self.is_neutral | (self.leanings * model.weights < 0))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sdams_spark.learn.domain import Domain, Tagged
     from sdams_spark.learn.fit import Fit
     from sdams_spark.learn.votes import Tally, Voter
+    from sdams_spark.model.linear import Vector
     from sdams_spark.text.terms.vocabulary import Vocabulary
 
 
@@ -46,6 +47,11 @@ class Task:
     @property
     def targets(self) -> list["Domain"]:
         return [domain for domain in self.domains if domain.name in self.target_names]
+
+    def seeds(self, name: str) -> "Vector":
+        """(terms,): the language's seeds, as the user's words for this domain change them."""
+        seeds, words = self.vocabulary.seeds, self.constraints.get(name)
+        return words.overrule(seeds) if words else seeds
 
 
 class Method(Protocol):

@@ -14,7 +14,6 @@ from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tag
 from sdams_spark.learn.fit import Convergence, DomainFit
 from sdams_spark.learn.method import Needs, Task, load_method
 from sdams_spark.learn.metrics import has_both_classes
-from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.top_terms import TopTerms, top_terms
 from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.model.lexicon import Lexicon
@@ -124,12 +123,12 @@ def train_task(task: Task, user_terms: UserTerms) -> Trained:
     )
     labels = sum(len(domain.labels) for domain in task.domains)
 
-    prior, models = Prior(task.vocabulary), {}
+    models = {}
     for target in task.targets:
         name, own, words = target.name, fit.domains[target.name], task.constraints.get(target.name)
         own = replace(own, model=words.enforce(own.model)) if words else own
         if not task.tagged:  # Unlabeled text has no tags.
-            own = assessed(own, target, prior.seeds_with(words))
+            own = assessed(own, target, task.seeds(name))
         marked = frozenset(user_terms.get(name, ()))
         lexicon = Lexicon(vocabulary.spec, vocabulary.terms, own.model, tagger, marked)
         others = [texts[other] for other in texts if other != name]

@@ -1,4 +1,4 @@
-"""A clause's side: what the domain's model makes of its words, in the light of its review."""
+"""Whether each clause is a complaint, praise or neither."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,37 +8,78 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.text.clauses import Clauses
+from sdams_spark.text.terms.term import Kind
 
-_CONTEXT, _SUREST_CONTEXT = 0.35, 3.0
+# Two logistic regressions, fitted on the training rows of reviews whose opinions people coded.
+_COEFFICIENTS = {
+    # feature: (complaint, praise)
+    "intercept": (-0.56, -0.27),
+    "clause_log_odds": (-0.41, 0.53),
+    "review_log_odds": (-0.24, 0.19),
+    "log_clauses_in_review": (-0.52, -0.85),  # Long reviews are mostly narrative.
+    "positive_opinion_words": (-1.3, 1.93),
+    "negative_opinion_words": (0.78, -0.28),
+    "has_negation": (1.04, -0.55),
+    "is_unreal": (-0.86, 0.0),
+}
+_LEAST_LOG_ODDS, _LEAD = -0.6, 0.5
+"""A side needs these log-odds (a probability of 0.35), and this much more than the other side."""
+_MAX_LOG_ODDS, _MAX_CLAUSES, _MAX_OPINION = 4.0, 8, 1.2
 _HEADING = 2.5
-_NEUTRAL = 0.6
-_OWN_WORDS = {2: 0.2, 6: 0.9, 30: 2.5}
-"""How far its own words must lean, in a review of so many clauses."""
+"""The log-odds that a heading such as "Pros:" adds to the clauses under it."""
+_EXPLICIT = 0.5
 
 
 class Sides(NamedTuple):
     """An entry for each clause."""
 
     own: NDArray[np.float64]
-    """The log-odds from its own words and its heading. A review's clauses add up to its tone."""
+    """The log-odds of praise from its own words and its heading alone."""
     scores: NDArray[np.float64]
-    """With the rest of its review too."""
+    """The log-odds of praise against complaint, in the context of its review."""
     sides: NDArray[np.int8]
     """1 for praise, -1 for a complaint, and 0 for neither."""
 
 
 def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) -> Sides:
-    model = lexicon.model
-    own = model.slope * (lexicon.scores(clauses.texts) - model.intercept)
-    own += _HEADING * clauses.sides
-    context = np.clip(review_log_odds, -_SUREST_CONTEXT, _SUREST_CONTEXT)[clauses.rows]
-    scores = own + _CONTEXT * context * (clauses.sides == 0)
+    """Each clause's side. `review_log_odds` has an entry for each review.
+
+    A clause with an explicit opinion word, which the rest of it bears out, has that word's side in
+    any review: "The crew were very rude". For the others, the context counts too.
+    """
+    model, found = lexicon.model, lexicon.encode(clauses.texts)
+    own = model.slope * found.scores(model.weights, model.length_power) + _HEADING * clauses.sides
+    praise, blame = (found.terms @ np.maximum(side * lexicon.opinions, 0) for side in (1, -1))
+    # Under a heading, the heading is the context.
+    context = np.where(clauses.sides, _MAX_LOG_ODDS * clauses.sides, review_log_odds[clauses.rows])
+    count = np.where(clauses.sides, 1, np.bincount(clauses.rows)[clauses.rows])
+    features = {
+        "intercept": 1.0,
+        "clause_log_odds": (own + model.slope * model.intercept).clip(
+            -_MAX_LOG_ODDS, _MAX_LOG_ODDS
+        ),
+        "review_log_odds": context.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS),
+        "log_clauses_in_review": np.log(np.minimum(count, _MAX_CLAUSES)),
+        "positive_opinion_words": np.minimum(praise, 1.0),
+        "negative_opinion_words": np.minimum(blame, _MAX_OPINION),
+        "has_negation": found.terms @ (lexicon.terms.kinds == Kind.negated) > 0,
+        "is_unreal": clauses.is_unreal,
+    }
+    of_complaint, of_praise = (
+        sum(_COEFFICIENTS[name][at] * values for name, values in features.items()) for at in (0, 1)
+    )
+    stated = np.sign(praise - blame)
+    is_explicit = (np.abs(praise - blame) > _EXPLICIT) & (stated * own > _EXPLICIT)
+    is_explicit &= ~clauses.is_unreal
+    scores = of_praise - of_complaint
+    scores = np.where(is_explicit & (stated * scores <= 0), own, scores)
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
-    sides = np.sign(scores)
-    takes_it = (np.abs(scores) > _NEUTRAL) & (sides * own > by_length(clauses.rows, _OWN_WORDS))
-    return Sides(own, scores, (sides * takes_it).astype(np.int8))
+    is_likely = (np.maximum(of_complaint, of_praise) > _LEAST_LOG_ODDS) & (np.abs(scores) > _LEAD)
+    # The context alone does not overrule a mild opinion word.
+    is_likely &= (stated * scores >= 0) | (np.sign(scores) * own > _EXPLICIT)
+    return Sides(own, scores, (np.sign(scores) * (is_explicit | is_likely)).astype(np.int8))
 
 
 def by_length(rows: NDArray, values: Mapping[int, float]) -> NDArray[np.float64]:
-    """For each clause, a value by its review's length. A long review is mostly narrative."""
+    """For each clause, a value interpolated by the number of clauses in its review."""
     return np.interp(np.bincount(rows)[rows], list(values), list(values.values()))

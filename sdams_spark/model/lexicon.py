@@ -130,6 +130,13 @@ class Lexicon:
         table = pa.table(columns | {part: getattr(self.model, part) for part in PARTS})
         return table.sort_by([("weight", "descending"), ("term", "ascending")])
 
+    @cached_property
+    def opinions(self) -> NDArray[np.float64]:
+        """(terms,): the polarity of the user's terms and of seeds that the model agrees with."""
+        signs, seeds = np.sign(self.model.weights), self._vocabulary.seeds
+        is_users = Terms.of(self.user_terms).columns(self.terms) >= 0
+        return np.where(is_users, signs, seeds * (signs == np.sign(seeds)))
+
     def _known_terms(self, text: str) -> tuple[dict[int, float], float]:
         """The emphasis in each of the text's columns, and the text's length."""
         if self.tagger:

@@ -10,7 +10,6 @@ from sdams_spark.cli import sample
 from sdams_spark.learn.assessment import assessed
 from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.plus.threshold import anchored_threshold
 from sdams_spark.learn.sieve import COPY, NO_OPINION, sift
 from sdams_spark.learn.training import prepare_task, train_lexicons, train_task
@@ -47,7 +46,7 @@ def trained(texts):
 
 def encoded(texts):
     vocabulary, (domain,) = encode_domains([domain_text("a", unlabeled=texts)])
-    return domain.text, Prior(vocabulary).seeds
+    return domain.text, vocabulary.seeds
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +127,7 @@ def test_a_model_that_calls_everything_positive_is_at_chance():
     task = prepare_task([domain_text("a", unlabeled=kitchen(500))], ["a"], Settings())
     fit = train_task(task, {}).models["a"].fit
     collapsed = replace(fit, model=replace(fit.model, intercept=50.0))
-    found = assessed(collapsed, task.targets[0], Prior(task.vocabulary).seeds)
+    found = assessed(collapsed, task.targets[0], task.vocabulary.seeds)
     assert found.weaknesses == ["it reverses 100% of the plainly negative reviews"]
     assert found.is_at_chance and not fit.is_at_chance
 

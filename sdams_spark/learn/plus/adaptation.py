@@ -26,7 +26,7 @@ class Adaptation:
     def __init__(self, task: Task, teachers: Teachers, target: Domain, recipe: Recipe) -> None:
         self._task, self._teachers, self._target, self._recipe = task, teachers, target, recipe
         words = task.constraints.get(target.name)
-        self._seeds, self._sifted = teachers.prior.seeds_with(words), teachers.sifted[target.name]
+        self._seeds, self._sifted = task.seeds(target.name), teachers.sifted[target.name]
         self._text = text = target.text[self._sifted.teaches]
         is_boilerplate = text.uses > _BOILERPLATE_SHARE * len(text) + _HALF_FAMILIAR
         self._is_silent = (target.is_name | is_boilerplate) & (self._seeds == 0)
@@ -87,7 +87,7 @@ class Adaptation:
         own += recipe.graph * unknown * np.tanh(_GRAPH_SHARPNESS * neighbours)
         # The seeds have their negations already.
         plain = (general - seeds + borrowed + own) * ~self._is_silent
-        own += recipe.negation * unknown * teachers.prior.negations(plain)
+        own += recipe.negation * unknown * self._task.vocabulary.negations(plain)
         return LinearModel(general, borrowed, own).without(self._is_silent)
 
     def _trust_in_text(self) -> Vector:

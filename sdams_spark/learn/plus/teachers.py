@@ -11,7 +11,6 @@ from sdams_spark.learn.fit import Convergence
 from sdams_spark.learn.method import Task
 from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.plus.evidence import TextEvidence
-from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.plus.recipe import Recipe
 from sdams_spark.learn.sieve import Sifted, sift
 from sdams_spark.learn.supervised.sources import Labeled, even_rows, usable_sources
@@ -32,7 +31,7 @@ _ROUGH_TOLERANCE = 0.01
 
 class Teachers:
     def __init__(self, task: Task, parallel_map: Callable[..., Iterable] = map) -> None:
-        self.prior, self._constraints = Prior(task.vocabulary), task.constraints
+        self._task, self.seeds = task, task.vocabulary.seeds
         self.sources, self.notes = usable_sources(task.domains)
         self.notes += tuple(self._doubts())
         self.labels = sum(len(source.labels) for source in self.sources)
@@ -43,7 +42,7 @@ class Teachers:
         folds = list(parallel_map(self._fit_without, range(_FOLDS if self.sources else 0)))
         self.solves, self._by_fold = [solve for _, solve in folds], [each for each, _ in folds]
         self.learnt = sum(self._by_fold, np.zeros(len(task.vocabulary))) / _FOLDS
-        self.first_guess = self.first_guess_with(self.prior.seeds)
+        self.first_guess = self.first_guess_with(self.seeds)
         self._is_name = reduce(or_, [domain.is_name for domain in task.domains], False)
         self.sifted = dict(parallel_map(self._sift, task.domains))
         self._polarities = dict(parallel_map(self._read_text, task.domains))
@@ -56,7 +55,7 @@ class Teachers:
         return self._trust(recipe) * self.learnt
 
     def seeds_alone(self) -> LinearModel:
-        return LinearModel(self.prior.seeds, 0 * self.learnt, 0 * self.learnt)
+        return LinearModel(self.seeds, 0 * self.learnt, 0 * self.learnt)
 
     def source_text(self, target: str | None = None) -> Vector:
         """Each term's mean polarity in the text of the domains other than `target`."""
@@ -65,7 +64,7 @@ class Teachers:
 
     def general_model(self, recipe: Recipe) -> LinearModel:
         """For a domain of which no text was seen."""
-        known = (recipe.seeds + recipe.unseen_seeds) * self.prior.seeds + self.taught(recipe)
+        known = (recipe.seeds + recipe.unseen_seeds) * self.seeds + self.taught(recipe)
         model = LinearModel(known, recipe.source_text * self.source_text(), np.zeros_like(known))
         return model.without(self._is_name)
 
@@ -82,7 +81,7 @@ class Teachers:
         return recipe.labels * (1 + min(self.labels / _MANY_LABELS, 2))
 
     def _fit_without(self, fold: int) -> tuple[Vector, Convergence]:
-        data, seeds = Labeled.pool(self.sources), self.prior.seeds
+        data, seeds = Labeled.pool(self.sources), self.seeds
         kept = np.concatenate([_fold_of(source.labels) for source in self.sources]) != fold
         data = Labeled(data.documents[kept], data.labels[kept], data.weights[kept])
         offset = _FIRST_SEEDS * data.documents.scores(seeds)
@@ -95,7 +94,7 @@ class Teachers:
 
     def _sift(self, domain: Domain) -> tuple[str, Sifted]:
         """A term states an opinion if it is a seed, or among those that labels weigh most."""
-        seeds = self.prior.seeds_with(self._constraints.get(domain.name))
+        seeds = self._task.seeds(domain.name)
         weights, least = self.first_guess_with(seeds), np.abs(self.learnt).max(initial=0) / 3
         is_opinion = (seeds != 0) | (np.abs(self.learnt) >= min(least, _OPINION))
         return domain.name, sift(domain.text, weights * is_opinion)
@@ -107,7 +106,7 @@ class Teachers:
 
     def _doubts(self) -> Iterable[str]:
         for source in self.sources:
-            scores = source.labeled.scores(self.prior.seeds)
+            scores = source.labeled.scores(self.seeds)
             labels = source.labels[scores != 0]
             if len(labels) >= 50 and balanced_accuracy(labels, scores[scores != 0]) < 0.35:
                 yield (

@@ -49,8 +49,8 @@ class Terms:
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Terms":
         listed = list(terms)
-        spellings = pa.array([term.spelling for term in listed], pa.string())
-        return cls(spellings, np.array([term.kind for term in listed], np.int8))
+        spellings = pa.array([spelling for spelling, _ in listed], pa.string())
+        return cls(spellings, np.array([kind for _, kind in listed], np.int8))
 
     @classmethod
     def all_of_kind(cls, spellings: pa.Array, kind: Kind = Kind.plain) -> "Terms":

@@ -11,8 +11,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sdams_spark.text.terms.scanner import Scanner
+from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import WORDS, FeatureSpec, feature_spec, tagged_terms
-from sdams_spark.text.terms.term import Terms
+from sdams_spark.text.terms.term import Kind, Terms
+
+# "Not good" is as bad as "good" is good, but "not bad" is faint praise.
+_NEGATED_PRAISE, _NEGATED_BLAME = 1.0, 0.6
+# Unhappy reviews hold praise more often than happy ones hold blame.
+_PRAISE, _BLAME = 0.78, 1.22
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,28 @@ class Vocabulary:
     @cached_property
     def scanner(self) -> Scanner:
         return Scanner(self.spec, self.terms)
+
+    @cached_property
+    def seeds(self) -> NDArray[np.float64]:
+        """(terms,): the polarity of the language's seed words and their negations; else 0."""
+        seeds, polarity = seed_terms(self.spec), np.zeros(len(self))
+        columns = self.terms.columns(Terms.of(seeds))
+        polarity[columns[columns >= 0]] = np.array(list(seeds.values()))[columns >= 0]
+        polarity += self.negations(polarity)
+        return polarity * np.where(polarity > 0, _PRAISE, _BLAME)
+
+    def negations(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(terms,): for each negated term, the weight that its plain form's implies; else 0."""
+        negated, plain = self._negated_and_plain
+        implied, own = np.zeros_like(weights), weights[plain]
+        implied[negated] = -own * np.where(own > 0, _NEGATED_PRAISE, _NEGATED_BLAME)
+        return implied
+
+    @cached_property
+    def _negated_and_plain(self) -> tuple[NDArray, NDArray]:
+        negated = np.flatnonzero(self.terms.kinds == Kind.negated)
+        plain = self.terms.columns(self.terms[negated].as_kind(Kind.plain))
+        return negated[plain >= 0], plain[plain >= 0]
 
 
 def count_terms(
