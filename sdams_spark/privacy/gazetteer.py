@@ -1,69 +1,105 @@
 """Which words are people's names, and which are everyday words or places, from libraries' lists."""
 
+import gzip
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from itertools import chain
-from pkgutil import iter_modules
+from pkgutil import get_data, iter_modules
+from zoneinfo import available_timezones
 
 from sdams_spark.privacy.spans import cues
 from sdams_spark.text.languages import LANGUAGES, load_language
 
 _EVERYDAY_USES = 7500
 """In the spelling dictionary's counts, "Tom" and "John" are just below this."""
+_RARE_USES = 300
 _ENGLISH_LOCALES = ("en_US", "en_GB")
+Words = set[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gazetteer:
     """All in lower case."""
 
-    given: frozenset[str]
-    family: frozenset[str]
-    common_given: frozenset[str]
+    is_english: bool
+    given: Words
+    family: Words
+    common_given: Words
     """Common in English, so that they count even if they are everyday words: "Mark Brown"."""
-    common_family: frozenset[str]
-    everyday: frozenset[str]
-    dictionary: frozenset[str]
-    """Rare words too, but no names."""
-    function_words: frozenset[str]
-    not_people: frozenset[str]
+    common_family: Words
+    function_words: Words
+    everyday: Words
+    not_people: Words
+    """Places and brands, of one word or more."""
+
+    def is_name(self, word: str) -> bool:
+        """Whether it is a listed name, and hardly anything else."""
+        is_listed = word in self.given or word in self.family
+        return is_listed and len(word) > 2 and self.is_free(word)
+
+    def is_only_a_name(self, word: str) -> bool:
+        """Whether it is a name even with no capital or context to say so, unlike "bland"."""
+        if not self.is_name(word):
+            return False
+        if not self.is_english:  # There is no dictionary with which to tell.
+            return word in self.common_given and len(word) > 3
+        stem, words = word.removesuffix("e"), english_words()
+        forms = [f"{word}ly", f"{word}ness", f"{word}ful"]
+        if word in self.common_given:
+            return words.keys().isdisjoint(forms)
+        forms += [f"{stem}ed", f"{stem}ing", f"{word[:-1]}ier"]
+        if root := re.fullmatch(r"(.{3,}?)(?:e?rs?|s|ing)", word):  # "Holder", "Parks"
+            forms += [f"{root[1]}ed", f"{root[1]}ing"]
+        is_rare = len(word) > 4 and words.get(word, 0) < _RARE_USES
+        return (is_rare or word in self.common_family) and words.keys().isdisjoint(forms)
+
+    def is_unknown(self, word: str) -> bool:
+        """Whether it could be a name that no list has."""
+        return len(word) > 2 and english_words().get(word, 0) < _RARE_USES and self.is_free(word)
+
+    def is_free(self, word: str) -> bool:
+        return word not in self.everyday and word not in self.not_people
 
 
 @cache
 def gazetteer(language: str | None) -> Gazetteer:
     """For text in this language, or in English."""
     from babel import Locale
+    from faker.providers.address.en_US import Provider as Addresses
 
-    given, family = _names()
-    own = [load_language(code) for code in {"en", language} if code in LANGUAGES]
-    function_words = frozenset(chain.from_iterable(each.phrases() for each in own))
-    everyday = {word for word, uses in _english().items() if uses >= _EVERYDAY_USES}
-    everyday |= function_words | cues("titles")
-    not_people = set(cues("brands") | cues("places"))
-    for each in own:
-        everyday.update(each.seeds, *each.themes.values(), *each.clauses.values())
-        locale = Locale(each.code)
-        everyday |= _lower(locale.months["format"]["wide"].values())
-        everyday |= _lower(locale.days["format"]["wide"].values())
+    function_words = set[str]()
+    everyday = {word for word, uses in english_words().items() if uses >= _EVERYDAY_USES}
+    cities = (zone.rpartition("/")[2].replace("_", " ") for zone in available_timezones())
+    not_people = _lower([*cities, *Addresses.states, *cues("brands"), *cues("places")])
+    for code in {"en", language}.intersection(LANGUAGES):
+        own, locale = load_language(code), Locale(code)
+        function_words.update(own.phrases())
+        everyday.update(own.seeds, *own.themes.values(), *own.clauses.values())
+        for dates in (locale.months, locale.days):
+            everyday |= _lower(dates["format"]["wide"].values())
         not_people |= _lower([*locale.territories.values(), *locale.languages.values()])
-    common_given, common_family = _names(_ENGLISH_LOCALES)
-    dictionary = (_english().keys() - given - family) | everyday
+    everyday |= function_words | cues("titles") | cues("after_places") | cues("works")
     return Gazetteer(
-        given,
-        family,
-        common_given,
-        common_family,
-        frozenset(everyday),
-        frozenset(dictionary),
+        language in (None, "en"),
+        *_names(),
+        *_names(_ENGLISH_LOCALES),
         function_words,
-        frozenset(not_people),
+        everyday,
+        not_people,
     )
 
 
 @cache
-def _names(locales: tuple[str, ...] = ()) -> tuple[frozenset[str], frozenset[str]]:
+def english_words() -> dict[str, int]:
+    """A spelling dictionary with counts. Its own loader takes four times as long."""
+    return json.loads(gzip.decompress(get_data("spellchecker", "resources/en.json.gz") or b""))
+
+
+@cache
+def _names(locales: tuple[str, ...] = ()) -> tuple[Words, Words]:
     """Faker's given and family names, by default of all its locales."""
     from faker.providers import person
 
@@ -72,15 +108,8 @@ def _names(locales: tuple[str, ...] = ()) -> tuple[frozenset[str], frozenset[str
         for key, names in vars(import_module(f"{person.__name__}.{locale}").Provider).items():
             if isinstance(names, tuple | list | dict) and "name" in key and "format" not in key:
                 (family if "last" in key else given).update(_lower(names))
-    return frozenset(given), frozenset(family)
+    return given, family
 
 
-@cache
-def _english() -> dict[str, int]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker("en").word_frequency.dictionary
-
-
-def _lower(words: Iterable[object]) -> set[str]:
-    return {word.lower() for word in words if isinstance(word, str) and len(word) > 1}
+def _lower(words: Iterable[object]) -> Words:
+    return {word.lower() for word in words if isinstance(word, str)}

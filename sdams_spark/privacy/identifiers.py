@@ -9,167 +9,161 @@ from itertools import groupby
 
 from stdnum import luhn
 
-from sdams_spark.privacy.spans import Kind, Span, cues, words_before
+from sdams_spark.privacy.gazetteer import english_words
+from sdams_spark.privacy.spans import Kind, Span, cues
 
-_CJK = "\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_ALNUM = rf"[^\W_{_CJK}]"
-_DASHES = "\\-\u2010-\u2015\u2212\uff0d\u30fc"
-_SPACES = " \u00a0\u2009\u202f\u3000"
-
+_ALNUM = r"[^\W_\u3000-\ud7af]"
 _DOT = r"(?:[.\uff0e]| ?[\[({]dot[\])}] ?| dot )"
-_AT = r"(?: ?[@\uff20] ?|%40| ?[\[({]at[\])}] ?)"
-_LABEL = rf"{_ALNUM}(?:{_ALNUM}|-){{0,62}}"
-_MAILBOX = rf"(?:{_ALNUM}|[_%+'.-]){{1,64}}(?: dot {_LABEL}){{0,3}}"
+_AT = r"(?:[@\uff20]| @ |%40| ?[\[({]at[\])}] ?)"
+_LABEL = rf"{_ALNUM}(?:{_ALNUM}|-){{0,62}}+"
+_MAILBOX = rf"(?<!{_ALNUM})(?:{_ALNUM}|_)(?:{_ALNUM}|[_%+'.-]){{0,63}}(?: dot {_LABEL}){{0,3}}"
+_PROVIDER = "(?:gmail|hotmail|yahoo|outlook|icloud)"
 _EMAIL = re.compile(
-    rf"(?={_ALNUM}|_)(?<!{_ALNUM}){_MAILBOX}"
-    rf"(?:{_AT}(?:{_LABEL}{_DOT}){{1,5}}[a-z]{{2,24}}"
+    rf"{_MAILBOX}(?:{_AT}(?:{_LABEL}{_DOT}){{1,5}}[a-z]{{2,24}}"
     rf"| at (?:{_LABEL}{_DOT}){{0,3}}{_LABEL} dot [a-z]{{2,24}}"
-    r"|(?:@| at )(?:gmail|hotmail|yahoo|outlook|icloud)(?:\.[a-z]{2,3}){1,2}"
-    r"|@(?:gmail|hotmail|yahoo|outlook|icloud))",
+    rf"|(?: ?@ ?| at ){_PROVIDER}(?: ?[.,] ?com|(?:\.[a-z]{{2,3}}){{1,2}})|@{_PROVIDER})"
+    rf"|(?<!\S)\w+[._]\w+ at (?:{_LABEL}\.){{1,3}}(?:com|net|org|[a-z]{{2}})\b",
     re.IGNORECASE,
 )
-_EMAIL_SIGNS = ("@", "\uff20", "%40", "at]", "at)", "at}", "AT]", "AT)", " dot ", " DOT ", "mail.")
+_EMAIL_SIGN = re.compile(
+    r"[@\uff20%\[({ ](?:(?<=\S[@\uff20])|(?<=@) |40|(?<! )(?:at|AT)\W|(?:dot|DOT) |at [\w-]+\.\w)"
+)
 
+_DIGIT_GROUPS = re.compile(
+    r"\d(?:[ \u00a0\u2009\u202f\u3000\-\u2010-\u2015\u2212\uff0d\u30fc().\uff08\uff09/]{0,3}\d){5,}"
+)
 _IBAN = re.compile(
-    r"(?<![A-Za-z\d])[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}"
-    r"|(?:[ -](?=[A-Z]{4}|\w{0,3}\d)[A-Z\d]{4}){2,7}"
-    r"(?:[ -]\d[A-Z\d]{0,2})?)(?![A-Za-z\d])"
+    r"(?<![a-z\d])[a-z]{2}\d\d"
+    r"(?:[a-z\d]{11,30}|(?:[ -][a-z]{4})?(?:[ -](?=[a-z]{0,3}\d)[a-z\d]{1,4}){3,8})(?![a-z\d])",
+    re.IGNORECASE,
 )
-_DIGIT_GROUPS = re.compile(rf"\d(?:[{_SPACES}{_DASHES}().\uff08\uff09/]{{0,3}}\d){{5,}}")
-_CODE = re.compile(r"[A-Z\d](?:[A-Z\d]{4}|[A-Za-z\d-]{0,4}\d[A-Za-z\d-]*?[A-Za-z\d])")
-_CODE_START = re.compile(r"[A-Za-z\d]+(?:[-_/][A-Za-z\d]+)*[-_/]?\Z")
-_CODE_END = re.compile(r"[A-Za-z\d]*(?:[-_/](?![a-z]+\b)[A-Za-z\d]+)*")
-
-_DAY, _YEAR = r"[0-3]?\d", r"(?:19|20)\d\d"
-_TIME = r"(?:[01]?\d|2[0-4])[.:]?[0-5]\d"
-_DATE = rf"{_YEAR}([-/.]) ?{_DAY}\1 ?{_DAY}|{_DAY}([-/. ]) ?{_DAY}\2 ?(?:{_YEAR}|\d\d)"
-_DATES = re.compile(rf"(?:(?:{_DATE}|{_YEAR}[01]\d[0-3]\d)(?!\d)\W*(?:\d\d?(?:\.\d\d)?\b)?\W*)+")
-_NOT_A_PHONE = re.compile(
+_CARD = re.compile(r"(?<!\d)\d{4}(\D{1,3})(?:\d{4}\1\d{4}\1\d{1,4}|\d{6}\1\d{4,5})(?!\d)")
+_PHONE_PREFIX = re.compile(r"[(\uff08]?([+\uff0b] ?)?[(\uff08]?\Z")
+_DAY, _YEAR, _TIME = r"[0-3]?\d", r"(?:1[6-9]|20)\d\d", r"(?:[01]?\d|2[0-4])\.?[0-5]\d"
+_DATES = re.compile(
+    rf"(?:(?:{_YEAR}([-/.]) ?{_DAY}\1 ?{_DAY}|{_DAY}([-/. ]) ?{_DAY}\2 ?{_YEAR}"
+    rf"|{_DAY}([-/.]){_DAY}\3\d\d(?!\3\d)|{_YEAR}[01]\d[0-3]\d|{_DAY}/{_YEAR})"
+    rf"(?!\d)\W*(?:(?:{_TIME}|\d\d?)\b\W*)?)+"
+)
+_ORDINARY_NUMBERS = re.compile(
     rf"(?:{_YEAR}\W*)+|{_TIME}\W+{_TIME}"  # Years, and opening hours
-    r"|[1-9]\d*0\W+[1-9]\d*00|[1-9]\d*0000|[1-9]\d{0,2}(?:[. ]\d{3})*[. ]000"  # Round amounts
-    r"|\d+\.\d+(?:\W+\d+\.\d+)*|[\d.]+\.\d(?:\.\d+)*"  # Decimals, and versions
-    r"|(?:7\d7|3[1-8]0)\W.{0,12}"  # Aircraft
+    r"|[1-9]\d*0\W+[1-9]\d*00|[1-9]\d*0000(?:/\d+)?|[1-9]\d{0,2}(?:[. ]\d{3})*[. ]000"  # Amounts
+    r"|\d+\.\d+(?:[^\d.]+\d+\.\d+)*|[\d.]+\.\d(?:\.\d+)*"  # Decimals, and versions
+    r"|(?:7\d7|3[1-8]0)\W+[1-9]00\b.*"  # Aircraft
 )
-_CARD = re.compile(r"\d{4}(\D{1,3})(?:\d{4}\1\d{4}\1\d{1,4}|\d{6}\1\d{4,5})(?!\d)")
-_CURRENCY_SIGNS = tuple("$€£¥₹₩₽₫円元원%")
+
+_CODE_SIGN = re.compile(r"[A-Z\d](?:[A-Z\d]{4}|(?<=\d)[A-Za-z]|(?<=[A-Za-z-]\d))")
+_CODE_HEAD = re.compile(r"(?:[A-Za-z\d]+[-_]?)*+\Z")
+_CODE_TAIL = re.compile(r"[A-Za-z\d]*(?:[-_](?![a-z]+\b)[A-Za-z\d]+)*")
+_NO_CODE = re.compile(r"\d+-?[a-z-]+|[A-Z]{2}-?\d{1,4}|(?i:0x|err|kb\d{7}$).*")
+"""Such as "24hrs", a flight, or an error."""
+
+_WORD_OR_STOP = re.compile(r"[^\W\d_]+|[!?]|\.(?= [A-Z][a-z])")
 _NEXT_WORD = re.compile(r"(?:[.,]\d\d)? ?([^\W\d_]+|\S)")
+_CURRENCY_SIGNS = tuple("$€£¥₹₩₽₫円元원%")
 _CUED: tuple[Kind, ...] = ("card", "bank account", "reference", "phone")
+_IMPERSONAL = "impersonal"
 
 
 def find_identifiers(text: str) -> Iterator[Span]:
     """They may overlap."""
-    if any(sign in text for sign in _EMAIL_SIGNS):
-        for match in _EMAIL.finditer(text):
-            if " @" not in match[0] or "@ " in match[0] or match[0].endswith(".com"):
-                yield Span(*match.span(), "email")
-    for match in _DIGIT_GROUPS.finditer(text):
-        yield from _number(text, *match.span())
+    if _EMAIL_SIGN.search(text):
+        yield from (Span(*match.span(), "email") for match in _EMAIL.finditer(text))
     end = 0
-    while code := _CODE.search(text, end):
-        head = _CODE_START.search(text, max(code.start() - 40, end), code.start())
-        tail = _CODE_END.match(text, code.end())
-        start, end = (head or code).start(), (tail or code).end()
-        if _is_reference(text, start, end):
+    while sign := _CODE_SIGN.search(text, end):
+        head = _CODE_HEAD.search(text, max(sign.start() - 24, end), sign.start())
+        start, end = (head or sign).start(), (_CODE_TAIL.match(text, sign.end()) or sign).end()
+        if end - start >= 5 and _is_reference(text, start, end):
             yield Span(start, end, "reference")
+    for match in _DIGIT_GROUPS.finditer(text):
+        yield from _numbers(text, *match.span())
 
 
-def _number(text: str, start: int, end: int) -> Iterator[Span]:
+def _numbers(text: str, start: int, end: int) -> Iterator[Span]:
     """Judges six digits or more, which may be in groups."""
-    for account in _IBAN.finditer(text, max(start - 12, 0), end + 30):
-        if account.start() <= start < account.end() and _digits(account[0]) >= 10:
+    for account in _IBAN.finditer(text, max(start - 14, 0), end + 30):
+        if account.start() <= start < account.end() and len(_digits(account[0])) >= 10:
             yield Span(*account.span(), "bank account")
-            return
-    before = text[max(start - 1, 0) : start]
-    if before.isascii() and before.isalpha():  # The end of a code, such as a flight's number
-        if rest := _DIGIT_GROUPS.search(
-            text, start + len(re.split(r"\D", text[start:end])[0]), end
-        ):
-            yield from _number(text, *rest.span())
+            start = min(account.end(), end)
+    written = text[start:end]
+    if re.match("[A-Za-z]", text[start - 1 : start]) and not _cue(text, start):
+        written = written.lstrip("0123456789")  # The end of a code, such as a flight's number
+    if not (number := _DIGIT_GROUPS.search(text, end - len(written), end)):
         return
-    written, cue = text[start:end], _cue(text, start)
-    digits = "".join(str(int(each)) for each in written if each.isdecimal())
-    lead = re.search(r"[(\uff08]?[+\uff0b]? ?[(\uff08]?\Z", text[max(start - 3, 0) : start])
-    prefix = lead[0].lstrip() if lead else ""
-    kind: Kind | None = None
-    if _CARD.search(written) or (13 <= len(digits) <= 19 and luhn.is_valid(digits)):
-        is_international = "+" in prefix or digits.startswith("00")
-        kind = "phone" if is_international else cue if cue in _CUED[1:3] else "card"
-    elif cue == "impersonal" or _is_amount(text, start, end):
-        return
-    elif prefix.strip("(\uff08 ") and len(digits) >= 8:
-        kind = "phone"
-    elif _DATES.fullmatch(written) and cue != "bank account":
-        return
-    elif cue and not (len(digits) < 9 and _NOT_A_PHONE.fullmatch(written)):
-        kind = cue  # type: ignore[assignment]
-    elif not _NOT_A_PHONE.fullmatch(written):
-        kind = _kind_by_shape(re.findall(r"\d+", written))
-    if kind:
-        has_prefix = kind == "phone" and (")" in written or prefix.strip("(\uff08 "))
-        yield Span(start - len(prefix) if has_prefix else start, end, kind)
+    start, written = number.start(), number[0]
+    prefix = _PHONE_PREFIX.search(text, max(start - 3, 0), start)
+    assert prefix is not None
+    if prefix[1] and len(_digits(written)) >= 8:
+        yield Span(prefix.start(), end, "phone")
+    elif kind := _kind_of_number(written, _cue(text, start), _is_amount(text, start, end)):
+        yield Span(prefix.start() if re.search("[)\uff09]", written) else start, end, kind)
 
 
-def _kind_by_shape(groups: list[str]) -> Kind | None:
-    sizes = [len(group) for group in groups]
-    if sizes[1:].count(1) > 1:  # A list, a score or a layout of seats
+def _kind_of_number(written: str, cue: str | None, is_amount: bool) -> Kind | None:
+    digits, sizes = _digits(written), [len(group) for group in re.findall(r"\d+", written)]
+    cued = next((kind for kind in _CUED if kind == cue), None)
+    is_card = 13 <= len(digits) <= 19 and digits[0] in "23456" and luhn.is_valid(digits)
+    if is_card or _CARD.search(written) or sizes == [16]:
+        return cued if cued and not is_card else "card"
+    if cue == _IMPERSONAL and not (len(sizes) > 2 and min(sizes) > 2):
         return None
-    if sum(sizes) >= 13:
-        return "card" if sizes == [16] else "reference"
+    if is_amount or (_DATES.fullmatch(written) and cued != "bank account"):
+        return None
+    if _ORDINARY_NUMBERS.fullmatch(written):
+        return cued if len(digits) >= 8 and not re.fullmatch(rf"({_YEAR}\W*)+", written) else None
+    if cued and max(sizes) > 1:
+        return cued
+    if sizes[1:].count(1) > 1 or (max(sizes) <= 2 and "/" in written):  # A list, or scores
+        return None
+    if len(digits) >= 14 and not digits.startswith("00"):
+        return "reference"
     if len(sizes) == 1:
         return "phone" if sizes[0] in (10, 11) else "reference" if sizes[0] >= 7 else None
-    is_local = sizes in ([3, 4], [4, 4]) or (sum(sizes) == 8 and groups[0].startswith("0"))
-    return "phone" if is_local or sum(sizes) >= 9 else None
+    is_local = sizes in ([3, 4], [4, 4]) or (len(digits) == 8 and digits.startswith("0"))
+    return "phone" if is_local or len(digits) >= 9 else None
 
 
 def _is_reference(text: str, start: int, end: int) -> bool:
     """Judges a code of letters and digits. With no cue, it must be unlike a product's name."""
     code = text[start:end]
-    digits, cue = _digits(code), _cue(text, start)
-    if len(code) < 5 or cue == "impersonal" or code.lower().startswith(("0x", "err", "kb")):
+    if code.isalpha():  # As an airline's booking code may be
+        is_code = len(code) == 6 and code.isupper() and code.lower() not in english_words()
+        return is_code and _cue(text, start) == "reference"
+    if _NO_CODE.fullmatch(code) or _IBAN.fullmatch(code) or _is_amount(text, start, end):
         return False
-    if not any(map(str.isalpha, code)):
-        return cue == "reference" and code.isdecimal() and not _is_amount(text, start, end)
-    if cue == "reference":
-        is_word = re.fullmatch(r"\d+-?[a-z-]+|[A-Z]{2}-?\d{1,4}", code)  # "24hrs", or a flight
-        return not is_word if digits else len(code) == 6 and _is_named_code(text, start)
+    cue, digits = _cue(text, start), len(_digits(code))
+    if not any(map(str.isalpha, code)):  # Longer numbers are judged as numbers.
+        return cue == "reference" and digits == len(code) == 5
+    if cue:
+        return cue != _IMPERSONAL and digits > 0 and (cue == "reference" or digits >= 6)
     alternations = len(list(groupby(filter(str.isalnum, code), str.isdecimal))) - 1
-    if code.isalnum() and code.isupper() and alternations >= 3 and len(code) == 6:
-        return True
-    has_long_number = re.search(r"\d{6}", code) and not re.fullmatch(r"\d+[a-z]+", code)
-    return bool(has_long_number and not _is_amount(text, start, end)) or (
-        digits >= 7 and alternations >= 3 and "/" not in code
-    )
-
-
-def _is_named_code(text: str, start: int) -> bool:
-    """Six capitals after "booking" may be a shouted word, but not in a text that does not shout."""
-    return not text[max(start - 12, 0) : start].isupper() or "PNR" in text[start - 6 : start]
+    is_booking_code = len(code) == 6 and code.isalnum() and code.isupper() and alternations >= 3
+    is_long = digits >= 6 and alternations >= 4 and code.count("-") <= 4
+    return is_booking_code or is_long or bool(re.search(r"\d{6}", code))
 
 
 def _cue(text: str, start: int) -> str | None:
     """The name of the list that holds the nearest word before a number, fillers aside."""
-    nearest = (word for word in words_before(text, start, 5) if word not in cues("fillers"))
-    if (word := next(nearest, None)) is None:
-        return None
-    is_unspaced = word[-1] >= "\u3000"
-    for name in ("impersonal", *_CUED):
-        if word in cues(name) or (
-            is_unspaced and any(cue in word[-8:] for cue in cues(name) if cue >= "\u3000")
-        ):
+    words = _WORD_OR_STOP.findall(text[max(start - 50, 0) : start])[:-6:-1]
+    word = next((each for each in map(str.lower, words) if each not in cues("fillers")), "")
+    is_unspaced = word[-1:] >= "\u3000"
+    for name in (_IMPERSONAL, *_CUED):
+        listed = cues(name)
+        if word in listed or (is_unspaced and any(c in word[-8:] for c in listed if c >= "\u3000")):
             return name
     return None
 
 
 def _is_amount(text: str, start: int, end: int) -> bool:
-    before, after = text[max(start - 5, 0) : start].rstrip(), _NEXT_WORD.match(text, end)
+    before, after = text[max(start - 5, 0) : start].rstrip(" ."), _NEXT_WORD.match(text, end)
     unit = after[1].lower() if after else ""
-    return (
+    return len(_digits(text[start:end])) <= 9 and (
         before.endswith(_CURRENCY_SIGNS)
         or unit.startswith(_CURRENCY_SIGNS)
-        or unit in cues("units")
-        or (before[-3:].strip(" .").lower() in cues("units") and not before[-4:].isalpha())
+        or not cues("units").isdisjoint((unit, before.rpartition(" ")[2].lower()))
     )
 
 
-def _digits(text: str) -> int:
-    return sum(map(str.isdecimal, text))
+def _digits(text: str) -> str:
+    """In ASCII."""
+    return "".join(str(int(digit)) for digit in re.findall(r"\d", text))

@@ -6,33 +6,30 @@ language are always looked for; the code only adds that language's everyday word
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import get_args
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.privacy.gazetteer import gazetteer
 from sdams_spark.privacy.identifiers import find_identifiers
-from sdams_spark.privacy.people import find_people, is_name
+from sdams_spark.privacy.people import find_people
 from sdams_spark.privacy.spans import Kind, Span
 
 PLACEHOLDER = rf"\[(?:{'|'.join(get_args(Kind))})\]"
 """Matches what stands for a detail. Python and Arrow read it alike."""
 
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*")
+_NOT_ONLY_WORDS = re.compile(r"[\d@.]| dot ")
+_CODE = re.compile(r"\b(?=\w*\d)[a-z\d]{6}\b")
 
 
 def find_spans(text: str, language: str | None = None) -> list[Span]:
-    """In order. Details that overlap become one, of the kind of the first and longest."""
-    found = [*find_identifiers(text), *find_people(text, language)]
-    spans: list[Span] = []
-    for span in sorted(found, key=lambda each: (each.start, -each.end)):
-        if spans and span.start < spans[-1].end:
-            spans[-1] = spans[-1]._replace(end=max(span.end, spans[-1].end))
-        else:
-            spans.append(span)
-    return spans
+    """In order, and without overlaps."""
+    return _merged([*find_identifiers(text), *find_people(text, language)])
 
 
 def mask_text(text: str, language: str | None = None) -> str:
@@ -73,21 +70,51 @@ def mask_with_ranges(
     return _replaced(text, spans), [(moved(a, False), moved(b, True)) for a, b in ranges]
 
 
+@lru_cache(maxsize=2**16)
 def mask_term(term: str, language: str | None = None) -> str:
     """For a term, keyword or phrase, which has lost its capitals and its context."""
     known = gazetteer(language)
     if term.lower() in known.not_people:
         return term
-    return _TOKEN.sub(
-        lambda word: "[name]" if is_name(word[0].lower(), known) else word[0],
-        _replaced(term, find_spans(term, language)),
-    )
+    spans = list[Span]()
+    if _NOT_ONLY_WORDS.search(term):
+        spans += find_identifiers(_CODE.sub(lambda code: code[0].upper(), term))
+    if not term.islower():
+        spans += find_people(term, language)
+    first = None
+    for match in _TOKEN.finditer(term):
+        word = match[0].lower()
+        is_surname = known.is_name(word) or (known.is_english and known.is_unknown(word))
+        if first and first.end() + 1 == match.start() and is_surname:
+            spans.append(Span(first.start(), match.end(), "name"))
+        elif known.is_only_a_name(word):
+            spans.append(Span(*match.span(), "name"))
+        first = match if word in known.given and known.is_only_a_name(word) else None
+    return _replaced(term, _merged(spans))
+
+
+def mask_terms(terms: pa.Array, language: str | None = None) -> pa.Array:
+    """`mask_term` for each. Nulls stay null."""
+    distinct = pc.unique(terms)
+    masked = [term and mask_term(term, language) for term in distinct.to_pylist()]
+    return pa.array(masked, terms.type).take(pc.index_in(terms, distinct))
 
 
 def is_personal(terms: Iterable[str] | pa.Array, language: str | None = None) -> NDArray[np.bool_]:
     """For each term, keyword or phrase, whether it holds a personal detail or a placeholder."""
     listed = terms.to_pylist() if isinstance(terms, pa.Array | pa.ChunkedArray) else terms
     return np.array([bool(re.search(PLACEHOLDER, mask_term(t, language))) for t in listed], bool)
+
+
+def _merged(found: Iterable[Span]) -> list[Span]:
+    """Details that overlap become one, of the kind of the first and longest."""
+    spans: list[Span] = []
+    for span in sorted(found, key=lambda each: (each.start, -each.end)):
+        if spans and span.start < spans[-1].end:
+            spans[-1] = spans[-1]._replace(end=max(span.end, spans[-1].end))
+        else:
+            spans.append(span)
+    return spans
 
 
 def _replaced(text: str, spans: Sequence[Span]) -> str:

@@ -1,152 +1,204 @@
-"""Finds people's names, by lists of names, capitals and the words around them."""
+"""Finds people's names, by lists of names, by capitals, and by the words around them."""
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from sdams_spark.privacy.gazetteer import Gazetteer, gazetteer
 from sdams_spark.privacy.spans import Span, cues
 
-_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x2000))))
+_CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 _LETTER = r"[^\W\d_\u3000-\ud7af]"
-_REST = rf"{_LETTER}*(?:(?:-|['\u2019](?!s\b|m\b|ll\b|ve\b|d\b|t\b|re\b)){_LETTER}+)*"
+_REST = rf"{_LETTER}*+(?:(?:-|['\u2019](?![sSmdt]\b|ll\b|[vr]e\b)){_LETTER}++)*+"
 _WORD = re.compile(_LETTER + _REST)
-_INTRODUCTION = re.compile(r"(?:([\w']+) )?([\w']+:?)[ ,:(\n-]*\Z")
-_SIGNATURE = re.compile(r"(?:\n|[.!?] ?[-~\u2013\u2014]+) ?\Z")
-_NEXT_WORD = re.compile(r",? (\w+)")
+_PARTICLES = rf"(?:(?:{'|'.join(sorted(cues('particles')))})[ -]){{0,2}}"
+_GAP = rf"(?:[ \u00a0]|(?<=\b{_CAPITAL})\. ?){_PARTICLES}"
+_CAPITALISED_RUN = re.compile(f"{_CAPITAL}{_REST}(?:{_GAP}{_CAPITAL}{_REST}){{0,20}}")
+
+_LAST_WORDS = re.compile(r"(?:\b([\w']+) )?\b([\w']+)([ .,:(\n-]*)\Z")
+_NEXT_WORDS = re.compile(r",? (\w+)(?: (\w+))?")
+_BEFORE_SIGNATURE = re.compile(r"(?:\n|[.!?]|\s[-~\u2013\u2014]+)\s*\Z")
+_SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|\n")
 _HONORIFIC = re.compile(r"さん|様|さま|氏|先生|女士|小姐| ?(?:씨|님)")
-_MAX_WORDS = 4
+_MAX_WORDS, _SENTENCE_REACH = 4, 100
+
+
+class Evidence(IntEnum):
+    """How strongly some words look like a name, or their surroundings announce one.
+
+    They are taken for a name if the two add up to `CERTAIN`.
+    """
+
+    NONE = 0
+    WEAK = 1
+    STRONG = 2
+    CERTAIN = 3
 
 
 def find_people(text: str, language: str | None) -> Iterator[Span]:
     """They may overlap."""
     known = gazetteer(language)
-    for run in _capitalised_run().finditer(text):
-        if _may_hold_a_name(run[0], language) and not text[run.start() - 1 : run.start()].isalnum():
-            yield from _in_run(text, list(_WORD.finditer(text, *run.span())), known)
-    for word in _plain_given(language).intersection(text.split()):
-        for pair in re.finditer(rf"(?<!\S){re.escape(word)} ({_WORD.pattern})", text):
-            is_introduced = _is_introduced(text, pair.start())
-            is_surname = pair[1] in known.family and pair[1] not in known.function_words
-            if pair[0] in known.not_people or _follows_determiner(text, pair.start()):
-                continue
-            if (is_surname and (is_introduced or pair[1] not in known.everyday)) or (
-                is_introduced and pair[1] not in known.dictionary
-            ):
-                yield Span(*pair.span(), "name")
+    found = [*_capitalised(text, known), *_in_lower_case(text, known)]
+    if found and _is_about_a_work(text):  # Authors, actors and characters are its subject.
+        found = [span for span in found if _is_private(text, span)]
+    yield from found
     if not text.isascii():
         yield from _before_honorifics(text, known)
 
 
-def is_name(word: str, known: Gazetteer) -> bool:
-    """Whether a word in lower case is a name, with no context to go by."""
-    is_listed = word in known.given or word in known.family
-    return is_listed and len(word) > 2 and not (word in known.everyday or word in known.not_people)
+def _capitalised(text: str, known: Gazetteer) -> Iterator[Span]:
+    for run in _CAPITALISED_RUN.finditer(text):
+        taken = offset = run.start()
+        for first, last, looks in _candidates(run[0], known):
+            start, end = offset + first, offset + last
+            if start >= taken and _is_a_name(text, start, end, looks):
+                yield Span(start, taken := end, "name")
 
 
-def _in_run(text: str, matches: Sequence[re.Match[str]], known: Gazetteer) -> Iterator[Span]:
-    """The names among words that all have capitals."""
-    matches = [each for each in matches if not each[0].islower()]  # Without "van" or "de"
-    words, at = [each[0].lower().replace("\u2019", "'") for each in matches], 0
-    while at < len(words):
-        start, rest = matches[at].start(), words[at:]
-        length = _name_length(text, matches[at:], rest, known)
-        if not length:
-            at += 1
-            continue
-        end = matches[at + length - 1].end()
+def _in_lower_case(text: str, known: Gazetteer) -> Iterator[Span]:
+    """A given name and a surname, as in "spoke to sarah jones"."""
+    for given in _lower_case_starts(known).intersection(text.split()):
+        start = -1
+        while (start := text.find(f"{given} ", start + 1)) >= 0:
+            surname = _WORD.match(text, start + len(given) + 1)
+            if not surname or f"{given} {surname[0]}" in known.not_people:
+                continue
+            is_listed = known.is_name(surname[0]) or surname[0] in known.common_family
+            if is_listed and surname[0] not in known.function_words:
+                is_plain = known.is_english and given in known.common_given
+                looks = Evidence(1 + is_plain + (is_plain and known.is_free(surname[0])))
+            else:
+                looks = Evidence(known.is_english and known.is_unknown(surname[0]))
+            if looks and _is_a_name(text, start, surname.end(), looks):
+                yield Span(start, surname.end(), "name")
+
+
+@lru_cache(maxsize=2**16)
+def _candidates(run: str, known: Gazetteer) -> tuple[tuple[int, int, Evidence], ...]:
+    """Where a name could start and end in a run of capitalised words, and how it looks."""
+    matches = [each for each in _WORD.finditer(run) if not each[0].islower()]  # Not "van" or "de"
+    words = [each[0].lower().replace("\u2019", "'") for each in matches]
+    candidates = []
+    for at, first in enumerate(words):
+        stop = at + 1
+        while stop < min(len(words), at + _MAX_WORDS) and _may_be_surname(words[stop], known):
+            stop += 1
+        start, end = matches[at].start(), matches[stop - 1].end()
+        phrases = (run[a.start() : b.end()] for a in matches[: at + 1] for b in matches[at:])
         is_a_thing = (
-            text[start:end].lower() in known.not_people
-            or (" ".join(words[max(at - 1, 0) : at + 1]) in known.not_people and at > 0)
-            or (at > 0 and words[at - 1] in cues("before_places"))
-            or rest[0] in cues("before_places")
-            or not cues("after_places").isdisjoint(rest[1 : length + 1])
-            or _follows_determiner(text, start)
+            any(" " in phrase and phrase.lower() in known.not_people for phrase in phrases)
+            or not cues("before_places").isdisjoint(words[max(at - 1, 0) : at + 1])
+            or not cues("after_places").isdisjoint(words[stop : stop + 1])
         )
-        if not is_a_thing:
-            yield Span(start, end, "name")
-        at += length
+        looks = _looks(first, words[at + 1 : stop], known)
+        if looks and run[start:end].isupper() and end - start > 1:  # Capitals say nothing here.
+            is_listed = stop > at + 1 and first in known.common_given
+            looks = looks if is_listed else Evidence(looks - 1)
+        if not is_a_thing and (looks or _may_follow_a_title(first, known)):
+            candidates.append((start, end, looks))
+    return tuple(candidates)
 
 
-def _name_length(
-    text: str, matches: Sequence[re.Match[str]], words: Sequence[str], known: Gazetteer
-) -> int:
-    """How many of these words, from the first, make a name."""
-    first, start = words[0], matches[0].start()
-    length = 1
-    while length < min(len(words), _MAX_WORDS) and _may_be_surname(words[length], known):
-        length += 1
-    if (
-        words[length - 1] in ("i", "a")
-        and length > 1
-        and text[matches[length - 1].end() :][:1] != "."
-    ):
-        length -= 1
-    others = words[1:length]
+def _looks(first: str, surnames: Sequence[str], known: Gazetteer) -> Evidence:
     is_given = first.partition("-")[0] in known.given
-    if first in cues("titles"):
-        return 0
-    if _has_title(text, start):
-        is_listed = is_given or first in known.family
-        return length if is_listed or first not in known.dictionary or len(first) == 1 else 0
-    if first in known.everyday or len(first) == 1:
-        is_common = any(word in known.common_family for word in others)
-        is_rare = any(word not in known.dictionary and len(word) > 2 for word in others)
-        if first in known.function_words or len(first) == 1:  # "Will Smith", and "J. Smith"
-            is_initial = len(first) == 1 and text[start + 1 : start + 2] == "."
-            return length if is_common and (is_initial or first in ("will", "may")) else 0
-        is_full = first in known.common_given and (is_common or is_rare)
-        return length if is_full or (is_given and others and _is_introduced(text, start)) else 0
-    if others:
-        is_listed = is_given or any(is_name(word, known) for word in others)
-        if first in known.dictionary or (matches[0][0].isupper() and not is_given):
-            return 0
-        return (
-            length if is_listed or _is_introduced(text, start) or _is_signed(text, matches) else 0
-        )
-    if not (is_given and is_name(first, known)) or (matches[0][0].isupper() and len(first) < 5):
-        return 0
-    following = _NEXT_WORD.match(text, matches[0].end())
-    is_acting = following is not None and following[1] in cues("acts")
-    return int(is_acting or _is_introduced(text, start) or _is_signed(text, matches))
+    if not surnames:
+        if known.is_name(first.partition("-")[0]):
+            return Evidence.STRONG if is_given else Evidence.WEAK
+        return Evidence(first in known.common_given and first not in known.function_words)
+    parts = [part for surname in surnames for part in surname.split("-")]
+    is_listed = any(known.is_name(part) or part in known.common_family for part in parts)
+    is_unknown = any(map(known.is_unknown, parts))
+    if is_given and known.is_free(first) and len(first) > 1:
+        is_sure = is_listed or is_unknown or first in known.common_given
+        return Evidence.CERTAIN if is_sure else Evidence.STRONG
+    if len(first) == 1:
+        return Evidence.NONE if first in "ai" or not is_listed else Evidence.STRONG
+    if first in known.common_given or first in ("will", "may"):  # "Mark Brown", "Georgia Patel"
+        return Evidence.CERTAIN if is_listed else Evidence(2 * is_unknown)
+    if known.is_unknown(first) or known.is_name(first):
+        if not known.is_english:  # Its own words are unknown too.
+            return Evidence(is_listed + known.is_name(first) or is_unknown)
+        return Evidence.CERTAIN if is_listed else Evidence.STRONG if is_unknown else Evidence.WEAK
+    if first in known.function_words or first in cues("titles"):
+        return Evidence.NONE
+    return Evidence((1 + is_given) * (is_listed or (is_given and is_unknown)))
 
 
 def _may_be_surname(word: str, known: Gazetteer) -> bool:
-    if len(word) == 1 or word in known.common_family:
-        return True
-    if word in known.function_words:
+    if word in known.function_words or word in cues("titles") | cues("before_places"):
+        return word in known.common_family  # "May", "King"
+    is_plausible = known.is_free(word) or (
+        word in known.family and word not in cues("after_places")
+    )
+    return len(word) == 1 or word in known.common_family or is_plausible
+
+
+def _may_follow_a_title(word: str, known: Gazetteer) -> bool:
+    return known.is_free(word) or (word in known.family and word not in known.function_words)
+
+
+def _is_a_name(text: str, start: int, end: int, looks: Evidence) -> bool:
+    if text[start - 1 : start].isalnum() and text[start - 1] < "\u3000":  # As in "iPhone"
         return False
-    return word in known.family or word not in known.dictionary
+    if not looks:  # Most candidates end here.
+        return _has_title(text, start)
+    context = _context(text, start, end)
+    return context is not None and looks + context >= Evidence.CERTAIN
 
 
-def _before(text: str, start: int) -> tuple[str, str]:
-    """The last word before a place, and the last two."""
-    found = _INTRODUCTION.search(text[max(start - 30, 0) : start].lower().replace("\u2019", "'"))
-    return (found[2], f"{found[1]} {found[2]}") if found else ("", "")
-
-
-def _is_introduced(text: str, start: int) -> bool:
-    last, both = _before(text, start)
-    return not cues("introductions").isdisjoint((last, last.rstrip(":"), both.rstrip(":")))
+def _context(text: str, start: int, end: int) -> Evidence | None:
+    """None if it rules a person out, as in "my Russell Hobbs kettle"."""
+    if _has_title(text, start):
+        return Evidence.CERTAIN
+    before = text[max(start - 24, 0) : start].lower().replace("\u2019", "'")
+    found, after = _LAST_WORDS.search(before), _NEXT_WORDS.match(text, end)
+    earlier, last, gap = found.groups() if found else ("", "", "")
+    is_full = " " in text[start:end]
+    if gap == " " and last in cues("determiners"):
+        return None
+    if "." not in gap:
+        if not cues("introductions").isdisjoint((last, f"{earlier} {last}")):
+            return Evidence.STRONG
+        if not cues("mentions").isdisjoint((last, f"{earlier} {last}")):
+            return Evidence.WEAK
+    if after and not cues("acts").isdisjoint((after[1], after[0].lstrip(", "))):
+        is_a_place = gap == " " and last in ("to", "from", "at", "of")
+        return Evidence(not is_a_place)
+    return Evidence(_is_signature(text, start, end) * (1 + (is_full and "\n" in gap)))
 
 
 def _has_title(text: str, start: int) -> bool:
-    title = re.search(r"(\w+)\.? ?\Z", text[max(start - 12, 0) : start])
-    if title is None or title[1].lower() not in cues("titles"):
+    title = text[max(start - 12, 0) : start].rstrip(" .").rpartition(" ")[2].lstrip('("\n')
+    if title.lower() not in cues("titles") or title == "MS":
         return False
-    return title[1].istitle() or title[1].lower() in ("mr", "mrs", "dr", "señor", "señora")
+    is_short = len(title) <= 4 and title.lower() not in ("miss", "sir", "pan", "pak")
+    return is_short or (title.istitle() and "." not in text[start - 2 : start])
 
 
-def _follows_determiner(text: str, start: int) -> bool:
-    return text[start - 1 : start] == " " and (
-        text[max(start - 8, 0) : start - 1].rpartition(" ")[2].lower() in cues("determiners")
-    )
+def _is_signature(text: str, start: int, end: int) -> bool:
+    ends_a_line = text[end : end + 2].strip(". ")[:1] in ("", "\n", ",", "(")
+    return ends_a_line and bool(_BEFORE_SIGNATURE.search(text, max(start - 6, 0), start))
 
 
-def _is_signed(text: str, matches: Sequence[re.Match[str]]) -> bool:
-    start, rest = matches[0].start(), text[matches[-1].end() :][:2]
-    return rest.strip(". ")[:1] in ("", "\n", ",") and bool(
-        _SIGNATURE.search(text, max(start - 6, 0), start)
+def _is_about_a_work(text: str) -> bool:
+    """A book, a film or a record."""
+    words = re.findall(r"\w+", text.lower())
+    found = cues("works").intersection([*words, *map(" ".join, pairwise(words))])
+    return len(found) > 1 or any(" " in each for each in found)
+
+
+def _is_private(text: str, span: Span) -> bool:
+    """Whether a name in the review of a work is the writer's, or is in a sentence on service."""
+    start, end, _ = span
+    before = _SENTENCE_END.split(text[max(start - _SENTENCE_REACH, 0) : start])[-1]
+    after = _SENTENCE_END.split(text[start : end + _SENTENCE_REACH])[0]
+    words = _WORD.findall(f"{before} {after}".lower())
+    return (
+        not cues("service").isdisjoint(words)
+        or (end >= len(text) - 30 and _is_signature(text, start, end))
+        or _context(text, start, end) == Evidence.STRONG
     )
 
 
@@ -154,32 +206,16 @@ def _before_honorifics(text: str, known: Gazetteer) -> Iterator[Span]:
     """In Chinese, Japanese and Korean: a family name, perhaps a given name, and an honorific."""
     for honorific in _HONORIFIC.finditer(text):
         end = honorific.start()
-        for start in range(max(end - 5, 0), end):
-            name = text[start:end]
-            if any(name[:size] in known.family for size in (1, 2, 3)) and name >= "\u3400":
+        if text.endswith(tuple(cues("not_honorifics")), 0, honorific.end()):
+            continue
+        for start in range(max(end - 6, 0), end):
+            name = text[start:end].replace(" ", "", 1)
+            sizes = (1, 2, 3) if len(name) <= 3 else (2, 3)
+            if text[start] >= "\u3400" and name.isalpha() and any(name[:n] in known.family for n in sizes):
                 yield Span(start, end, "name")
                 break
 
 
-@lru_cache(maxsize=100_000)
-def _may_hold_a_name(run: str, language: str | None) -> bool:
-    """Most runs are the first word of a sentence, and are dismissed here."""
-    known = gazetteer(language)
-    return any(
-        word not in known.dictionary or word in known.family or word in known.common_given
-        for word in _WORD.findall(run.lower())
-        if word not in known.function_words
-    )
-
-
 @cache
-def _plain_given(language: str | None) -> frozenset[str]:
-    known = gazetteer(language)
-    return frozenset(word for word in known.given if is_name(word, known))
-
-
-@cache
-def _capitalised_run() -> re.Pattern[str]:
-    word, particle = f"[{_CAPITALS}]{_REST}", "|".join(sorted(cues("particles")))
-    gap = rf"(?:[ \u00a0]|(?<=\b[{_CAPITALS}])\. ?)(?:(?:{particle})[ -]){{0,2}}"
-    return re.compile(f"{word}(?:{gap}{word})*")
+def _lower_case_starts(known: Gazetteer) -> frozenset[str]:
+    return frozenset(filter(known.is_name, known.given))
