@@ -14,7 +14,7 @@ import click
 
 from sdams_spark import __version__
 from sdams_spark.cli import commands
-from sdams_spark.cli.errors import as_sdams_error
+from sdams_spark.cli.errors import MessageMask, as_sdams_error
 from sdams_spark.common.errors import SdamsError
 from sdams_spark.common.progress import log
 
@@ -56,13 +56,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     atexit.register(gc.freeze)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    handler.addFilter(masked := MessageMask())
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     try:
-        sdams.main(arguments, "sdams")
+        sdams.main(arguments, "sdams", obj=masked)
     except Exception as error:
         if log.isEnabledFor(logging.DEBUG):
             traceback.print_exc()
         failure = as_sdams_error(error)
-        click.echo(f"Error: {failure}", err=True)
+        click.echo(f"Error: {masked(str(failure))}", err=True)
         sys.exit(failure.exit_code)

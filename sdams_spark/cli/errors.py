@@ -1,9 +1,12 @@
 """Turns whatever went wrong into one sentence and an exit code."""
 
+import logging
 import re
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from sdams_spark.common.errors import InputError, SdamsError
+from sdams_spark.settings.job import Settings
 
 _KNOWN = {
     "No space left on device|Disk quota exceeded|File too large": (
@@ -17,6 +20,34 @@ _KNOWN = {
 }
 _DENIED = r"(?m)^.*?(Permission denied|Read-only file system|ACCESS_DENIED|Mkdirs failed).*"
 _NO_CONNECTOR = r"No FileSystem for scheme|Class org\.apache\.hadoop\.fs\.\S+ not found"
+_QUOTED = re.compile(r"""(?<!\w)(['"])((?:\\.|(?!\1)[^\\\n])+)\1""")
+_PLAINLY_OURS = re.compile(r"(file:|\w+:/)?/.*|\d{8}T\d{6}.*|(?i:[a-z_.-]+( text| title| body)?)")
+"""A path, a run's id, or a column's usual name. It spares most jobs from loading any list."""
+
+
+@dataclass
+class MessageMask:
+    """Masks the cells that a message quotes, unless the user wrote the same in the call."""
+
+    settings: Settings | None = None
+
+    def __call__(self, message: str) -> str:
+        if self.settings is None or self.settings.show_personal_data:
+            return message
+        said = repr(self.settings)
+
+        def masked(quoted: re.Match[str]) -> str:
+            if quoted[2] in said or _PLAINLY_OURS.fullmatch(quoted[2]):
+                return quoted[0]
+            from sdams_spark.privacy.masking import mask_text
+
+            return quoted[1] + mask_text(quoted[2]) + quoted[1]
+
+        return _QUOTED.sub(masked, message)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = self(record.getMessage()), None
+        return True
 
 
 def as_sdams_error(error: Exception) -> SdamsError:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sdams_spark.serving.run_models import RunModels
     from sdams_spark.store.manifest import Manifest
     from sdams_spark.store.output_files import OutputFiles
-    from sdams_spark.store.storage import Content, Storage
+    from sdams_spark.store.storage import Storage
     from sdams_spark.store.store import Store
 
 
@@ -87,6 +87,8 @@ class Job:
         folder = self.storage(self.required("output"))
         return OutputFiles(folder, names, self.settings.input_paths(), self.settings.overwrite)
 
-    def write_output(self, content: "Content") -> str:
-        self.output_file().write(content)
-        return self.required("output")
+    def shown(self, text: str) -> str:
+        """A user's text as it may be printed."""
+        from sdams_spark.privacy.masking import mask_text
+
+        return text if self.settings.show_personal_data else mask_text(text)

@@ -10,12 +10,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.warehouse import LAYOUTS
+from sdams_spark.privacy.masking import mask
 from sdams_spark.reviews.table import EXCERPT_CHARS
+from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.store.manifest import MEMBERS, Corpus, DomainCounts, Sizes
 from sdams_spark.tables.labels import NEUTRAL
 from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE, main_language
@@ -164,7 +167,8 @@ def rows_set_aside(rows: DataFrame, kept: DataFrame) -> DataFrame:
     copies = stored.union(usable(rows).select(*IDENTITY, "file"))
     copy = F.row_number().over(Window.partitionBy(IDENTITY).orderBy(F.asc_nulls_first("file")))
     repeats = copies.withColumn("copy", copy).where(F.col("copy") > 1)
-    excerpt = F.coalesce("excerpt", F.substring("text", 1, EXCERPT_CHARS)).alias("excerpt")
+    excerpt = F.coalesce("excerpt", F.substring("text", 1, EXCERPT_CHARS))
+    excerpt = on_texts(mask, pa.string(), excerpt).alias("excerpt")
     unusable = rows.where(F.col("reason").isNotNull()).select("file", "domain", "reason", excerpt)
     return unusable.union(repeats.select("file", "domain", F.lit(DUPLICATE), F.lit(None)))
 

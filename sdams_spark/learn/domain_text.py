@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.learn.domain import Domain, Graph, Tagged
 from sdams_spark.model.names import domain_of
+from sdams_spark.privacy.model_terms import personal_terms
 from sdams_spark.text.terms.names import find_names
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import TAGGED, WORDS, FeatureSpec, current_spec, tagged_terms
@@ -49,18 +50,21 @@ def encode_domains(
     max_terms: int = 300_000,
     spec: FeatureSpec | None = None,
     extra: Iterable[Term] = (),
+    keeps_personal: bool = True,
 ) -> tuple[Vocabulary, list[Domain]]:
     """The vocabulary is the samples' frequent terms, graph nodes, counted words and seeds.
 
     Each word is there in its negated form too, so that "not" works before one that is rare.
+    Seeds and `extra` terms stay even if they look like personal details.
     """
     spec = spec or current_spec()
     samples = [texts for each in domains for texts in (each.labeled, each.unlabeled) if len(texts)]
     least = 1 if spec.name == WORDS else min_count
     frequent = count_terms(spec, samples, least, max_terms)[0] if samples else Terms.of([])
-    parts = [frequent, Terms.of(extra)]
+    own, seeds = Terms.of(extra), Terms.of(seed_terms(spec))
+    parts = [frequent, own]
     if spec.name != WORDS:
-        parts.append(Terms.of(seed_terms(spec)))
+        parts.append(seeds)
         for domain in domains:
             parts += [
                 _nodes(domain, spec)[0],
@@ -69,16 +73,23 @@ def encode_domains(
         parts += [part[part.is_word].as_kind(Kind.negated) for part in parts]
     terms = Terms.union(parts)
     terms = terms[np.asarray(pc.not_equal(terms.spellings, _NO_TERM.spelling))]
+    if not keeps_personal:
+        is_given = pc.is_in(terms.spellings, Terms.union([own, seeds]).spellings)
+        terms = terms[~personal_terms(terms, samples, spec) | np.asarray(is_given)]
     vocabulary = Vocabulary(spec, terms, is_capped=len(frequent) >= max_terms)
     return vocabulary, [encode_domain(domain, vocabulary) for domain in domains]
 
 
-def encode_tagged(term_lists: Mapping[str, pa.ListArray], max_terms: int) -> Tagged:
-    """Each domain's tagged reviews over one vocabulary."""
+def encode_tagged(
+    term_lists: Mapping[str, pa.ListArray], max_terms: int, texts: Sequence[pa.Array] = ()
+) -> Tagged:
+    """Each domain's tagged reviews over one vocabulary, less the personal details in `texts`."""
     tagged = pa.table({"term": pa.chunked_array([each.flatten() for each in term_lists.values()])})
     totals = tagged.group_by("term").aggregate([([], "count_all")])
     ranked = totals.sort_by([("count_all", "descending"), ("term", "ascending")])
     terms = tagged_terms(ranked["term"].combine_chunks()[:max_terms])
+    if texts:
+        terms = terms[~personal_terms(terms, texts, current_spec(name=WORDS))]
     vocabulary = Vocabulary(current_spec(name=TAGGED), terms)
     documents = {name: vocabulary.encode_tagged(lists) for name, lists in term_lists.items()}
     return Tagged(vocabulary, documents)

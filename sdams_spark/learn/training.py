@@ -104,10 +104,12 @@ def prepare_task(
         max_terms=limit,
         spec=current_spec(texts[0].language, needs.features),
         extra=[term for terms in given.values() for term in terms],
+        keeps_personal=False,
     )
     tagged = None
     if needs.tags and tag:
-        tagged = encode_tagged({text.name: tag(text.labeled) for text in texts}, limit)
+        term_lists = {text.name: tag(text.labeled) for text in texts}
+        tagged = encode_tagged(term_lists, limit, [text.labeled for text in texts])
     columns = (tagged.vocabulary if tagged else vocabulary).terms
     constraints = {name: Constraints.of(words, columns) for name, words in given.items()}
     return Task(vocabulary, domains, names, settings, tagged, constraints)

@@ -74,10 +74,10 @@ def gazetteer(language: str | None) -> Gazetteer:
     everyday = {word for word, uses in english_words().items() if uses >= _EVERYDAY_USES}
     cities = (zone.rpartition("/")[2].replace("_", " ") for zone in available_timezones())
     not_people = _lower([*cities, *Addresses.states, *cues("brands"), *cues("places")])
-    for code in {"en", language}.intersection(LANGUAGES):
+    for code in {"en", language or "en"}.intersection(LANGUAGES):
         own, locale = load_language(code), Locale(code)
         function_words.update(own.phrases())
-        everyday.update(own.seeds, *own.themes.values(), *own.clauses.values())
+        everyday.update(own.seeds, *own.themes.values(), *own.clauses.values(), _common_words(code))
         for dates in (locale.months, locale.days):
             everyday |= _lower(dates["format"]["wide"].values())
         not_people |= _lower([*locale.territories.values(), *locale.languages.values()])
@@ -109,6 +109,15 @@ def _names(locales: tuple[str, ...] = ()) -> tuple[Words, Words]:
             if isinstance(names, tuple | list | dict) and "name" in key and "format" not in key:
                 (family if "last" in key else given).update(_lower(names))
     return given, family
+
+
+def _common_words(code: str) -> Words:
+    """Faker's few hundred, for a language other than English."""
+    from faker.providers import lorem
+
+    locales = (each.name for each in iter_modules(lorem.__path__) if code != "en")
+    own = (import_module(f"{lorem.__name__}.{name}") for name in locales if name[:2] == code)
+    return _lower(word for module in own for word in getattr(module.Provider, "word_list", ()))
 
 
 def _lower(words: Iterable[object]) -> Words:

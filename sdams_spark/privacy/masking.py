@@ -93,6 +93,19 @@ def mask_term(term: str, language: str | None = None) -> str:
     return _replaced(term, _merged(spans))
 
 
+def mask_from(text: str, phrases: Iterable[str], language: str | None = None) -> list[str]:
+    """For words and phrases that were taken from a text, which tells what they were there."""
+    known = gazetteer(language)
+    kinds = {
+        word: f"[{kind}]"
+        for start, end, kind in find_spans(text, language)
+        for word in re.findall(r"\w+", text[start:end].lower())
+        if word not in known.function_words
+    }
+    masked = (re.sub(r"\w+", lambda word: kinds.get(word[0].lower(), word[0]), p) for p in phrases)
+    return [re.sub(rf"({PLACEHOLDER})(?:\W?\1)+", r"\1", phrase) for phrase in masked]
+
+
 def mask_terms(terms: pa.Array, language: str | None = None) -> pa.Array:
     """`mask_term` for each. Nulls stay null."""
     distinct = pc.unique(terms)

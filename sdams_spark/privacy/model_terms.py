@@ -41,9 +41,15 @@ def personal_terms(
         or sum(map(str.isdecimal, word)) > 3
         or (known.is_english and word.isalnum() and known.is_unknown(word))
     ]
-    personal = [*found, *unseen, *words[is_personal(words, spec.language)]]
-    is_listed = pc.is_in(terms.spellings, pa.array(found, pa.string()))
-    return terms.holding(personal) | np.asarray(is_listed)
+    personal = [
+        *found.difference(list(known.everyday)),
+        *unseen,
+        *words[is_personal(words, spec.language)],
+    ]
+    is_found_pair = pc.is_in(
+        terms.spellings, pa.array([each for each in found if " " in each], pa.string())
+    )
+    return terms.holding(personal) | np.asarray(is_found_pair)
 
 
 def _start_of(corpus: pa.Array) -> pa.Array:

@@ -211,7 +211,11 @@ def _before_honorifics(text: str, known: Gazetteer) -> Iterator[Span]:
         for start in range(max(end - 6, 0), end):
             name = text[start:end].replace(" ", "", 1)
             sizes = (1, 2, 3) if len(name) <= 3 else (2, 3)
-            if text[start] >= "\u3400" and name.isalpha() and any(name[:n] in known.family for n in sizes):
+            if (
+                text[start] >= "\u3400"
+                and name.isalpha()
+                and any(name[:n] in known.family for n in sizes)
+            ):
                 yield Span(start, end, "name")
                 break
 

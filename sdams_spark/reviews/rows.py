@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT
 from sdams_spark.spark.arrow_udf import on_texts
-from sdams_spark.tables.spreadsheets import GUARD
+from sdams_spark.tables.spreadsheets import unguarded
 from sdams_spark.text.keys import KEY_BYTES, on_one_line, review_keys
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.layout.own_words import holds_others_words
@@ -89,7 +89,7 @@ def exact_key(text: Column) -> Column:
 def _stored_form(texts: pa.Array, said_languages: pa.Array) -> pa.Array:
     """The text is empty for a null."""
     # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
-    plain = plain_text(pc.replace_substring_regex(texts.fill_null(""), GUARD, r"\1"))
+    plain = plain_text(unguarded(texts.fill_null("")))
     lines = on_one_line(plain)
     keys = review_keys(lines)
     plain = pc.if_else(pc.equal(lines, ""), "", pc.utf8_trim(plain, " \t\n\r\xa0"))

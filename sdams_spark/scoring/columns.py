@@ -19,18 +19,24 @@ _FLAGS = {"is_foreign": pa.bool_(), "has_others_words": pa.bool_()}
 
 
 def with_sentiment(
-    frame: DataFrame, text: Column, domain: Column, models: RunModels, flags: bool = False
+    frame: DataFrame,
+    text: Column,
+    domain: Column,
+    models: RunModels,
+    flags: bool = False,
+    masks_terms: bool = False,
 ) -> DataFrame:
     """Only the text and the domain travel to Python, so the other columns stay as they are.
 
-    With `flags`, is_foreign and has_others_words come before the sentiment.
+    With `flags`, is_foreign and has_others_words come before the sentiment. `masks_terms` is for
+    models of earlier releases, which may have personal details among their terms.
     """
     result = F.col(_RESULT)
     label, score, probability, *asked_for = ((name, result[name]) for name in _fields(models))
     added = dict(
         [label, score, probability, ("domain", domain), ("run", F.lit(models.run)), *asked_for]
     )
-    return frame.withColumn(_RESULT, _prediction(text, domain, models)).select(
+    return frame.withColumn(_RESULT, _prediction(text, domain, models, masks_terms)).select(
         *map(column_named, frame.columns),
         *(result[name].alias(name) for name in _FLAGS if flags),
         *(each.alias(f"sentiment_{name}") for name, each in added.items()),
@@ -55,7 +61,7 @@ def _fields(models: RunModels) -> dict[str, pa.DataType]:
     return fields
 
 
-def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
+def _prediction(text: Column, domain: Column, models: RunModels, masks_terms: bool) -> Column:
     result = pa.struct(_fields(models) | _FLAGS)
 
     def predict(texts: pa.Array, domains: pa.Array) -> pa.Array:
@@ -66,9 +72,19 @@ def _prediction(text: Column, domain: Column, models: RunModels) -> Column:
             rows = np.flatnonzero(codes == code)
             places[rows] = sum(map(len, parts)) + np.arange(len(rows))
             columns = models.predict(name, texts if len(rows) == len(texts) else texts.take(rows))
+            if masks_terms and "terms" in columns:
+                columns["terms"] = _masked(columns["terms"], list(models.languages(name)))
             parts.append(
                 pa.StructArray.from_arrays([columns[f.name] for f in result], fields=result)
             )
         return pa.concat_arrays(parts).take(places)
 
     return on_texts(predict, result, text, domain)
+
+
+def _masked(terms: pa.ListArray, languages: Sequence[str]) -> pa.ListArray:
+    """English rules would take other languages' words for names, so they come last."""
+    from sdams_spark.privacy.masking import mask_terms
+
+    masked = mask_terms(terms.values, min(languages, key="en".__eq__))
+    return pa.ListArray.from_arrays(terms.offsets, masked, mask=terms.is_null())

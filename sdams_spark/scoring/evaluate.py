@@ -1,6 +1,6 @@
 """Measures models on labeled reviews. Only a histogram of the scores reaches the driver."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -45,8 +45,10 @@ def labeled_reviews(readings: Sequence[Reading], neutral: bool = False) -> DataF
     return usable.select("domain", "key", "text", "label_class")
 
 
-def evaluate(reviews: DataFrame, models: RunModels, seed: int) -> dict[str, Evaluation]:
-    """By domain."""
+def evaluate(
+    reviews: DataFrame, models: RunModels, seed: int, shown: Callable[[str], str] = str
+) -> dict[str, Evaluation]:
+    """By domain. A mistake's text goes through `shown` before it is cut."""
     scored = with_sentiment(reviews, F.col("text"), F.col("domain"), models)
     probability, actual = F.col("sentiment_probability"), F.col("label_class")
     error = F.when(actual == POSITIVE, 0.5 - probability).when(
@@ -61,21 +63,21 @@ def evaluate(reviews: DataFrame, models: RunModels, seed: int) -> dict[str, Eval
     histogram = cells.agg(
         F.avg(probability).alias("probability"),
         F.count("*").alias("reviews"),
-        F.min(F.when(error > _CONFIDENT, F.substring("text", 1, _MISTAKE_CHARS))).alias("text"),
+        F.min(F.when(error > _CONFIDENT, F.substring("text", 1, 2 * _MISTAKE_CHARS))).alias("text"),
     )
     table = histogram.toArrow().to_pandas().sort_values(["score", "actual", "predicted"])
-    return {domain: _evaluation(own, seed) for domain, own in table.groupby("domain")}
+    return {domain: _evaluation(own, seed, shown) for domain, own in table.groupby("domain")}
 
 
 def _class_number(label: Column) -> Column:
     return F.coalesce(F.array_position(F.lit(list(CLASSES)), label) - 1, F.lit(NO_LABEL))
 
 
-def _evaluation(cells: pd.DataFrame, seed: int) -> Evaluation:
+def _evaluation(cells: pd.DataFrame, seed: int, shown: Callable[[str], str]) -> Evaluation:
     histogram = Histogram(*(cells[name].to_numpy() for name in Histogram._fields))
     wrong = cells.dropna(subset="text").sort_values("score", key=abs, ascending=False)
     mistakes = [
-        Mistake(cell.text, CLASSES[cell.actual], cell.probability)
+        Mistake(shown(cell.text)[:_MISTAKE_CHARS], CLASSES[cell.actual], cell.probability)
         for cell in wrong.head(_MISTAKES).itertuples()
     ]
     return Evaluation(measure(histogram, seed), mistakes)

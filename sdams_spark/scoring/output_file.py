@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +15,7 @@ from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import fields_of
 from sdams_spark.scoring.output_folder import PLACE, OutputFolder, as_cell, refuse_overlap
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.store.output_files import OutputFiles
 from sdams_spark.store.storage import Storage
 from sdams_spark.tables.spreadsheets import MAX_CELL_CHARS, as_csv, as_xlsx
 
@@ -26,37 +25,16 @@ MAX_ROWS, MAX_BYTES = 200_000, 200_000_000
 class OutputFile:
     """It is written only once all of its content is ready."""
 
-    def __init__(
-        self, location: str, open_storage: Callable[[str], Storage], settings: ScoreSettings
-    ) -> None:
-        folder, slash, self._file = location.rpartition("/")
-        self._storage = open_storage(folder or slash or str(Path.cwd()))
-        self._uri = f"{self._storage.uri.rstrip('/')}/{self._file}"
-        self._settings, self._content = settings, b""
-        self._is_workbook = location.lower().endswith(".xlsx")
-        self.name = self._uri.removeprefix("file:")
-        format = settings.output_format
-        if "output_format" in settings.model_fields_set and (self._is_workbook or format != "csv"):
-            raise InputError(
-                f"'{location}' names one file, and --output-format {format} is for a folder. "
-                "Leave out the flag, or name a folder."
-            )
+    def __init__(self, file: OutputFiles, is_workbook: bool) -> None:
+        self._file, self._is_workbook, self._content = file, is_workbook, b""
+        self.name = file.name
 
     @contextmanager
     def writing(self, readings: Sequence[Reading]) -> Iterator[None]:
-        refuse_overlap(self._uri, readings)
-        try:
-            exists = any(entry.name == self._file for entry in self._storage.entries(""))
-        except OSError as error:
-            raise self._unwritable(error) from error
-        if exists and not self._settings.overwrite:
-            raise InputError(f"'{self.name}' already exists. Add --overwrite to replace it.")
+        refuse_overlap(self.name, readings)
         _refuse_too_many(readings)
         yield
-        try:
-            self._storage.write(self._file, self._content)
-        except OSError as error:
-            raise self._unwritable(error) from error
+        self._file.write(self._content)
 
     def write(self, frame: DataFrame) -> None:
         fields = [field for field in frame.schema if field.name != PLACE]
@@ -75,11 +53,6 @@ class OutputFile:
             log.warning("%s cells were cut to Excel's %s characters", cut, f"{MAX_CELL_CHARS:,}")
         self._content = as_xlsx(table)
 
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(
-            f"'{self.name}' cannot be written: {error}. If a folder is meant, end it with a slash."
-        )
-
 
 Output = OutputFolder | OutputFile
 """Where a job's table goes. Call `write` inside `writing`, with rows that have a `PLACE`."""
@@ -87,9 +60,17 @@ Output = OutputFolder | OutputFile
 
 def open_output(location: str, open_storage: Callable[[str], Storage], job: Settings) -> Output:
     settings = job.score.model_copy(update={"overwrite": True}) if job.overwrite else job.score
-    if location.lower().endswith((".csv", ".xlsx")):
-        return OutputFile(location, open_storage, settings)
-    return OutputFolder(open_storage(location), settings)
+    if not location.lower().endswith((".csv", ".xlsx")):
+        return OutputFolder(open_storage(location), settings)
+    format, is_workbook = settings.output_format, location.lower().endswith(".xlsx")
+    if "output_format" in settings.model_fields_set and (is_workbook or format != "csv"):
+        raise InputError(
+            f"'{location}' names one file, and --output-format {format} is for a folder. "
+            "Leave out the flag, or name a folder."
+        )
+    inputs = job.input_paths()
+    file = OutputFiles.at(location, open_storage, inputs, settings.overwrite, is_recorded=False)
+    return OutputFile(file, is_workbook)
 
 
 def _refuse_too_many(readings: Sequence[Reading]) -> None:

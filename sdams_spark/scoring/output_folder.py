@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -14,8 +13,9 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import column_named
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.store.output_files import comparable
 from sdams_spark.store.storage import Storage
-from sdams_spark.tables.spreadsheets import FORMULA, NUMBER
+from sdams_spark.tables.spreadsheets import FORMULA, INNER_FORMULA, NUMBER, guarded_names
 
 _RESULT = re.compile(r"\.?(part-\d+-.*|_SUCCESS.*|_(started|committed)_.*)")
 _UNFINISHED = re.compile(r"_temporary|__magic.*")
@@ -94,22 +94,15 @@ class OutputFolder:
 
 def refuse_overlap(uri: str, readings: Sequence[Reading]) -> None:
     for reading in readings:
-        source, output = reading.source, _comparable(uri)
+        source, output = reading.source, comparable(uri)
         uris = reading.table.files or map(unquote, reading.table.rows.inputFiles())
-        files = list(map(_comparable, uris))
-        is_inside = source.format != "table" and output.is_relative_to(_comparable(source.path))
+        files = list(map(comparable, uris))
+        is_inside = source.format != "table" and output.is_relative_to(comparable(source.path))
         if is_inside or any(file.is_relative_to(output) for file in files):
             raise InputError(
                 f"The output '{uri.removeprefix('file:')}' overlaps the input '{source.path}'. "
                 "Choose a place apart."
             )
-
-
-def _comparable(location: str) -> Path:
-    scheme = urlsplit(location).scheme
-    if scheme in ("", "file"):
-        return Path(location.removeprefix("file:")).expanduser().resolve()
-    return Path(location)
 
 
 def as_cell(field: T.StructField) -> Column:
@@ -123,9 +116,9 @@ def as_cell(field: T.StructField) -> Column:
 
 
 def _as_safe_cell(field: T.StructField) -> Column:
-    """An apostrophe keeps a spreadsheet from taking text for a formula."""
+    """With the apostrophes that `as_csv` adds."""
     value = as_cell(field)
-    if isinstance(field.dataType, T.StringType):
-        is_formula = value.rlike(FORMULA) & ~value.rlike(NUMBER)
-        value = F.when(is_formula, F.concat(F.lit("'"), value)).otherwise(value)
-    return value.alias(f"'{field.name}" if re.search(FORMULA, field.name) else field.name)
+    if not isinstance(field.dataType, _PLAIN):
+        lead = F.when(value.rlike(FORMULA) & ~value.rlike(NUMBER), "'").otherwise("")
+        value = F.concat(lead, F.regexp_replace(value, INNER_FORMULA, "$1'$2"))
+    return value.alias(*guarded_names([field.name]))

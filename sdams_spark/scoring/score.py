@@ -30,7 +30,9 @@ FOREIGN = "in a language with no model"
 _CLASSES = (POSITIVE, NEGATIVE, NEUTRAL, UNKNOWN, FOREIGN, UNSCORED)
 
 
-def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output) -> Counter[str]:
+def score_inputs(
+    readings: Sequence[Reading], models: RunModels, output: Output, show_personal_data: bool
+) -> Counter[str]:
     """Write the table, and count its rows by their label, or by why they have none.
 
     A failure leaves the output as it was.
@@ -40,7 +42,7 @@ def score_inputs(readings: Sequence[Reading], models: RunModels, output: Output)
         refuse_scored(reading.table.names, f"'{reading.source.path}'")
     sources = list(dict.fromkeys(reading.source for reading in readings))
     parts = [
-        _Part(reading, names, models_for(models, [reading.source]), sources.index(reading.source))
+        _Part(reading, names, models, sources.index(reading.source), show_personal_data)
         for reading, names in zip(readings, output_names(readings), strict=True)
     ]
     rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), (p.rows for p in parts))
@@ -58,12 +60,15 @@ class _Part:
     """One reading's rows with their sentiment. They are counted as they are written."""
 
     def __init__(
-        self, reading: Reading, names: Sequence[str], models: RunModels, input: int
+        self, reading: Reading, names: Sequence[str], models: RunModels, input: int, is_shown: bool
     ) -> None:
         self._reading, self._observation = reading, Observation()
         place = F.lit(input).alias("input"), "file", F.monotonically_increasing_id().alias("row")
         rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
-        self._scored = with_sentiment(rows, reading.text, reading.domain, models, flags=True)
+        models = models_for(models, [reading.source])
+        self._scored = with_sentiment(
+            rows, reading.text, reading.domain, models, flags=True, masks_terms=not is_shown
+        )
         self.added = [name for name in self._scored.columns if name.startswith("sentiment_")]
         self.rows = self._scored.observe(self._observation, *self._tallies()).select(
             *named_columns(names), *self.added, PLACE

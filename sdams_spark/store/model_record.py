@@ -63,6 +63,16 @@ class ModelRecord(BaseModel):
     new_themes: list[str] = []
     """Those among them that the run before did not have."""
 
+    def masked(self) -> "ModelRecord":
+        """For showing. One from an earlier release may list personal details."""
+        from sdams_spark.privacy.masking import mask_term
+
+        def masked(terms: list[str]) -> list[str]:
+            return [mask_term(term, self.language) for term in terms]
+
+        lists = {"themes": masked(self.themes), "new_themes": masked(self.new_themes)}
+        return self.model_copy(update=lists | {"top_terms": tuple(map(masked, self.top_terms))})
+
     @property
     def verdict(self) -> str:
         """The same sentence wherever the model is shown."""

@@ -5,23 +5,29 @@ with `--overwrite`. A hidden record beside the output holds its checksums, as `s
 them, and that is how our own is known.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
+from shutil import copymode
+from time import time
 from urllib.parse import urlsplit
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.store.storage import Content, Storage
+
+_STAGED = re.compile(r"\.(.+)\.[0-9a-f]{8}\.partial")
+_ABANDONED_SECONDS = 3600
 
 
 class OutputFiles:
     """Files in one folder that are replaced as one. The first name is the one that people open.
 
     Make it before the work starts, since it refuses at once. `inputs` are the paths, patterns and
-    URIs that the job reads.
+    URIs that the job reads. Without `is_recorded`, even our own output needs `overwrite`.
     """
 
     def __init__(
@@ -30,9 +36,10 @@ class OutputFiles:
         names: Sequence[str],
         inputs: Iterable[str] = (),
         overwrite: bool = False,
+        is_recorded: bool = True,
     ) -> None:
         self._folder, self._names, self._overwrite = folder, names, overwrite
-        self._record = f".{names[0]}.sha256"
+        self._record = f".{names[0]}.sha256" if is_recorded else ""
         self.name = self._path(names[0])
         for source in inputs:
             for name in names:
@@ -47,6 +54,7 @@ class OutputFiles:
         open_storage: Callable[[str], Storage],
         inputs: Iterable[str] = (),
         overwrite: bool = False,
+        is_recorded: bool = True,
     ) -> "OutputFiles":
         """One file, by its path or URI. A link is followed."""
         if not urlsplit(location).scheme and (path := Path(location).expanduser()).is_symlink():
@@ -54,7 +62,8 @@ class OutputFiles:
         folder, slash, name = location.rpartition("/")
         if name in ("", ".", ".."):
             raise InputError(f"'{location}' is a folder. Give the output a file's name.")
-        return cls(open_storage(folder or slash or str(Path.cwd())), [name], inputs, overwrite)
+        storage = open_storage(folder or slash or str(Path.cwd()))
+        return cls(storage, [name], inputs, overwrite, is_recorded)
 
     def write(self, *contents: Content) -> None:
         """A content for each name. Old and new files never stand side by side, even after a kill.
@@ -71,6 +80,8 @@ class OutputFiles:
                 }
                 old = self._own_checksums()  # A file may have been edited while the job ran.
                 self._write_record(old, new)
+                for name in old if self._folder.uri.startswith("file:") else ():
+                    copymode(self._path(name), self._path(staged[name]))
                 for name in old if len(self._names) > 1 else ():
                     self._folder.delete(name)
                 for name in reversed(self._names):
@@ -81,6 +92,10 @@ class OutputFiles:
                         self._folder.delete(name)
                 raise
             self._write_record(new)
+            for entry in self._folder.entries(""):
+                left = _STAGED.fullmatch(entry.name)
+                if left and left[1] in staged and entry.modified < time() - _ABANDONED_SECONDS:
+                    self._folder.delete(entry.name)
 
     def _own_checksums(self) -> dict[str, str]:
         """Of the files that exist. It raises if one may not be replaced."""
@@ -89,7 +104,7 @@ class OutputFiles:
         lines, checksums = record.decode(errors="replace").splitlines(), {}
         for name in filter(entries.__contains__, self._names):
             if not entries[name].is_file:
-                raise InputError(f"'{self._path(name)}' is not a file. Choose another --output.")
+                raise InputError(f"'{self._path(name)}' cannot be written, as it is not a file.")
             is_listed = any(line.endswith(f"  {name}") for line in lines)
             checksums[name] = sha256(self._folder.read(name)).hexdigest() if is_listed else ""
             if not self._overwrite and f"{checksums[name]}  {name}" not in lines:
@@ -113,7 +128,8 @@ class OutputFiles:
 
     def _write_record(self, *versions: Mapping[str, str]) -> None:
         lines = (f"{sum}  {name}\n" for each in versions for name, sum in each.items() if sum)
-        self._folder.write(self._record, "".join(lines).encode())
+        if self._record:
+            self._folder.write(self._record, "".join(lines).encode())
 
     def _path(self, name: str) -> str:
         return f"{self._folder.uri.removeprefix('file:').rstrip('/')}/{name}"

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.tables.archives import members_of, split_at_archive
 from sdams_spark.tables.delimited import find_dialect
 from sdams_spark.tables.files import File, local_path, start_of
 from sdams_spark.tables.headers import Cells, NamesTest, filled, plain_name
-from sdams_spark.tables.spreadsheets import GUARD
+from sdams_spark.tables.spreadsheets import unguarded
 from sdams_spark.tables.workbooks import EXTENSIONS, Workbook, is_archive, is_workbook
 
 MAX_BYTES = 20_000_000
@@ -44,7 +46,8 @@ def read_small_table(
                 "Put a value that holds the separator in double quotes."
             )
         if not is_header(cells):
-            found = dict(zip(names, (re.sub(GUARD, r"\1", c).strip() for c in cells), strict=False))
+            values = unguarded(pa.array(cells, pa.string())).to_pylist()
+            found = dict(zip(names, map(str.strip, values), strict=False))
             table.append((line, {name: found.get(plain, "") for plain, name in wanted.items()}))
     return table
 

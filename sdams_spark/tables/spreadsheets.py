@@ -1,6 +1,7 @@
 """Arrow tables as files that a person opens. In them, users' text is never taken for a formula."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -11,20 +12,22 @@ MAX_CELL_CHARS = 32_767
 """Excel holds no more in a cell."""
 
 # Python, Java and Arrow all read these patterns alike.
-FORMULA = r"^'*(\s*[=+\-@]|[\t\r])"
+_SIGN = "[=+\\-@\uff1d\uff0b\uff0d\uff20]"
+FORMULA = rf"^'*(\s*{_SIGN}|[\t\r])"
 """Text that gets an apostrophe. So does such text that has one, or it could not be told apart."""
+INNER_FORMULA = rf"""([;\t\r\n])('*[ "]*{_SIGN})"""
+"""Where the separator is a semicolon or a tab, our quotes are not seen, and a cell starts here."""
 NUMBER = r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$"
-GUARD = rf"^'({FORMULA[1:]})"
-"""Replacing this by its first group takes the apostrophe off again."""
 
 _EXACT_NUMBER = r"^(0|-?[1-9]\d{0,10})(\.\d{0,3}[1-9])?$"
+_LONG_NUMBER = 10**11
 
 
 def as_csv(table: pa.Table, for_excel: bool = False, header: bool = True) -> bytes:
     """UTF-8, with every text quoted. `for_excel` adds a byte-order mark if Excel would need it."""
     sink = pa.BufferOutputStream()
     if header:
-        names = _guarded(pa.array(table.column_names, pa.string())).to_pylist()
+        names = guarded_names(table.column_names)
         sink.write(f"{','.join(map(_header_cell, names))}\n".encode())
     columns = [_guarded(each) if _is_text(each) else each for each in table.columns]
     csv.write_csv(
@@ -61,6 +64,16 @@ def as_xlsx(table: pa.Table) -> bytes:
     return file.getvalue()
 
 
+def guarded_names(names: Sequence[str]) -> list[str]:
+    return _guarded(pa.array(names, pa.string())).to_pylist()
+
+
+def unguarded(texts: pa.Array) -> pa.Array:
+    """Without the apostrophes that our CSV adds."""
+    texts = pc.replace_substring_regex(texts, INNER_FORMULA.replace(")(", ")'("), r"\1\2")
+    return pc.replace_substring_regex(texts, f"^'({FORMULA[1:]})", r"\1")
+
+
 def _is_text(column: pa.ChunkedArray) -> bool:
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     return kind in (pa.string(), pa.large_string())
@@ -70,6 +83,7 @@ def _guarded(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     texts = texts.cast(pa.string())
     is_number = pc.match_substring_regex(texts, NUMBER)
     is_formula = pc.and_not(pc.match_substring_regex(texts, FORMULA), is_number)
+    texts = pc.replace_substring_regex(texts, INNER_FORMULA, r"\1'\2")
     return pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
 
 
@@ -86,6 +100,11 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None)
 
 def _for_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Excel keeps 15 digits, so long ids go as text. So does "007"."""
+    if pa.types.is_decimal(column.type):
+        numbers = column.to_pylist()
+        if any(number and abs(number) >= _LONG_NUMBER for number in numbers):
+            digits = pa.chunked_array([[n if n is None else f"{n:f}" for n in numbers]])
+            return pc.replace_substring_regex(digits, r"\.0*$|(\.\d*[1-9])0+$", r"\1")
     if _is_text(column) or pa.types.is_integer(column.type):
         column = column.cast(pa.string())
         if pc.all(pc.match_substring_regex(column, _EXACT_NUMBER)).as_py():

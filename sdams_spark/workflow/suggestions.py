@@ -2,12 +2,14 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.pools import stored_reviews
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.suggestions import choose, doubt_centre
+from sdams_spark.privacy.masking import mask
 from sdams_spark.reviews.rows import is_undecodable
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -23,7 +25,8 @@ def suggest_reviews(
 ) -> pa.Table:
     """text, and an empty label. They are chosen from a sample of `limits.max_unlabeled`.
 
-    Each language that has a model gets its share of them.
+    Each language that has a model gets its share of them. Reviews with personal details come
+    last, since a masked text that is given back with its label is stored as another review.
     """
     reviews, text, count = stored_reviews(warehouse, corpus, domain), F.col("text"), settings.count
     assert count is not None
@@ -34,6 +37,10 @@ def suggest_reviews(
     shuffled = readable.orderBy(F.xxhash64("key", F.lit(settings.seed)), "key")
     sample = shuffled.limit(max(settings.limits.max_unlabeled, count)).select(text).toArrow()
     texts = sample["text"].combine_chunks()
+    if not settings.show_personal_data:
+        masked = mask(texts, next(iter(models.languages(domain))))
+        is_plain = np.asarray(pc.equal(masked, texts))
+        texts = masked.take(np.argsort(~is_plain, kind="stable")[: max(is_plain.sum(), count)])
     groups = {code: rows for code, rows in models.by_language(domain, texts) if code}
     if not groups:
         raise InputError(f"The domain {domain!r} has no unlabeled review to suggest.")
@@ -45,4 +52,4 @@ def suggest_reviews(
         log_odds = model.slope * model.scores(documents)
         distances = np.abs(log_odds - doubt_centre(record.positive_share))
         chosen += list(rows[choose(documents, distances, quota)]) if quota else []
-    return sample.take(chosen).append_column("label", pa.nulls(len(chosen), pa.string()))
+    return pa.table({"text": texts.take(chosen), "label": pa.nulls(len(chosen), pa.string())})

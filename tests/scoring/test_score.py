@@ -99,7 +99,7 @@ def test_csv_is_safe_in_a_spreadsheet(score, tmp_path):
     score(f"--input=books={path}", "--output-format", "csv")
     with next(tmp_path.glob("out/part*")).open(newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [row["text"] for row in rows] == ["'=1+1", "' @cmd", "'-bad-", *texts[3:]]
+    assert [row["text"] for row in rows] == ["'=1+1", "' @cmd", "'-bad-", 'a "b",\nc;\'=d ', "-3.5"]
     assert rows[0]["'=key"] == "[1]"
 
 

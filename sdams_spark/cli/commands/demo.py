@@ -1,13 +1,13 @@
 import click
 
 from sdams_spark.cli.commands.insights import write_insights
-from sdams_spark.cli.flags.options import command, flag
+from sdams_spark.cli.flags.options import OVERWRITE, command, flag
 from sdams_spark.cli.job import Job
 from sdams_spark.cli.publishing import publish_and_tell
 from sdams_spark.settings.job import load_settings
 
 
-@command(flag("--store", "store", "By default, demo-store.", metavar="DIR"))
+@command(flag("--store", "store", "By default, demo-store.", metavar="DIR"), OVERWRITE)
 def demo(job: Job) -> None:
     """Run the whole job on a small synthetic sample.
 
@@ -16,12 +16,14 @@ def demo(job: Job) -> None:
       sdams demo --store demo-store
     """
     from sdams_spark.cli import sample
+    from sdams_spark.store.output_files import OutputFiles
 
     location = job.settings.store or "demo-store"
-    storage = job.storage(location)
+    names = [f"{domain}.csv" for domain in sample.DOMAINS]
+    samples = OutputFiles(job.storage(f"{location}/sample"), names, (), job.settings.overwrite)
+    samples.write(*(sample.as_csv(domain).encode() for domain in sample.DOMAINS))
     files: dict[str, list[str]] = {"labeled": [], "unlabeled": []}
     for domain in sample.DOMAINS:
-        storage.write(f"sample/{domain}.csv", sample.as_csv(domain).encode())
         kind = "unlabeled" if domain in sample.UNLABELED else "labeled"
         files[kind].append(f"{domain}={location}/sample/{domain}.csv")
     given = job.settings.model_dump(exclude_unset=True) | {"spark": job.settings.spark}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sdams_spark.cli.flags.models import APPLYING
-from sdams_spark.cli.flags.options import JSON, RUN, STORE, command, inputs_flag
+from sdams_spark.cli.flags.options import JSON, RUN, SHOW_PERSONAL_DATA, STORE, command, inputs_flag
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 from sdams_spark.common.progress import log
@@ -15,7 +15,15 @@ if TYPE_CHECKING:
 _PREDICTED = ("negative", "positive", "neutral", "no_label")
 
 
-@command(STORE, RUN, inputs_flag("input", "Labeled reviews."), JSON, *APPLYING, *READING)
+@command(
+    STORE,
+    RUN,
+    inputs_flag("input", "Labeled reviews."),
+    JSON,
+    SHOW_PERSONAL_DATA,
+    *APPLYING,
+    *READING,
+)
 def evaluate(job: Job, json: bool) -> None:
     """Measure the models on labeled reviews. With --neutral, on three classes.
 
@@ -34,7 +42,7 @@ def evaluate(job: Job, json: bool) -> None:
     readings = open_inputs(job.spark, inputs, labeled=True)
     warn_of_titles(readings)
     reviews = evaluate.labeled_reviews(readings, job.settings.score.neutral)
-    results = evaluate.evaluate(reviews, models, job.settings.seed)
+    results = evaluate.evaluate(reviews, models, job.settings.seed, job.shown)
     seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
     for domain, (labeled, unlabeled) in seen.items():
         log.warning(

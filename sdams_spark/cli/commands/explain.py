@@ -1,4 +1,4 @@
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from json import dumps
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,15 @@ import click
 
 from sdams_spark.cli.display.terminal import echo, echo_table
 from sdams_spark.cli.flags.models import APPLYING
-from sdams_spark.cli.flags.options import DOMAIN, JSON, RUN, STORE, argument, command
+from sdams_spark.cli.flags.options import (
+    DOMAIN,
+    JSON,
+    RUN,
+    SHOW_PERSONAL_DATA,
+    STORE,
+    argument,
+    command,
+)
 from sdams_spark.cli.flags.reading import LANGUAGE
 from sdams_spark.cli.job import Job
 
@@ -15,7 +23,7 @@ if TYPE_CHECKING:
     from sdams_spark.serving.run_models import Sentiment
 
 
-@command(STORE, RUN, DOMAIN, argument("text"), JSON, LANGUAGE, *APPLYING)
+@command(STORE, RUN, DOMAIN, argument("text"), JSON, SHOW_PERSONAL_DATA, LANGUAGE, *APPLYING)
 def explain(job: Job, text: str, json: bool) -> None:
     """Show what each term adds to a text's score, and where its weight came from.
 
@@ -26,6 +34,12 @@ def explain(job: Job, text: str, json: bool) -> None:
     domain, models = job.required("domain"), job.models.in_language(job.settings.read.language)
     explanation, (sentiment,) = models.explain(domain, text), models.score(domain, [text])
     assert sentiment is not None
+    if not job.settings.show_personal_data:
+        from sdams_spark.privacy.masking import mask_from
+
+        names = mask_from(text, [each.term for each in explanation.terms], models.language)
+        terms = zip(explanation.terms, names, strict=True)
+        explanation = replace(explanation, terms=[replace(each, term=name) for each, name in terms])
     if json:
         click.echo(dumps(asdict(sentiment) | asdict(explanation), indent=2))
     else:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from sdams_spark.cli.flags.options import JSON, argument, command
+from sdams_spark.cli.flags.options import JSON, SHOW_PERSONAL_DATA, argument, command
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 from sdams_spark.settings.inputs import Input
 
-_SHOWN_ROWS, _ROWS_LOOKED_AT = 5, 200
+_SHOWN_ROWS, _SHOWN_CHARS, _ROWS_LOOKED_AT = 5, 90, 200
 
 
-@command(argument("path"), JSON, *READING)
+@command(argument("path"), JSON, SHOW_PERSONAL_DATA, *READING)
 def inspect(job: Job, path: str, json: bool) -> None:
     """Show how a file would be read, without parsing or storing anything.
 
@@ -35,7 +35,7 @@ def inspect(job: Job, path: str, json: bool) -> None:
         return
     for reading, each in zip(readings, counts, strict=True):
         echo(f"Format:  {each.format}")
-        echo(f"Columns: {', '.join(map(repr, reading.table.names))}")
+        echo(f"Columns: {', '.join(repr(job.shown(name)) for name in reading.table.names)}")
         echo(f"Taken:   {describe_columns(each.columns)}")
         echo(f"Rows:    {describe_rows(each)}, duplicates included")
         for warning in warnings_about(each) + title_warnings(reading):
@@ -45,7 +45,8 @@ def inspect(job: Job, path: str, json: bool) -> None:
     languages = Counter({code: count for code, count in found.items() if code})
     languages[main := main_language(found)] += found.get(None, 0)
     echo(f"Languages: {describe_mix(languages, modelled_languages(languages, main))}\n")
-    start = rows["text"].substr(1, 90)
+    start = rows["text"].substr(1, 3 * _SHOWN_CHARS)  # A detail that is cut is not found.
     first = rows.select("reason", "label_value", "label_class", start).take(_ROWS_LOOKED_AT)
     shown = [cells for reason, *cells in first if reason is None][:_SHOWN_ROWS]
+    shown = [[*labels, job.shown(text)[:_SHOWN_CHARS]] for *labels, text in shown]
     echo_table(shown, ["value", "class", "text"])

@@ -1,9 +1,11 @@
 import sys
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
-from sdams_spark.cli.flags.options import command, flag
+from sdams_spark.cli.flags.options import OVERWRITE, command, flag
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
@@ -22,7 +24,7 @@ _LEFT_OUT = (
 )
 
 
-@command(flag("--output", "output", "The archive to write.", metavar="FILE.tar.gz"))
+@command(flag("--output", "output", "The archive to write.", metavar="FILE.tar.gz"), OVERWRITE)
 def pack(job: Job) -> None:
     """Pack this conda environment, with the spaCy model, for spark-submit's --archives.
 
@@ -31,6 +33,7 @@ def pack(job: Job) -> None:
       sdams pack --output environment.tar.gz
     """
     output, model, prefix = job.required("output"), job.settings.parse.model, Path(sys.prefix)
+    file = job.output_file()
     if not (prefix / "conda-meta").is_dir():
         raise InputError(
             f"'{prefix}' is not a conda environment, and only those can be packed with their "
@@ -47,16 +50,19 @@ def pack(job: Job) -> None:
 
     log.info("Packing %s", prefix)
     try:
-        conda_pack.pack(
-            prefix=str(prefix),
-            output=output,
-            force=True,
-            compress_level=1,
-            n_threads=-1,
-            ignore_editable_packages=True,
-            ignore_missing_files=True,
-            filters=[("exclude", pattern) for pattern in _LEFT_OUT],
-        )
+        with TemporaryDirectory() as folder:
+            packed = Path(folder, Path(output).name)
+            conda_pack.pack(
+                prefix=str(prefix),
+                output=str(packed),
+                compress_level=1,
+                n_threads=-1,
+                ignore_editable_packages=True,
+                ignore_missing_files=True,
+                filters=[("exclude", pattern) for pattern in _LEFT_OUT],
+            )
+            with packed.open("rb") as archive:
+                file.write(iter(partial(archive.read, 2**24), b""))
     except (conda_pack.CondaPackException, OSError) as error:
         raise InputError(f"'{output}' cannot be packed: {error}") from error
     click.echo(

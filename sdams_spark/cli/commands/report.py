@@ -1,10 +1,17 @@
 import click
 
-from sdams_spark.cli.flags.options import RUN, STORE, command, output_flag
+from sdams_spark.cli.flags.options import (
+    OVERWRITE,
+    RUN,
+    SHOW_PERSONAL_DATA,
+    STORE,
+    command,
+    output_flag,
+)
 from sdams_spark.cli.job import Job
 
 
-@command(STORE, RUN, output_flag("The page to write.", "FILE.html"))
+@command(STORE, RUN, output_flag("The page to write.", "FILE.html"), OVERWRITE, SHOW_PERSONAL_DATA)
 def report(job: Job) -> None:
     """Write a self-contained HTML page about a run.
 
@@ -17,9 +24,10 @@ def report(job: Job) -> None:
     from sdams_spark.report.page import render_report
     from sdams_spark.report.words import SAMPLED_REVIEWS
 
-    corpus, _ = job.manifest.corpus, job.required("output")
+    corpus, output = job.manifest.corpus, job.output_file()
     caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
     sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
     samples = collect_domains(Warehouse(job.spark, job.store), corpus, sizes, job.settings.seed)
     page = render_report(job.store, job.manifest, samples)
-    click.echo(f"Wrote {job.write_output(page.encode())}.")
+    output.write(page.encode())
+    click.echo(f"Wrote {job.settings.output}.")

@@ -1,7 +1,14 @@
 import click
 
 from sdams_spark.cli.flags.models import APPLYING, WRITING
-from sdams_spark.cli.flags.options import RUN, STORE, command, inputs_flag, output_flag
+from sdams_spark.cli.flags.options import (
+    RUN,
+    SHOW_PERSONAL_DATA,
+    STORE,
+    command,
+    inputs_flag,
+    output_flag,
+)
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 
@@ -12,6 +19,7 @@ from sdams_spark.cli.job import Job
     inputs_flag("input", "Reviews to score."),
     output_flag("A folder for the results, or one file: .csv or .xlsx.", "PATH"),
     *WRITING,
+    SHOW_PERSONAL_DATA,
     *APPLYING,
     *READING,
 )
@@ -34,6 +42,6 @@ def score(job: Job) -> None:
 
     readings = open_inputs(job.spark, inputs, labeled=False)
     warn_of_titles(readings)
-    counts = score_inputs(readings, models, output)
+    counts = score_inputs(readings, models, output, job.settings.show_personal_data)
     click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
     click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sdams_spark.cli.flags.options import JSON, RUN, STORE, command, own
+from sdams_spark.cli.flags.options import JSON, RUN, SHOW_PERSONAL_DATA, STORE, command, own
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import GateError
 from sdams_spark.model.names import domain_of
@@ -22,7 +22,7 @@ _REQUIRE_PUBLISHED = own(
 )
 
 
-@command(STORE, RUN, JSON, _REQUIRE_PUBLISHED)
+@command(STORE, RUN, JSON, SHOW_PERSONAL_DATA, _REQUIRE_PUBLISHED)
 def status(job: Job, json: bool, require_published: str | None) -> None:
     """Show the live run, each domain's reviews and model, and the history.
 
@@ -36,7 +36,10 @@ def status(job: Job, json: bool, require_published: str | None) -> None:
         job.store.verify(manifest := job.manifest)
     report = _report_of(job.store, events, manifest)
     if json:
-        summary = _summary(manifest) | {"report": report, "history": list(map(asdict, history))}
+        summary = _summary(manifest, job.settings.show_personal_data) | {
+            "report": report,
+            "history": list(map(asdict, history)),
+        }
         click.echo(dumps(summary, indent=2))
     else:
         _tell_status(manifest, report, history)
@@ -44,10 +47,13 @@ def status(job: Job, json: bool, require_published: str | None) -> None:
         _require_published(history, require_published)
 
 
-def _summary(manifest: "Manifest | None") -> dict[str, Any]:
+def _summary(manifest: "Manifest | None", is_shown: bool) -> dict[str, Any]:
     if manifest is None:
         return {"run": None, "domains": {}, "last_refresh": None}
-    models = {name: record.model_dump() for name, record in manifest.models.items()}
+    models = {
+        name: (record if is_shown else record.masked()).model_dump()
+        for name, record in manifest.models.items()
+    }
 
     def by_language(domain: str) -> dict[str, Any]:
         return {each["language"]: each for n, each in models.items() if domain_of(n) == domain}

@@ -2,7 +2,17 @@ import shlex
 
 import click
 
-from sdams_spark.cli.flags.options import DOMAIN, RUN, SEED, STORE, command, flag, output_flag
+from sdams_spark.cli.flags.options import (
+    DOMAIN,
+    OVERWRITE,
+    RUN,
+    SEED,
+    SHOW_PERSONAL_DATA,
+    STORE,
+    command,
+    flag,
+    output_flag,
+)
 from sdams_spark.cli.job import Job
 from sdams_spark.settings.inputs import domain_name
 
@@ -13,6 +23,8 @@ from sdams_spark.settings.inputs import domain_name
     DOMAIN,
     flag("--count", "count", "How many reviews.", type=int, metavar="N"),
     output_flag("The CSV file to write.", "FILE.csv"),
+    OVERWRITE,
+    SHOW_PERSONAL_DATA,
     SEED,
 )
 def suggest(job: Job) -> None:
@@ -27,10 +39,11 @@ def suggest(job: Job) -> None:
     from sdams_spark.workflow.suggestions import suggest_reviews
 
     domain, count = domain_name(job.required("domain")), job.required("count")
-    corpus, models, _ = job.manifest.corpus, job.models, job.required("output")
+    corpus, models, file = job.manifest.corpus, job.models, job.output_file()
     corpus.require(domain)
     table = suggest_reviews(Warehouse(job.spark, job.store), corpus, models, domain, job.settings)
-    output = job.write_output(as_csv(table, for_excel=True))
+    file.write(as_csv(table, for_excel=True))
+    output = job.settings.output
     click.echo(
         f"Wrote {len(table):,} reviews to {output}"
         f"{', which is all that lack a label' if len(table) < count else ''}.\n"

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import click
 
+from sdams_spark.cli.errors import MessageMask
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
@@ -107,7 +108,9 @@ def command(*parameters: click.Parameter) -> Callable[[Callable[..., None]], cli
             for key, value in chosen:
                 if overrides.setdefault(key, value) != value:
                     raise _given_twice(f"The setting {key}", overrides[key], value)
-            function(Job(load_settings(config, overrides)), **passed)
+            settings = load_settings(config, overrides)
+            click.get_current_context().ensure_object(MessageMask).settings = settings
+            function(Job(settings), **passed)
 
         return click.command(function.__name__, _Command, params=[*parameters, *_COMMON])(call)
 
