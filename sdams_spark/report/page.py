@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.share_estimate import stored_share
 from sdams_spark.model.names import domain_of
-from sdams_spark.report.flips import flipping_words
-from sdams_spark.report.history import base_of, refreshes_behind
-from sdams_spark.report.rendering import render
+from sdams_spark.report.differences import differing_words
 from sdams_spark.report.words import Words, lookup_data, weights_of
 from sdams_spark.reviews.summary import describe_columns, warnings_about
-from sdams_spark.store.manifest import Corpus, Manifest, Matrix
+from sdams_spark.store.manifest import Corpus, Manifest, Matrix, RefreshCounts
 from sdams_spark.store.store import Store
 
-_FLIPS, _MOVES = 8, 8
+_DIFFERENCES, _MAX_RUNS = 8, 60
 _EDGES_PER_DOMAIN, _EDGES_IN_ALL = 6000, 120_000
 
 
@@ -32,13 +31,13 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
         if name in texts
     }
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
-    refreshes = refreshes_behind(store, manifest)
-    return render(
+    refreshes = _refreshes_behind(store, manifest)
+    return _render(
         run=manifest,
         corpus=manifest.corpus,
         own_words={name: each.own for name, each in words.items()},
         lookup=lookup_data(words) if words else None,
-        flips=flipping_words(words, _FLIPS),
+        differences=differing_words(words, _DIFFERENCES),
         graphs=[_graph(text, words.get(text.name), edges) for text in samples if len(text.pairs)],
         moves=_moves(store, manifest, words),
         refreshes=refreshes,
@@ -54,6 +53,37 @@ def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText
     )
 
 
+def _render(**values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("sdams_spark.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": ",:", "ensure_ascii": False}
+    environment.filters |= {
+        "number": "{:,.0f}".format,
+        "signed": "{:+.2f}".format,
+        "percent": lambda share, digits=0: f"{share:.{digits}%}",
+        "counted": lambda count, noun: f"{count:,.0f} {noun}{'' if count == 1 else 's'}",
+    }
+    return environment.get_template("page.html").render(values)
+
+
+def _refreshes_behind(store: Store, manifest: Manifest) -> dict[str, RefreshCounts]:
+    """By run, newest first: the appends that made this corpus, and the refresh they added to."""
+    published, refreshes, run = set(store.events().published), {}, manifest
+    for _ in range(_MAX_RUNS):
+        has_base, has_read = run.base in published, run.command != "train"
+        if has_read or not has_base:
+            refreshes[run.corpus.id] = run.corpus.refresh
+        if not has_base or (has_read and not run.settings.get("append")):
+            break
+        run = store.read_manifest(str(run.base))
+    return refreshes or {manifest.corpus.id: manifest.corpus.refresh}
+
+
 def _graph(text: DomainText, words: Words | None, limit: int) -> dict[str, Any]:
     """The commonest edges, as [term, term, coherent, opposite] with terms by number.
 
@@ -63,7 +93,7 @@ def _graph(text: DomainText, words: Words | None, limit: int) -> dict[str, Any]:
     top = pairs.sort_by([("seen", "descending")])[:limit].to_pandas()
     numbers, terms = pd.factorize(pd.concat([top["term_a"], top["term_b"]]))
     top["term_a"], top["term_b"] = numbers.reshape(2, -1)
-    weights = [words.weight_of(term) if words else None for term in terms]
+    weights = words.contributions(terms.tolist()) if words else [None] * len(terms)
     strengths = np.array([abs(weight or 0) + 1e-6 for weight in weights])
     return {
         "domain": text.name,
@@ -89,10 +119,11 @@ def _similarities(corpus: Corpus) -> Iterator[tuple[str, Matrix, float, float]]:
 def _moves(
     store: Store, manifest: Manifest, words: Mapping[str, Words]
 ) -> dict[str, list[tuple[str, float, float]]]:
-    if (base := base_of(store, manifest)) is None:
+    if manifest.base not in store.events().published:
         return {}
+    base = store.read_manifest(str(manifest.base))
     moves = {
-        name: words[name].largest_moves(weights_of(store.model(base, record).open()), _MOVES)
+        name: words[name].moves_since(weights_of(store.model(base, record).open()))
         for name, record in base.models.items()
         if name in words
         and record.sha256 != manifest.models[name].sha256

@@ -74,6 +74,16 @@ class ModelRecord(BaseModel):
         return self.model_copy(update=lists | {"top_terms": tuple(map(masked, self.top_terms))})
 
     @property
+    def sources(self) -> str:
+        """A sentence on the labeled domains that it learnt from, or nothing."""
+        largest = sorted(self.source_shares.items(), key=lambda item: -item[1])
+        listed = ", ".join(f"{name} {share:.0%}" for name, share in largest[:5])
+        listed += f", and {len(largest) - 5} more" * (len(largest) > 5)
+        if self.method == "sdams":
+            return listed and f"Its sources count by their similarity to it: {listed}."
+        return listed and f"All labels are pooled, alike for every domain. They are from {listed}."
+
+    @property
     def verdict(self) -> str:
         """The same sentence wherever the model is shown."""
         if self.weaknesses is None:

@@ -48,17 +48,16 @@ def _findings(record: ModelRecord) -> Iterable[str]:
         yield f"New themes: {', '.join(record.new_themes)}."
     if record.labels_used == 0:
         yield "It had no labels: it learnt from general seed words and the text alone."
-    if shares := sorted(record.source_shares.items(), key=lambda item: -item[1])[:5]:
-        listed = ", ".join(f"{name} {share:.0%}" for name, share in shares)
-        yield f"Sources that counted most: {listed}."
+    if record.sources:
+        yield record.sources
     if record.user_terms:
         yield f"It follows {len(record.user_terms):,} of your own terms."
     if record.moved is not None:
         yield f"Adapting to this domain changed the label of {record.moved:.1%} of its reviews."
     if record.expected_accuracy:
         yield (
-            "Accuracy to expect: {:.2f} to {:.2f} (balanced: positive and negative reviews "
-            "count alike).".format(*record.expected_accuracy)
+            "Accuracy to expect: {:.2f} to {:.2f} (estimated, not measured; positive and "
+            "negative reviews count alike).".format(*record.expected_accuracy)
         )
     if record.left_out:
         reasons = ", ".join(f"{why} {share:.1%}" for why, share in record.left_out.items())

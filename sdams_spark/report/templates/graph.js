@@ -90,11 +90,14 @@ function draw() {
   const among = graph.edges.filter(([a, b]) => neighbours.includes(a) && neighbours.includes(b));
   for (const edge of among.slice(0, width < 600 ? 0 : 25)) drawEdge(graph, edge, places, true);
   for (const edge of shown) drawEdge(graph, edge, places, false);
-  byId("graph-status").textContent = `“${word}” in ${graph.domain}: ${shown.length} of its ${own.length} commonest neighbours, with their weights.`;
+  byId("graph-status").textContent = `“${word}” in ${graph.domain}: ${shown.length} of its ${own.length} commonest neighbours.`;
 }
 
 domain.append(...graphs.map((graph) => new Option(graph.domain)));
-domain.onchange = draw;
+domain.onchange = () => {
+  const graph = graphs[domain.selectedIndex];
+  choose(graph.terms.includes(typed()) ? typed() : graph.start);
+};
 search.addEventListener("input", draw);
 let drawnWidth = innerWidth; // A phone's keyboard changes only the height, and must not cost the focus.
 addEventListener("resize", () => {

@@ -1,4 +1,4 @@
-// Shows what each model makes of the typed word. Text only ever enters the page as textContent.
+// Shows what each model makes of the typed phrase. Text only ever enters the page as textContent.
 "use strict";
 const byId = (id) => document.getElementById(id);
 const { lookup, graphs } = JSON.parse(byId("word-data").textContent);
@@ -7,63 +7,68 @@ const typed = () => search.value.normalize("NFKC").toLowerCase().replaceAll("’
 const signed = (weight) => (weight > 0 ? "+" : "") + weight.toFixed(2);
 const sideOf = (weight) => (weight > 0 ? "positive" : weight < 0 ? "negative" : "");
 const element = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
-const spellings = lookup?.terms.map((term) => term.replace(/ \((negated|[JVNO])\)$/, ""));
+const percent = (share) => `${(100 * share).toFixed(share < 0.001 ? 2 : share < 0.1 ? 1 : 0)}%`;
+// A fixed phrase such as "no doubt" is one token, whose words a no-break space joins.
+const readable = (term) => term.replaceAll("\u00a0", " ");
+const spellings = lookup?.terms.map((term) => readable(term).replace(/ \((negated|[JVNO])\)$/, ""));
+const columns = new Map(lookup?.terms.map((term, at) => [term, at]));
+const weightOf = (domain, term) => (domain.thousandths[columns.get(term)] ?? 0) / 1000;
 
 function choose(word) {
   search.value = word;
   search.dispatchEvent(new Event("input"));
 }
 
-// The terms that a phrase stands for: "clean" is itself and its negation, "not clean" only that.
-function termsFor(phrase) {
-  const spelt = (words) => [...spellings.keys()].filter((at) => spellings[at] === words);
-  const negated = (words) => spelt(words).filter((at) => lookup.terms[at].endsWith("(negated)"));
-  const itself = spelt(phrase).sort((a, b) => lookup.terms[a].length - lookup.terms[b].length);
-  const spelledOut = phrase.replace(/^\w+n'?t /, "not ");
-  const negators = lookup.negators.filter((negator) => spelledOut.startsWith(`${negator} `));
-  const rests = phrase.endsWith(" (negated)") ? [phrase.replace(" (negated)", "")] : negators.map((each) => spelledOut.slice(each.length + 1));
-  return [...rests.flatMap(negated), ...itself];
+// The terms to show for a phrase, and its score as a text of its own.
+function read(phrase, domain) {
+  const { terms, length } = termsOf(phrase, lookup.grammars[domain.spec]);
+  const names = [...terms.keys()];
+  if (domain.isTagged) return { names: names.flatMap((name) => [..."JVNO"].map((group) => `${name} (${group})`)) };
+  const sum = names.reduce((total, name) => total + weightOf(domain, name) * terms.get(name), 0);
+  const negation = length === 1 ? names.map((name) => `${name} (negated)`) : [];
+  return { names: [...names, ...negation], score: domain.intercept + sum / length ** domain.lengthPower };
 }
 
-function percent(share) {
-  return `${(100 * share).toFixed(share < 0.001 ? 2 : share < 0.1 ? 1 : 0)}%`;
-}
-
-function rowFor(domain, at) {
-  const [term, weight, uses] = [lookup.terms[at], domain.weights[at], domain.uses[at]];
-  domain.common ??= domain.weights.filter((each, number) => (domain.sampled ? domain.uses[number] : each));
-  const weaker = domain.common.filter((each) => Math.abs(each) < Math.abs(weight)).length;
-  const isOwn = domain.own.includes(term) || (!term.endsWith("(negated)") && domain.own.includes(spellings[at]));
-  const row = document.createElement("tr");
-  row.append(
-    element("th", isOwn ? `${domain.name} (your word)` : domain.name),
-    element("td", signed(weight), sideOf(weight)),
-    element("td", weight ? `${Math.floor((100 * weaker) / Math.max(domain.common.length, 1))}%` : "–"),
-    element("td", uses && domain.sampled ? percent(uses / domain.sampled) : domain.sampled ? "rare" : "–"),
-  );
-  return row;
-}
-
-function tableFor(at) {
-  const part = byId("lookup-table").content.cloneNode(true);
-  part.querySelector("table").caption = element("caption", lookup.terms[at]);
-  part.querySelector("tbody").append(...lookup.domains.map((domain) => rowFor(domain, at)));
+function tableOf(template, caption, rows) {
+  const part = byId(template).content.cloneNode(true);
+  part.querySelector("table").caption = element("caption", caption);
+  for (const cells of rows) part.querySelector("tbody").insertRow().append(...cells);
   return part;
 }
 
-function lookUp() {
-  const word = typed();
-  const found = termsFor(word);
-  byId("lookup-tables").replaceChildren(...found.map(tableFor));
-  byId("lookup-status").textContent = !word ? "Type a word, such as “clean” or “not clean”."
-    : found.length ? `“${word}” in each model:`
-    : `“${word}” is not among the ${spellings.length.toLocaleString("en")} commonest terms.`;
+function cellsFor(domain, term) {
+  const [weight, uses] = [weightOf(domain, term), domain.uses[columns.get(term)]];
+  domain.common ??= domain.thousandths.filter((each, at) => (domain.sampled ? domain.uses[at] : each));
+  const weaker = domain.common.filter((each) => Math.abs(each / 1000) < Math.abs(weight)).length;
+  const isOwn = domain.own.includes(readable(term).replace(/ \([JVNO]\)$/, ""));
+  return [
+    element("th", isOwn ? `${domain.name} (your word)` : domain.name),
+    element("td", signed(weight), sideOf(weight)),
+    element("td", weight ? `${Math.floor((100 * weaker) / Math.max(domain.common.length, 1))}%` : "–"),
+    element("td", uses ? percent(uses / domain.sampled) : domain.sampled ? "rare" : "–"),
+  ];
+}
 
-  const choices = (test, count) => [...new Set(spellings.filter(test))].slice(0, word ? count : 0);
-  byId("word-choices").replaceChildren(...choices((each) => each.startsWith(word), 20).map((each) => new Option(each)));
-  const phrases = choices((each) => each !== word && each.split(" ").includes(word), 12).map((phrase) => {
-    const button = element("button", phrase, "term");
-    button.onclick = () => { choose(phrase); search.focus(); };
+function lookUp() {
+  const [shown, phrase] = [typed(), typed().replace(/ \(negated\)$/, "")];
+  const readings = lookup.domains.map((domain) => ({ domain, ...read(phrase, domain) }));
+  if (shown !== phrase) for (const each of readings) Object.assign(each, { names: [shown], score: undefined });
+  const found = [...new Set(readings.flatMap(({ names }) => names))].filter((term) => columns.has(term));
+  const tables = found.map((term) => tableOf("lookup-table", readable(term),
+    readings.filter(({ names }) => names.includes(term)).map(({ domain }) => cellsFor(domain, term))));
+  const scores = readings.filter(({ score }) => score !== undefined)
+    .map(({ domain, score }) => [element("th", domain.name), element("td", signed(score), sideOf(score))]);
+  byId("lookup-tables").replaceChildren(...tables);
+  byId("lookup-scores").replaceChildren(found.length && scores.length ? tableOf("score-table", "As a text of its own", scores) : "");
+  byId("lookup-status").textContent = !shown ? "Type a word or a phrase, such as “clean” or “not very clean”."
+    : found.length ? `“${shown}” in each model:`
+    : `No ${lookup.omitted ? "term that this page holds" : "term with a weight"} is in “${shown}”.`;
+
+  const choices = (test, count) => [...new Set(spellings.filter(test))].slice(0, phrase ? count : 0);
+  byId("word-choices").replaceChildren(...choices((each) => each.startsWith(phrase), 20).map((each) => new Option(each)));
+  const phrases = choices((each) => each !== phrase && each.includes(phrase) && each.split(" ").includes(phrase), 12).map((each) => {
+    const button = element("button", each, "term");
+    button.onclick = () => { choose(each); search.focus(); };
     return button;
   });
   byId("lookup-phrases").replaceChildren(phrases.length ? "Common phrases: " : "", ...phrases);
