@@ -65,10 +65,14 @@ def _render(**values: Any) -> str:
     environment.filters |= {
         "number": "{:,.0f}".format,
         "signed": "{:+.2f}".format,
-        "percent": lambda share, digits=0: f"{share:.{digits}%}",
+        "percent": _percent,
         "counted": lambda count, noun: f"{count:,.0f} {noun}{'' if count == 1 else 's'}",
     }
     return environment.get_template("page.html").render(values)
+
+
+def _percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"
 
 
 def _refreshes_behind(store: Store, manifest: Manifest) -> dict[str, RefreshCounts]:
