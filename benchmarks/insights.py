@@ -18,7 +18,7 @@ from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.stats.changes import find_changes
 from sdams_spark.stats.counts import COMPLAINT
 from sdams_spark.stats.groups import MIN_RANKED
-from sdams_spark.stats.impact import drawn_in, estimate_costs
+from sdams_spark.stats.impact import shrunk, estimate_costs
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -113,15 +113,13 @@ def on_simulated_counts(_: Bench) -> dict[str, Any]:
 
     def is_told_once(seed: int, troubles: list[Trouble]) -> bool:
         changes = find_changes(simulated_counts(seed, *troubles, reviews=100, wobble=0.07))
-        told = [
-            (c.group, c.theme, range(c.shift.start, c.shift.after.start or 12)) for c in changes
-        ]
+        told = [(c.group, c.theme, c.periods) for c in changes]
         return sorted(map(str, told)) == sorted(str((t.group, t.theme, t.months)) for t in troubles)
 
     def held(seed: int, reviews: int, is_linear: bool) -> np.ndarray:
         said, outcome, truth = simulated_outcomes(seed, reviews, is_linear)
-        costs = drawn_in(estimate_costs(said, np.zeros(reviews, int), outcome))
-        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), reviews)
+        costs = shrunk(estimate_costs(said, np.zeros(reviews, int), outcome))
+        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), reviews, 1 - outcome.mean())
         return (low <= truth) & (truth <= high)
 
     return {
@@ -189,7 +187,10 @@ def _skytrax(bench: Bench, name: str) -> pd.DataFrame:
 
 
 def _insights(rows: pd.DataFrame, **more: Any) -> Insights:
-    return api.insights(rows, by="group", date_column="date", text_column="text", **more)
+    settings = {"insights.ratings": "label_column" in more}
+    return api.insights(
+        rows, by="group", date_column="date", text_column="text", settings=settings, **more
+    )
 
 
 def _impacts(unaided: Insights, rated: Insights) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from sdams_spark.learn.share_estimate import share_terms
 from sdams_spark.reviews.periods import next_period
 from sdams_spark.stats.counts import COMPLAINT, Counts, Tallies
 
@@ -67,7 +66,6 @@ def simulated_counts(
     said += rng.binomial(np.c_[positive, n - positive - mute][:, None], varied(rates))
 
     tallies = Tallies(*(each * copies for each in (n, n, positive, said)))
-    sums = np.c_[positive, n - positive] * copies @ share_terms(np.array([6.0, -6.0]), 0.0)
     return Counts(
         [f"Group {number}" for number in range(groups)] if groups > 1 else [""],
         [next_period(date(2021, 1, 1), "month", number) for number in range(months)],
@@ -76,7 +74,6 @@ def simulated_counts(
         month,
         tallies,
         tallies,
-        sums,
     )
 
 

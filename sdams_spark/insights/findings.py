@@ -1,53 +1,110 @@
-"""What one domain's counts show. The tables and the page both tell this. No Spark."""
+"""What one domain's sums and sample show. The tables and the page both tell this. No Spark."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy import sparse
 
-from sdams_spark.insights.gathered import Gathered
+from sdams_spark.alerts.alert import Alert
+from sdams_spark.insights.campaigns import Campaign, find_campaigns
 from sdams_spark.insights.plan import Plan
-from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure
-from sdams_spark.insights.sample import LEFT_OVER, flat_marks
-from sdams_spark.stats.changes import find_changes, find_mix_changes
-from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts, sum_by
-from sdams_spark.stats.gauge import Change, strata
+from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure, Ratings
+from sdams_spark.insights.scan import TALLIES
+from sdams_spark.reviews.survey import Survey
+from sdams_spark.serving.run_models import RunModels
+from sdams_spark.settings.job import Settings
+from sdams_spark.stats.changes import Change, find_changes
+from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, Counts, Tallies
 from sdams_spark.stats.groups import Standing, standings
-from sdams_spark.stats.impact import Costs, drawn_in, estimate_costs
+from sdams_spark.stats.impact import Costs, costs_from_text, estimate_costs, shrunk
+from sdams_spark.stats.shares import ModelError
 
-_MIN_RATED = 100
-_PLAIN_CLAUSE, _MIN_SEPARATION = 0.3, 0.3
+_MIN_RATED, _MOSTLY_RATED = 100, 0.9
+_PLAIN_CLAUSE = 0.3
 
 
-class Move(NamedTuple):
-    """A change's figure before and after it, and the reviews behind each."""
+@dataclass(frozen=True)
+class Context:
+    """What all domains' findings were made from."""
 
-    before: float
-    after: float
-    reviews_before: int
-    reviews_after: int
-    is_like_for_like: bool = False
+    survey: Survey
+    ratings: Ratings
+    models: RunModels
+    settings: Settings
+    is_stored: bool
+    """Whether the themes are a store's, and not found for this call alone."""
+    alerts: Sequence[Alert]
 
 
 @dataclass(frozen=True)
 class Findings:
-    domain: str
+    context: Context
     plan: Plan
-    gathered: Gathered
-    rated_in: Measure
-    max_themes: int
+    counts: Counts
+    tallies: pd.DataFrame
+    """For each cell: `TALLIES`, the reviews in each language, and those that are `distinct`."""
+    said: NDArray
+    """(cells, subjects, 3): the reviews that praise each, complain of it, and mention it."""
+    sample: pa.Table
+    """In the order of its draws."""
 
-    @property
-    def counts(self) -> Counts:
-        return self.gathered.counts
+    @classmethod
+    def of(cls, sums: pa.Table, plan: Plan, context: Context) -> "Findings":
+        """From the domain's rows of what `scan` gives."""
+        streams, sums = sums["sample"].drop_null(), sums.filter(pc.field("sample").is_null())
+        sample = pa.concat_tables(pa.ipc.open_stream(s.as_buffer()).read_all() for s in streams)
+        cells, place = np.unique(sums["cell"], return_inverse=True)
+        names, subjects = [*TALLIES, *plan.languages], len(plan.subjects)
+
+        def spread(kind: str) -> tuple[pd.DataFrame, NDArray]:
+            shape = len(cells), len(names) + 3 * subjects
+            facts = sparse.csr_array(
+                (sums[kind].to_numpy(), (place, sums["fact"].to_numpy())), shape
+            )
+            tallies = pd.DataFrame(facts[:, : len(names)].toarray(), columns=names)
+            said = facts[:, len(names) :].astype("i4").toarray().reshape(-1, subjects, 3)
+            return tallies.astype({name: int for name in names if name != "outcome"}), said
+
+        def as_tallies(tallies: pd.DataFrame, said: NDArray, verdicts: list[str]) -> Tallies:
+            columns = tallies[["reviews", *verdicts]].to_numpy().T
+            return Tallies._make([*columns, said[:, : len(plan.themes), :MENTION]])
+
+        (tallies, said), (distinct, distinct_said) = spread("rows"), spread("distinct")
+        shown = tested = ["judged", "positive"]
+        if tallies["rated"].sum() < _MOSTLY_RATED * tallies["reviews"].sum():
+            # Or having more ratings than another group or period would pass for doing better.
+            tested = ["labeled", "labeled_positive"]
+        group, period = np.divmod(cells, len(plan.periods) + 1)
+        both = as_tallies(tallies, said, shown), as_tallies(distinct, distinct_said, tested)
+        counts = Counts(plan.groups, plan.periods, plan.themes, group, period - 1, *both)
+        tallies["distinct"] = distinct["reviews"]
+        return cls(context, plan, counts, tallies, said, sample.sort_by("draw"))
+
+    def total(self, tally: str) -> int:
+        return int(self.tallies[tally].sum())
 
     @cached_property
     def themes(self) -> NDArray:
         """The numbers of those that are told, the commonest first."""
-        return np.argsort(-self.gathered.mentioned.sum(axis=0), kind="stable")[: self.max_themes]
+        mentions = self.said[:, : len(self.plan.themes), MENTION].sum(axis=0)
+        return np.argsort(-mentions, kind="stable")[: self.context.settings.insights.max_topics]
+
+    @cached_property
+    def languages(self) -> dict[str, int]:
+        """The reviews that each language's model read, the commonest first."""
+        sizes = self.tallies[self.plan.languages].sum().sort_values(ascending=False)
+        return sizes[sizes > 0].to_dict()
+
+    @cached_property
+    def model_error(self) -> ModelError:
+        models = self.context.models.languages(self.plan.domain)
+        return ModelError.of([models[c].record for c in self.languages], [*self.languages.values()])
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -55,93 +112,54 @@ class Findings:
         return [each for each in found if each.theme is None or each.theme in self.themes]
 
     @cached_property
-    def mix_changes(self) -> list[Change]:
-        return find_mix_changes(self.counts)
-
-    @cached_property
     def standings(self) -> list[Standing]:
         return standings(self.counts) if self.counts.is_grouped else []
 
     @cached_property
+    def campaigns(self) -> list[Campaign]:
+        return find_campaigns(self.sample, self.context.models.lexicon(self.plan.domain).spec)
+
+    @cached_property
+    def marks(self) -> pd.DataFrame:
+        """The mentions of the sample's reviews, each with its review's `row`."""
+        marks = self.sample["marks"].combine_chunks()
+        flat = pa.Table.from_struct_array(marks.flatten()).to_pandas()
+        sides = np.select([flat["side"] > 0, flat["side"] < 0], [PRAISE, COMPLAINT], MENTION)
+        is_plain = flat["own"] * flat["side"] > _PLAIN_CLAUSE
+        return flat.assign(row=pc.list_parent_indices(marks), side=sides, is_plain=is_plain)
+
+    @property
     def has_ratings(self) -> bool:
         """Enough of them to tell impact by."""
-        rated = self.gathered.outcomes[:, 0].sum()
-        return bool(rated >= _MIN_RATED or (rated and self.plan.goes_by_ratings))
+        return self.total("rated") >= min(_MIN_RATED, _MOSTLY_RATED * self.total("reviews"))
 
     @property
     def measure(self) -> Measure:
-        return self.rated_in if self.has_ratings else POSITIVE_SHARE
+        return self.context.ratings.measure if self.has_ratings else POSITIVE_SHARE
+
+    def room(self, sums: pd.Series) -> float:
+        """What reviews with these tallies have left to gain, in the measure's units."""
+        part, whole = (
+            ("positive", "judged") if self.measure == POSITIVE_SHARE else ("outcome", "rated")
+        )
+        return self.measure.width * (1 - sums[part] / max(sums[whole], 1))
 
     @cached_property
     def costs(self) -> Costs:
-        """In the measure's units."""
-        chance = self.plan.sampled_if_rated if self.has_ratings else self.plan.sampled
-        sample = self.gathered.sample
-        sample = sample[: np.searchsorted(sample["draw"].to_numpy(), chance)]
-        marks = flat_marks(sample).query(f"theme != {LEFT_OVER} and side != 0")
+        """In the measure's units, from a simple random sample without its copies."""
+        reviews = self.sample.select(
+            ["key", "draw", "group", "outcome", "rest", "label"]
+        ).to_pandas()
+        marks = self.marks[(self.marks["theme"] < len(self.plan.themes))]
         if not self.has_ratings:  # Or a bad review would make complaints of its plain statements.
-            marks = marks[marks["own"] * marks["side"] > _PLAIN_CLAUSE]
-        said = np.zeros((len(sample), len(self.counts.themes), 2), bool)
-        said[marks["row"], marks["theme"], np.where(marks["side"] > 0, PRAISE, COMPLAINT)] = True
-        group = sample["group"].to_numpy()
+            marks = marks[marks["is_plain"]]
+        said = np.zeros((len(reviews), len(self.plan.themes), 3), bool)
+        said[marks["row"], marks["theme"], marks["side"]] = True
+        chance = self.plan.sampled_if_rated if self.has_ratings else self.plan.sampled
+        kept = reviews[reviews["draw"] < chance].drop_duplicates("key")
+        said, own = said[kept.index], {name: kept[name].to_numpy() for name in kept}
         if self.has_ratings:
-            costs = estimate_costs(said, group, sample["outcome"].to_numpy())
+            costs = estimate_costs(said, own["group"], own["outcome"])
         else:
-            costs = costs_from_text(
-                said, group, sample["rest"].to_numpy(), sample["log_odds"].to_numpy()
-            )
-        return Costs(*(each * self.measure.width for each in drawn_in(costs)))
-
-    def moves(self, change: Change) -> list[Move]:
-        """What the change's figure did in each group."""
-        before, after = (
-            self._sums(change, span) for span in (change.shift.before, change.shift.during)
-        )
-        figures = self._figures(change, np.array([before, after]))
-        return list(map(Move, *figures.tolist(), before[:, 0].astype(int), after[:, 0].astype(int)))
-
-    def move(self, change: Change, may_adjust: bool = True) -> Move:
-        """As the tables have it, unless the mix of groups would make that mislead."""
-        sums = np.array(
-            [self._sums(change, span) for span in (change.shift.before, change.shift.during)]
-        )
-        if change.group is not None:
-            sums = sums[:, [change.group]]
-        reviews = sums[:, :, 0].sum(axis=1).astype(int).tolist()
-        plain = self._figures(change, sums.sum(axis=1))
-        if change.group is None and may_adjust:
-            sums = np.array([sum_by(strata(self.counts), each, len(each)) for each in sums])
-            sizes = sums[:, :, 0]
-            weights = sizes[::-1] / np.maximum(sizes.sum(axis=0), 1)
-            fair = self._figures(change, (sums * weights[..., None]).sum(axis=1))
-            if abs(np.diff(plain - fair)) > abs(np.diff(fair)) / 3:
-                return Move(fair[0], fair[1], reviews[0], reviews[1], True)
-        return Move(plain[0], plain[1], reviews[0], reviews[1])
-
-    def _sums(self, change: Change, periods: range) -> NDArray:
-        """(groups, ...), with the number of reviews first."""
-        counts, values = self.counts, self.counts.share_terms
-        if change.theme is not None:
-            values = np.c_[counts.rows.reviews, counts.rows.said[:, change.theme, change.side]]
-        return counts.by_group(values, counts.cells(None, periods))
-
-    def _figures(self, change: Change, sums: NDArray) -> NDArray:
-        if change.theme is None:
-            return self.counts.share(sums).value
-        return sums[..., 1] / np.maximum(sums[..., 0], 1e-9)
-
-
-def costs_from_text(said: NDArray, group: NDArray, rest: NDArray, log_odds: NDArray) -> Costs:
-    """With no ratings, what a review says apart from all its themes stands in for its verdict.
-
-    So no complaint proves its own impact. That remainder is a faint sign of the verdict, and the
-    costs are scaled up by how faint it is.
-    """
-    outcome = expit(rest)
-    sides = [outcome[~np.isnan(outcome) & is_on] for is_on in (log_odds > 0, log_odds <= 0)]
-    separation = sides[0].mean() - sides[1].mean() if all(map(len, sides)) else 1
-    costs = estimate_costs(said, group, outcome)
-    value, error = (each / max(separation, _MIN_SEPARATION) for each in costs)
-    complains = said[:, :, COMPLAINT]
-    not_positive = (log_odds <= 0) @ complains.astype(float) / np.maximum(complains.sum(axis=0), 1)
-    return Costs(np.minimum(value, not_positive), error)
+            costs = costs_from_text(said, own["group"], own["rest"], own["label"])
+        return Costs(*(each * self.measure.width for each in shrunk(costs)))

@@ -1,43 +1,101 @@
 """What the executors need to know of a domain before they read it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sdams_spark.common.errors import InputError
+from sdams_spark.reading.mentions import theme_names
 from sdams_spark.reviews.groups import EVERYONE
-from sdams_spark.reviews.periods import first_day
-from sdams_spark.reviews.survey import DomainSurvey
+from sdams_spark.reviews.periods import PERIODS, first_day, fitting_period
+from sdams_spark.reviews.survey import Survey
+from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.insights import Period
 
+MAX_CELLS = 200_000
 MAX_SAMPLED, MAX_SAMPLED_BYTES = 50_000, 50_000_000
 """In all domains together. Small groups and rare ratings can each add up to half as much again."""
-_MOSTLY_RATED = 0.9
+_BULK, _LEAST_GAP_DAYS = (0.05, 0.95), 90
 
 
 @dataclass(frozen=True)
 class Plan:
+    domain: str
     groups: list[str]
+    period: Period
     periods: list[date]
+    stray_days: list[date]
+    """Dates so far from the rest that their reviews count as undated."""
+    languages: list[str]
     themes: list[str]
-    goes_by_ratings: bool
-    """Whether ratings, and not the model's labels, show what changed and which groups differ."""
+    headings: dict[str, list[int]]
+    """The numbers of the themes under each."""
     sampled: float
     sampled_if_rated: float
     sampled_in_group: NDArray
-    """These are chances. A review is sampled if its draw is below any that apply to it."""
 
-    @classmethod
-    def of(cls, found: DomainSurvey, period: Period, themes: list[str], domains: int) -> "Plan":
-        sizes = found.groups.sizes or {EVERYONE: found.reviews}
-        room = min(MAX_SAMPLED, MAX_SAMPLED_BYTES * found.reviews / found.text_bytes) / domains
-        return cls(
+    @property
+    def subjects(self) -> list[list[int]]:
+        """What is counted, as theme numbers: each theme, what fits none, and each heading."""
+        return [[theme] for theme in range(len(self.themes) + 1)] + list(self.headings.values())
+
+    def chances(self, group: NDArray, is_rated: NDArray) -> NDArray:
+        """A review is sampled if its draw is below its chance."""
+        usual = np.where(is_rated, self.sampled_if_rated, self.sampled)
+        return np.clip(usual, self.sampled_in_group[group], 1)
+
+
+def make_plans(survey: Survey, models: RunModels, given_period: Period | None) -> list[Plan]:
+    days = {name: usual_days(own.days) for name, own in survey.domains.items()}
+    period, plans = _choose_period(survey, days, given_period), []
+    for name, own in survey.domains.items():
+        sizes = own.groups.sizes or {EVERYONE: own.reviews}
+        room = min(MAX_SAMPLED, MAX_SAMPLED_BYTES * own.reviews / own.text_bytes) / len(days)
+        plan = Plan(
+            domain=name,
             groups=list(sizes),
-            periods=sorted({first_day(day, period) for day in found.days}),
-            themes=themes,
-            goes_by_ratings=found.rated >= _MOSTLY_RATED * found.reviews,
-            sampled=room / found.reviews,
-            sampled_if_rated=max(room / found.reviews, room / 2 / max(found.rated, 1)),
+            period=period,
+            periods=sorted({first_day(day, period) for day in days[name]}),
+            stray_days=sorted(own.days.keys() - days[name].keys()),
+            languages=list(models.languages(name)),
+            themes=theme_names(models, name),
+            headings={},
+            sampled=room / own.reviews,
+            sampled_if_rated=max(room / own.reviews, room / 2 / max(own.rated, 1)),
             sampled_in_group=room / 2 / len(sizes) / np.array(list(sizes.values())),
         )
+        plans.append(plan)
+    return plans
+
+
+def usual_days(reviews: Mapping[date, int]) -> dict[date, int]:
+    """Without the days beyond a gap that is longer than the bulk of the reviews lasts."""
+    if not (days := sorted(reviews)):
+        return {}
+    ordinals, weights = [day.toordinal() for day in days], [reviews[day] for day in days]
+    early, late = np.quantile(ordinals, _BULK, weights=weights, method="inverted_cdf")
+    run = np.cumsum(np.diff(ordinals, prepend=0) > max(late - early, _LEAST_GAP_DAYS))
+    bulk = run[ordinals.index(early)]
+    return {day: reviews[day] for day, own in zip(days, run, strict=True) if own == bulk}
+
+
+def _choose_period(
+    survey: Survey, days: Mapping[str, Mapping[date, int]], given: Period | None
+) -> Period:
+    """By default the one that suits the largest domain, or longer if there are too many cells."""
+
+    def cells(domain: str, period: Period) -> int:
+        own, periods = survey.domains[domain], {first_day(day, period) for day in days[domain]}
+        return min(own.reviews, len(periods) * max(len(own.groups.sizes), 1))
+
+    largest = max(days.values(), key=lambda each: sum(each.values()))
+    for period in [given] if given else PERIODS[PERIODS.index(fitting_period(largest)) :]:
+        if sum(cells(domain, period) for domain in days) <= MAX_CELLS:
+            return period
+    raise InputError(
+        f"The reviews fall into more than {MAX_CELLS:,} pairs of a group and a period. "
+        "Choose a longer --period, or lower insights.max_groups."
+    )

@@ -1,13 +1,19 @@
-"""What the named ratings say of each review, and the measure in which impact is told."""
+"""Which ratings an input has, what they say of each review, and the measure that they are in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
 from typing import NamedTuple
 
+from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.survey import Survey
-from sdams_spark.tables.labels import NEGATIVE, NEUTRAL, POSITIVE, rating_of
+from sdams_spark.reviews.survey import Survey, survey
+from sdams_spark.settings.inputs import ReadOptions
+from sdams_spark.settings.job import Settings
+from sdams_spark.tables.labels import NEGATIVE, NEUTRAL, POSITIVE, is_middling, rating_of
+
+_RATING_OPTIONS = ("rating_column", "label_column", "rating_scale", "net_promoter", "positive")
+_BY_CLASS = {POSITIVE: 1.0, NEUTRAL: 0.5, NEGATIVE: 0.0}
 
 
 class Measure(NamedTuple):
@@ -24,11 +30,10 @@ class Measure(NamedTuple):
 
 POSITIVE_SHARE = Measure("positive share", 0, 1)
 NET_PROMOTER = Measure("Net Promoter score", -100, 100)
-_BY_CLASS = {POSITIVE: 1.0, NEUTRAL: 0.5, NEGATIVE: 0.0}
 
 
 class Rating(NamedTuple):
-    """Each is not a number if the review has no rating."""
+    """Each is NaN if the review has no rating."""
 
     is_positive: float = nan
     outcome: float = nan
@@ -39,14 +44,84 @@ class Ratings:
     measure: Measure
     by_value: list[dict[str, Rating]]
     """For each reading."""
+    columns: list[str]
+    why_unused: str | None = None
+    """Why a column with a usual name was left unread, and which flag would read it."""
 
     @classmethod
-    def of(cls, survey: Survey) -> "Ratings":
+    def of(cls, survey: Survey, why_unused: str | None = None) -> "Ratings":
         """Inputs that are rated on different scales have only the positive share in common."""
-        measures = {_measure(each) for each in survey.readings if each.columns.label is not None}
+        rated = [each for each in survey.readings if each.columns.label is not None]
+        measures = set(map(_measure, rated))
         measure = measures.pop() if len(measures) == 1 else POSITIVE_SHARE
         pairs = zip(survey.readings, survey.classes, strict=True)
-        return cls(measure, [_ratings(reading, classes, measure) for reading, classes in pairs])
+        by_value = [_ratings(reading, classes, measure) for reading, classes in pairs]
+        return cls(measure, by_value, sorted(set(map(_column, rated))), why_unused)
+
+
+def survey_with_ratings(readings: Sequence[Reading], settings: Settings) -> tuple[Survey, Ratings]:
+    """`readings` have no labels. A column that a flag asks for must give ratings; one that only
+    has a usual name is used if its meaning is clear."""
+    options = settings.insights
+
+    def surveyed(chosen: Sequence[Reading]) -> Survey:
+        limits = options.max_groups, settings.limits.max_domains
+        return survey(chosen, options.by, options.date_column, *limits)
+
+    if not options.ratings:
+        return (found := surveyed(readings)), Ratings.of(found)
+    is_asked = [_is_asked_for(each, settings) for each in readings]
+    pairs = zip(readings, is_asked, strict=True)
+    named = [Reading.of(each.source, each.table, True) if asked else each for each, asked in pairs]
+    guessed = [at for at, each in enumerate(readings) if each.columns.verdicts and not is_asked[at]]
+    why_unused = None
+    try:
+        found = surveyed(
+            [
+                Reading.of(r.source, r.table, None) if at in guessed else r
+                for at, r in enumerate(named)
+            ]
+        )
+        for at in guessed:
+            _check_scale(found.readings[at], found.classes[at])
+    except InputError as error:
+        if not guessed:
+            raise
+        found, why_unused = surveyed(named), str(error)  # Any other mistake is raised again.
+
+    ratings = Ratings.of(found, why_unused)
+    for source in {each.source for each, asked in zip(named, is_asked, strict=True) if asked}:
+        own = [at for at, each in enumerate(named) if each.source == source]
+        if not any(ratings.by_value[at] for at in own):
+            raise InputError(
+                f"The column {_column(named[own[0]])!r} of '{source.path}' holds no rating. "
+                "Check --rating-column and --label-column, or give --no-ratings."
+            )
+    return found, ratings
+
+
+def _is_asked_for(reading: Reading, settings: Settings) -> bool:
+    if settings.labeled and not reading.columns.verdicts:
+        return False  # In a config file that also trains, the options are meant for other inputs.
+    usual = ReadOptions()
+    return any(getattr(reading.source, name) != getattr(usual, name) for name in _RATING_OPTIONS)
+
+
+def _check_scale(reading: Reading, classes: Mapping[str, str]) -> None:
+    """Ratings that stop short of the default scale's top may well be on a shorter one."""
+    lowest, highest = reading.source.rating_scale
+    numbers = {rating_of(value, reading.source) for value in classes} - {None}
+    if reading.columns.is_rating and numbers and highest not in numbers:
+        name = _column(reading)
+        raise InputError(
+            f"No rating in {name!r} of '{reading.source.path}' is a {highest:g}. Give "
+            f"--rating-column {name!r} if they run from {lowest:g} to {highest:g}, and else their "
+            "--rating-scale."
+        )
+
+
+def _column(reading: Reading) -> str:
+    return reading.table.field_names[reading.columns.label or 0]
 
 
 def _measure(reading: Reading) -> Measure:
@@ -61,11 +136,11 @@ def _ratings(reading: Reading, classes: Mapping[str, str], measure: Measure) -> 
     has_numbers, found = _measure(reading) != POSITIVE_SHARE, {}
     for value, kind in classes.items():
         number = rating_of(value, reading.source) if has_numbers else None
-        if number is None and kind not in (POSITIVE, NEGATIVE):
+        if number is None and kind not in (POSITIVE, NEGATIVE) and not is_middling(value):
             continue
         outcome = is_positive = float(kind == POSITIVE)
         if measure == NET_PROMOTER:
-            outcome = _BY_CLASS[kind]
+            outcome = _BY_CLASS.get(kind, 0.5)
         elif measure != POSITIVE_SHARE and number is not None:
             outcome = (number - measure.lowest) / measure.width
         found[value] = Rating(is_positive, outcome)

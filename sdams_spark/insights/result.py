@@ -7,13 +7,12 @@ from os import PathLike
 import pandas as pd
 import pyarrow as pa
 
-from sdams_spark.common.errors import InputError
-from sdams_spark.store.storage import Storage, open_storage
+from sdams_spark.store.output_files import OutputFiles
+from sdams_spark.store.storage import open_storage
 from sdams_spark.tables.spreadsheets import as_csv
 
-PAGE = "index.html"
 TABLES = ("summary", "aspects", "themes", "changes")
-FILES = (PAGE, *(f"{name}.csv" for name in TABLES))
+FILES = ("index.html", *(f"{name}.csv" for name in TABLES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,26 +22,21 @@ class Insights:
     summary: pd.DataFrame
     """domain, group, period, reviews, positive_share, low, high."""
     aspects: pd.DataFrame
-    """domain, group, period, topic, and how many reviews are positive and negative about it."""
+    """domain, group, period, topic, and its `positive`, `negative` and all `reviews`."""
     themes: pd.DataFrame
-    """domain, group, theme, reviews, praised, criticised, impact, impact_low, impact_high."""
+    """domain, group, theme, reviews, praised, criticised, impact and its range, stands_out."""
     changes: pd.DataFrame
-    """domain, group, theme, side, start, end, before, after."""
+    """domain, group, theme, side, start, end, before, after, shape, mix."""
     html: str = field(repr=False)
 
-    def save(self, folder: str | PathLike[str]) -> None:
-        """Write index.html, and each table as a CSV file."""
-        self.write(open_storage(str(folder), None))
+    def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write index.html, and each table as a CSV file. Only with `overwrite` does it replace a
+        file that is not its own unchanged output."""
+        self.write(OutputFiles(open_storage(str(folder), None), FILES, overwrite=overwrite))
 
-    def write(self, storage: Storage) -> None:
-        try:
-            for name in TABLES:
-                cells = pa.Table.from_pandas(getattr(self, name), preserve_index=False)
-                storage.write(f"{name}.csv", as_csv(cells, for_excel=True))
-            storage.write(PAGE, self.html.encode())
-        except OSError as error:
-            name = storage.uri.removeprefix("file:")
-            raise InputError(f"'{name}' cannot be the output folder: {error}") from error
+    def write(self, files: OutputFiles) -> None:
+        frames = (pa.Table.from_pandas(getattr(self, n), preserve_index=False) for n in TABLES)
+        files.write(self.html.encode(), *(as_csv(each, for_excel=True) for each in frames))
 
     def _repr_html_(self) -> str:
         frame = '<iframe title="Insights" style="width: 100%; height: 50rem; border: 0"'

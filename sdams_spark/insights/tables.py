@@ -8,68 +8,74 @@ from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings
 from sdams_spark.reviews.groups import EVERYONE
-from sdams_spark.stats.counts import COMPLAINT, PRAISE, SIDES, UNDATED, Counts, sum_by
+from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, SIDES, UNDATED, Counts, sum_by
+from sdams_spark.stats.shares import positive_share
 
 _DIGITS = 4
+_STANDS_OUT = {PRAISE: "more praise", COMPLAINT: "more complaints"}
 
 
 def summary(findings: Findings) -> pd.DataFrame:
-    rows, sums = _with_totals(findings.counts, findings.counts.share_terms)
-    share = findings.counts.share(sums)
+    rows, sums = _with_totals(findings.counts, findings.tallies.to_numpy())
+    own = dict(zip(findings.tallies, sums.T, strict=True))
+    rated, distinct = (own["rated_positive"], own["rated"]), own["distinct"] / own["reviews"]
+    share = positive_share(own["positive"], own["judged"], findings.model_error, *rated, distinct)
     figures = {"positive_share": share.value, "low": share.low, "high": share.high}
-    return rows.assign(reviews=sums[:, 0].astype(int), **figures).round(_DIGITS)
+    return rows.assign(reviews=own["reviews"].astype(int), **figures).round(_DIGITS)
 
 
 def aspects(findings: Findings) -> pd.DataFrame:
     names = np.array(findings.counts.themes, object)
     themes = findings.themes[np.argsort(names[findings.themes])]
-    rows, said = _with_totals(findings.counts, findings.counts.rows.said[:, themes])
-    row, theme = np.nonzero(said.any(axis=2))
-    sides = dict(zip(SIDES, said[row, theme].T.astype(int), strict=True))
-    return rows.iloc[row].assign(topic=names[themes][theme], **sides)
+    rows, said = _with_totals(findings.counts, findings.said[:, themes])
+    row, theme = np.nonzero(said[:, :, MENTION])
+    numbers = dict(zip((*SIDES, "reviews"), said[row, theme].T.astype(int), strict=True))
+    return rows.iloc[row].assign(topic=names[themes][theme], **numbers)
 
 
 def themes(findings: Findings) -> pd.DataFrame:
-    """In the page's order."""
+    """In each group, the highest impact first."""
     counts, parts = findings.counts, []
-    by_group = [counts.by_group(counts.rows.reviews), counts.by_group(counts.rows.said)]
-    by_group.append(findings.gathered.mentioned)
     groups = sorted(enumerate(counts.groups), key=itemgetter(1)) if counts.is_grouped else []
     for number, group in [(None, EVERYONE), *groups]:
-        reviews, said, mentioned = (
-            x.sum(axis=0) if number is None else x[number] for x in by_group
-        )
-        impact = findings.costs.impact(said[:, COMPLAINT], reviews)
-        columns = {"group": group, "theme": np.array(counts.themes, object), "reviews": mentioned}
-        columns |= {"praised": said[:, PRAISE], "criticised": said[:, COMPLAINT]}
+        cells = counts.cells(number)
+        sums, said = findings.tallies.iloc[cells].sum(), findings.said[cells].sum(axis=0)
+        said = said[: len(counts.themes)]
+        impact = findings.costs.impact(said[:, COMPLAINT], sums["reviews"], findings.room(sums))
+        reasons = {} if number is None else dict(findings.standings[number].reasons)
+        columns = {"group": group, "theme": np.array(counts.themes, object)}
+        columns |= {"reviews": said[:, MENTION], "praised": said[:, PRAISE]}
+        columns |= {"criticised": said[:, COMPLAINT]}
         columns |= dict(zip(("impact", "impact_low", "impact_high"), impact, strict=True))
-        own = findings.themes[(mentioned[findings.themes] > 0) | (group == EVERYONE)]
+        columns["stands_out"] = [
+            _STANDS_OUT[reasons[t]] if t in reasons else "" for t in range(len(said))
+        ]
+        own = findings.themes[(said[findings.themes, MENTION] > 0) | (group == EVERYONE)]
         own = own[np.lexsort((-said[own, COMPLAINT], -np.nan_to_num(impact[0, own])))]
         parts.append(pd.DataFrame(columns).iloc[own])
     return pd.concat(parts).round(_DIGITS)
 
 
 def changes(findings: Findings) -> pd.DataFrame:
-    """The latest first. With no theme, the figures are positive shares, and `side` is positive."""
-    counts, rows = findings.counts, []
-    for change in findings.changes:
-        shift, move = change.shift, findings.move(change)
-        rows.append(
-            (
-                EVERYONE if change.group is None else counts.groups[change.group],
-                "" if change.theme is None else counts.themes[change.theme],
-                SIDES[change.side],
-                counts.periods[shift.start].isoformat(),
-                counts.periods[shift.during[-1]].isoformat() if shift.after else "",
-                round(move.before, _DIGITS),
-                round(move.after, _DIGITS),
-            )
+    """The largest first. With no theme, the figures are positive shares, and `side` is positive."""
+    counts = findings.counts
+    rows = [
+        (
+            EVERYONE if change.group is None else counts.groups[change.group],
+            "" if change.theme is None else counts.themes[change.theme],
+            SIDES[change.side],
+            str(counts.periods[change.periods.start]),
+            str(counts.periods[change.after[-1]]) if change.shape == "spike" else "",
+            change.was,
+            change.now,
+            change.shape,
+            change.is_mix,
         )
-    types = dict.fromkeys(("group", "theme", "side", "start", "end"), str) | {
-        "before": float,
-        "after": float,
-    }
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+        for change in findings.changes
+    ]
+    types: dict[str, type] = dict.fromkeys(("group", "theme", "side", "start", "end"), str)
+    types |= {"before": float, "after": float, "shape": str, "mix": bool}
+    return pd.DataFrame(rows, columns=list(types)).astype(types).round(_DIGITS)
 
 
 def _with_totals(counts: Counts, values: NDArray) -> tuple[pd.DataFrame, NDArray]:

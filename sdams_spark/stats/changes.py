@@ -1,126 +1,259 @@
-"""What changed in a domain: each change once, in the group and under the theme that it belongs to.
+"""What changed in a domain, by the plain figures that its charts show.
 
-The positive share and each theme's praise and complaints are followed in every group, and in all
-groups together, like for like. Most shifts that are found are then echoes of another, and go.
+The positive share and each theme's praise and complaints are followed in all groups together, and
+in each. One event shows in many of those series, so it is kept once: in the group and under the
+figure that account for the others.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from sdams_spark.stats.counts import PRAISE, Counts, sum_by
-from sdams_spark.stats.echoes import is_as_all_did, is_some_groups, without_echoes
-from sdams_spark.stats.gauge import CLEAR, MIN_RATIO, Change, Gauge
-from sdams_spark.stats.shifts import find_shifts, may_shift
-from sdams_spark.stats.variation import variation_of
+from sdams_spark.stats.contrasts import Contrast
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts, Tallies
+from sdams_spark.stats.noise import noise_of
+from sdams_spark.stats.segmentation import Shape, find_shifts
 
-_FALSE_ALARMS = 0.003
-"""The chance allowed to each of four kinds: of the share or of a theme, overall or in a group."""
-_MIN_REVIEWS, _MIN_MENTIONS = 20, 8
-_MIN_POINTS = 0.02
-"""A smaller change of the positive share is not worth telling, however sure."""
-_MAX_SHARED_WOBBLE = 0.25
-"""Up to this, each series is taken to have most of the wobble that all have on average."""
+_FALSE_SHARE_CHANGES, _OTHER_FALSE_CHANGES = 0.025, 0.003
+"""The chance of a false change in the overall share, and in each of three other families of
+series: the groups' shares, the themes, and the groups' themes."""
+_FEWEST_REVIEWS, _FEWEST_MENTIONS = 20, 8
+_LEAST_POINTS, _LEAST_RATIO = 0.02, 1.25
+"""A smaller change of the positive share, or of a theme, is not worth telling, however sure."""
+_CLEAR = 3.0
+"""Standard errors, for questions about a change that has already been found."""
+_OWN_RATIO, _MANY_THEMES, _MOST_RELATED = 1.4, 8, 3
+
+
+@dataclass(frozen=True)
+class Change:
+    group: int | None
+    theme: int | None
+    """None means all groups, and the positive share."""
+    side: int
+    shape: Shape
+    before: range
+    after: range
+    """The periods that are compared. A trend lies between them, and a spike ends with `after`."""
+    start: int
+    was: float = np.nan
+    now: float = np.nan
+    """The plain share of reviews in `before` and in `after`."""
+    within_groups: float | None = None
+    """`now - was` with the mix of groups held fixed, if enough groups have reviews in both."""
+    related: tuple["Change", ...] = ()
+    """Other figures that moved with it over the same periods, the positive share first."""
+
+    @property
+    def periods(self) -> range:
+        return range(self.start, self.after.stop)
+
+    @property
+    def is_rise(self) -> bool:
+        return self.now > self.was
+
+    @property
+    def is_for_the_worse(self) -> bool:
+        return self.is_rise == (self.side == COMPLAINT)
+
+    @property
+    def is_mix(self) -> bool:
+        """Whether most of it comes from which groups were reviewed."""
+        return self.within_groups is not None and self.within_groups / (self.now - self.was) < 0.5
+
+    def is_within(self, other: "Change") -> bool:
+        """Whether it happens in the periods that the other compares."""
+        return other.before.start <= self.after.start and self.start <= other.after.stop
+
+    def coincides(self, other: "Change") -> bool:
+        """Whether they point the same way, and happen at about the same time."""
+        lengths = [len(span) for each in (self, other) for span in (each.before, each.after)]
+        gap = max(self.start - other.after.start, other.start - self.after.start)
+        is_near = gap <= 1 + min(lengths) // 3
+        return is_near and self.is_for_the_worse == other.is_for_the_worse
 
 
 def find_changes(counts: Counts) -> list[Change]:
-    """The latest first."""
+    """The largest first: by the points that each moved, times its group's share of the reviews."""
     if len(counts.periods) < 2:
         return []
-    finder = _Finder(counts)
-    common = [each for each in finder.shifts(None) if finder.holds_within_groups(each)]
-    own = [each for group in finder.groups for each in finder.shifts(group)]
-    own = [each for each in own if not is_as_all_did(finder, each, own, common)]
-    common = [each for each in common if not is_some_groups(finder, each, own)]
+    search = _Search(counts)
+    own = [each for group in search.groups for each in search.series(group)]
+    common = [each for each in search.series(None) if not search.is_local(each, own)]
+    found = common + [each for each in own if not search.is_as_all_did(each, common)]
     told = []
-    for group in dict.fromkeys(each.group for each in common + own):
-        told += without_echoes(finder, [each for each in common + own if each.group == group])
-    return sorted(
-        told, key=lambda each: (-each.shift.start, each.theme is not None, -finder.z(each))
+    for group in dict.fromkeys(each.group for each in found):
+        told += search.causes([each for each in found if each.group == group])
+    return sorted((search.with_related(each, told) for each in told), key=search.size, reverse=True)
+
+
+def compare(counts: Counts, change: Change, group: int | None) -> Change:
+    """The same figure over the same periods, in one group or in all. It is NaN with no reviews."""
+    contrast = _contrast(counts, change, *_figure(counts.rows, change))
+    plain = contrast.pooled() if group is None else contrast.among([group])
+    with np.errstate(invalid="ignore"):
+        was, now = plain.other_hits / plain.other_totals, plain.hits / plain.totals
+    overlaps = len(counts.groups) > 1 and contrast.weights.sum() > plain.weights.sum() / 4
+    within = float(contrast.difference) if group is None and overlaps else None
+    return replace(change, group=group, was=was.item(), now=now.item(), within_groups=within)
+
+
+def _figure(tallies: Tallies, change: Change) -> tuple[NDArray, NDArray]:
+    """Each cell's hits and reviews."""
+    if change.theme is None:
+        return tallies.positive, tallies.judged
+    return tallies.said[:, change.theme, change.side], tallies.reviews
+
+
+def _contrast(counts: Counts, change: Change, hits: NDArray, totals: NDArray) -> Contrast:
+    """In each group, the reviews after a change against those before it."""
+    spans = (counts.cells(None, span) for span in (change.after, change.before))
+    size = len(counts.groups)
+    return Contrast(
+        *(np.bincount(counts.group[at], x[at], size) for at in spans for x in (hits, totals))
     )
 
 
-def find_mix_changes(counts: Counts) -> list[Change]:
-    """Shifts of the positive share that come mostly from which groups were reviewed."""
-    if not counts.is_grouped or len(counts.periods) < 2:
-        return []
-    finder = _Finder(counts)
-    hits, totals = map(counts.by_period, (finder.tallies.positive, finder.tallies.judged))
-    shifts = find_shifts(hits, totals, _FALSE_ALARMS, finder.wobble / 2)
-    found = [Change(None, None, PRAISE, each) for each in shifts]
-    contrasts = map(finder.contrast, found)
-    return [
-        change
-        for change, contrast in zip(found, contrasts, strict=True)
-        if abs(seen := contrast.pooled().difference) >= _MIN_POINTS
-        and contrast.difference / seen < 0.5
-    ][::-1]
+class _Search:
+    """Copies count once in all that is decided here."""
 
-
-class _Finder(Gauge):
     def __init__(self, counts: Counts) -> None:
-        copies, wobble = variation_of(counts)
-        super().__init__(counts, copies)
-        self.wobble = min(wobble, _MAX_SHARED_WOBBLE)
+        self.counts, self.tallies = counts, counts.distinct
+        self.share_noise, self.noise = noise_of(counts), noise_of(counts, themes=True)
         dated = counts.cells(None, range(len(counts.periods)))
-        is_large = counts.by_group(self.tallies.reviews, dated) >= _MIN_REVIEWS
-        self.groups = np.flatnonzero(is_large).tolist() if len(counts.groups) > 1 else []
-        mentions = counts.by_group(self.tallies.said, dated)
-        self.group_themes = max(int((mentions >= _MIN_MENTIONS).sum()), 1)
+        is_large = counts.by_group(self.tallies.reviews, dated) >= _FEWEST_REVIEWS
+        self.groups: list[int] = np.flatnonzero(is_large).tolist() if len(is_large) > 1 else []
+        self.group_themes = (counts.by_group(self.tallies.said, dated) >= _FEWEST_MENTIONS).sum()
 
-    def shifts(self, group: int | None) -> Iterator[Change]:
-        counts, tallies = self.counts, self.tallies
-        cells = counts.cells(group, range(len(counts.periods)))
-        if tallies.reviews[cells].sum() < _MIN_REVIEWS:
+    def series(self, group: int | None) -> Iterator[Change]:
+        """The changes of every figure in one group, or in all together."""
+        reviews, judged, positive, said = (self.counts.by_period(x, group) for x in self.tallies)
+        if reviews.sum() < _FEWEST_REVIEWS:
             return
-        said = tallies.said[cells]
-        themes, sides = np.nonzero(said.sum(axis=0) >= _MIN_MENTIONS)
-        kinds = (
-            ([(None, PRAISE)], tallies.positive[cells, None], tallies.judged, len(self.groups)),
-            (
-                list(zip(themes.tolist(), sides.tolist(), strict=True)),
-                said[:, themes, sides],
-                tallies.reviews,
-                self.group_themes,
-            ),
+        themes = np.argwhere(said.sum(axis=0) >= _FEWEST_MENTIONS).tolist()
+        chance = _FALSE_SHARE_CHANGES if group is None else _OTHER_FALSE_CHANGES / len(self.groups)
+        series: list[tuple] = [(None, PRAISE, positive, judged, chance)]
+        for theme, side in themes:
+            chance = _OTHER_FALSE_CHANGES / (len(themes) if group is None else self.group_themes)
+            series.append((theme, side, said[:, theme, side], reviews, chance))
+        for theme, side, hits, totals, chance in series:
+            noise = self.share_noise if theme is None else self.noise
+            for shift in find_shifts(hits, totals, noise, chance):
+                change = compare(self.counts, Change(group, theme, side, *shift), group)
+                if _is_large(change) and self._z(change, self._own(change).pooled()) > 2:
+                    yield change
+
+    def is_local(self, change: Change, own: list[Change]) -> bool:
+        """Whether a good part of the reviews, outside the groups with such a change, lacks it."""
+        suspects = {
+            each.group
+            for each in own
+            if (_is_same_figure(each, change) and each.is_within(change)) or each.coincides(change)
+        }
+        if not suspects:
+            return False
+        whole, rest = self._own(change), self._own(change, without=suspects)
+        effect, error = self._effect(change, rest)
+        is_faint = effect < 2 * error or rest.difference / (change.now - change.was) < 1 / 3
+        return is_faint and rest.weights.sum() > 0.4 * whole.pooled().weights.sum()
+
+    def is_as_all_did(self, change: Change, common: list[Change]) -> bool:
+        """Whether a group's change is part of one in all groups, and not clearly twice theirs."""
+        alike = (each for each in common if change.theme is None or _is_same_figure(each, change))
+        if all(each.is_mix for each in alike):
+            return False
+        others = self._own(replace(change, group=None), without=[change.group])
+        (effect, error), (usual, usual_error) = (
+            self._effect(change, each) for each in (self._own(change), others)
         )
-        wobble = self.wobble * (0.6 if group is None else 0.8)
-        for names, values, totals, in_groups in kinds:
-            if not names:
-                continue
-            chance = _FALSE_ALARMS / (len(names) if group is None else in_groups)
-            hits, sizes = self._like_for_like(cells, values, totals[cells])
-            for row in np.flatnonzero(may_shift(hits, sizes[None], chance)):
-                theme, side = names[row]
-                for shift in find_shifts(hits[row], sizes, chance, wobble):
-                    if self._is_large(change := Change(group, theme, side, shift)):
-                        yield change
+        margin = max(usual, _CLEAR * np.hypot(error, usual_error))
+        return usual > usual_error and effect - usual < margin
 
-    def _like_for_like(
-        self, cells: NDArray, hits: NDArray, totals: NDArray
-    ) -> tuple[NDArray, NDArray]:
-        """(series, periods) hits as if the mix of groups never changed, and each period's reviews.
+    def causes(self, changes: list[Change]) -> list[Change]:
+        """Of one group's changes, those that no other accounts for.
 
-        A group's own level is taken off, by least squares with a term for each group and period.
+        A fall of the share brings more of every complaint, and a new complaint brings a fall.
         """
-        period, periods = self.counts.period[cells], len(self.counts.periods)
-        names, stratum = np.unique(self.stratum[cells], return_inverse=True)
-        k, n = sum_by(period, hits, periods), sum_by(period, totals, periods)
-        if len(names) > 1:
-            sizes = sparse.csr_array((totals, (period, stratum)), (periods, len(names))).toarray()
-            mix, in_all = sizes / np.maximum(n, 1)[:, None], sizes.sum(axis=0)
-            normal = np.diag(in_all + 0.1) - sizes.T @ mix
-            levels = np.linalg.solve(normal, sum_by(stratum, hits, len(names)) - mix.T @ k)
-            k = np.clip(k - sizes @ (levels - in_all @ levels / max(n.sum(), 1)), 0, n[:, None])
-        return k.T, n
+        themes: list[Change] = []
+        for change in sorted(changes, key=lambda each: each.side != COMPLAINT):
+            mirrors = (e for e in themes if e.theme == change.theme and e.side != change.side)
+            is_mirrored = any(each.coincides(change) for each in mirrors)
+            if change.theme is not None and not is_mirrored and self._stands_out(change):
+                themes.append(change)
+        shares = (each for each in changes if each.theme is None)
+        return [each for each in shares if not self._is_explained(each, themes)] + themes
 
-    def _is_large(self, change: Change) -> bool:
-        contrast = self.own_contrast(change)
-        if change.theme is None:
-            return change.sign * contrast.difference >= _MIN_POINTS
-        return change.sign * contrast.log_odds_ratio[0] >= np.log(MIN_RATIO)
+    def with_related(self, change: Change, told: list[Change]) -> Change:
+        """For a theme, the positive share. For the share, the complaints that moved most."""
+        apart = {e.theme for e in told if e.group == change.group and e.coincides(change)}
+        themes = range(len(self.counts.themes)) if change.theme is None else [None]
+        related = []
+        for theme in (each for each in themes if each not in apart):
+            figure = replace(change, theme=theme, side=PRAISE if theme is None else COMPLAINT)
+            other = compare(self.counts, figure, change.group)
+            is_alike = _is_large(other) and other.is_for_the_worse == change.is_for_the_worse
+            if is_alike and self._z(other, self._own(other).pooled()) > 2 + (theme is not None):
+                related.append(other)
+        related.sort(key=lambda each: -abs(each.now - each.was))
+        return replace(change, related=tuple(related[:_MOST_RELATED]))
 
-    def holds_within_groups(self, change: Change) -> bool:
-        return self.z(change) > CLEAR and self.steady_z(change, self.contrast(change)) > 2
+    def size(self, change: Change) -> float:
+        counts, reviews = self.counts, self.counts.rows.reviews
+        own, every = (reviews[counts.cells(x, change.after)].sum() for x in (change.group, None))
+        return abs(change.now - change.was) * own / every
+
+    def _stands_out(self, change: Change) -> bool:
+        """Whether a theme outgrew the others on its side, which rise too if reviews grow longer.
+
+        If there are few others, it is held against the reviews on that side.
+        """
+        tallies, (hits, _) = self.tallies, _figure(self.tallies, change)
+        said = tallies.said[:, :, change.side]
+        if said.any(axis=0).sum() > _MANY_THEMES:
+            others = said.sum(axis=1) - hits
+        else:
+            sided = tallies.positive if change.side == PRAISE else tallies.judged - tallies.positive
+            others = np.maximum(sided - hits, 0)
+        plain, _ = self._effect(change, self._own(change).pooled())
+        effect, error = self._effect(change, self._own(change, totals=hits + others).pooled())
+        errors = _CLEAR + 0.5 if plain - effect > np.log(_LEAST_RATIO) else 2
+        return effect > max(np.log(_OWN_RATIO), errors * error)
+
+    def _is_explained(self, share: Change, themes: list[Change]) -> bool:
+        """Whether one theme that changed with the share accounts for about half of its move."""
+        for theme in (each for each in themes if each.is_within(share)):
+            figure = replace(share, theme=theme.theme, side=theme.side)
+            moved = compare(self.counts, figure, share.group)
+            is_alike = moved.is_for_the_worse == share.is_for_the_worse
+            if is_alike and abs(moved.now - moved.was) >= 0.45 * abs(share.now - share.was):
+                return True
+        return False
+
+    def _own(
+        self, change: Change, totals: NDArray | None = None, without: Collection[int | None] = ()
+    ) -> Contrast:
+        hits, reviews = _figure(self.tallies, change)
+        contrast = _contrast(self.counts, change, hits, reviews if totals is None else totals)
+        return contrast.without(without) if change.group is None else contrast.among([change.group])
+
+    def _effect(self, change: Change, contrast: Contrast) -> tuple[float, float]:
+        """The log odds ratio in the change's direction, and its standard error."""
+        effect, variance = contrast.log_odds_ratio
+        between = self.noise.sigma**2 * (1 / len(change.before) + 1 / len(change.after))
+        return effect if change.is_rise else -effect, np.sqrt(self.noise.scale * variance + between)
+
+    def _z(self, change: Change, contrast: Contrast) -> float:
+        """Positive if the reviews moved the way that the change says."""
+        return (contrast.z if change.is_rise else -contrast.z) / np.sqrt(self.noise.scale)
+
+
+def _is_same_figure(one: Change, other: Change) -> bool:
+    return (one.theme, one.side) == (other.theme, other.side)
+
+
+def _is_large(change: Change) -> bool:
+    if change.theme is None:
+        return abs(change.now - change.was) >= _LEAST_POINTS
+    return max(change.was, change.now) > _LEAST_RATIO * min(change.was, change.now)

@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sdams_spark.learn.share_estimate import Share, estimate_share
 from sdams_spark.reviews.groups import EVERYONE
 
 SIDES = ("positive", "negative")
-PRAISE, COMPLAINT = range(2)
-"""Their places in `SIDES`."""
+PRAISE, COMPLAINT, MENTION = range(3)
+"""Places in `SIDES`, and after them that of a mention on either side or on neither."""
 UNDATED = -1
 
 
@@ -42,7 +41,6 @@ class Counts:
     """Every row counts in these, which are the figures that are shown."""
     distinct: Tallies
     """Copies count once in these, which decide what is beyond chance."""
-    share_sums: NDArray
 
     @property
     def is_grouped(self) -> bool:
@@ -65,19 +63,6 @@ class Counts:
         return sum_by(self.period[cells], values[cells], len(self.periods))
 
     @cached_property
-    def share_terms(self) -> NDArray:
-        """(cells, ...): what to add up for `share`."""
-        return np.c_[self.rows.reviews, self.distinct.reviews, self.share_sums]
-
-    def share(self, terms: NDArray) -> Share:
-        """From sums of `share_terms`. Copies count in its value, but do not narrow its range."""
-        return estimate_share(_without_copies(terms), self._whole)
-
-    @cached_property
-    def _whole(self) -> NDArray:
-        return _without_copies(self.share_terms.sum(axis=0))
-
-    @cached_property
     def _cells_of(self) -> list[NDArray]:
         ends = np.bincount(self.group, minlength=len(self.groups)).cumsum()
         return np.split(np.argsort(self.group, kind="stable"), ends[:-1])
@@ -89,7 +74,3 @@ def sum_by(keys: NDArray, values: NDArray, size: int) -> NDArray:
     adder = sparse.csr_array((ones, (keys, np.arange(len(keys)))), shape=(size, len(keys)))
     rest = values.shape[1:]
     return (adder @ values.reshape(len(keys), int(np.prod(rest)))).reshape(size, *rest)
-
-
-def _without_copies(terms: NDArray) -> NDArray:
-    return terms[..., 2:] * (terms[..., 1:2] / np.maximum(terms[..., :1], 1e-9))

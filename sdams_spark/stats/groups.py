@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, xlogy
+from scipy.stats import false_discovery_control
 
-from sdams_spark.learn.share_estimate import Share
 from sdams_spark.reviews.groups import UNNAMED
 from sdams_spark.stats.contrasts import Contrast
 from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts
-from sdams_spark.stats.variation import variation_of
+from sdams_spark.stats.noise import noise_of
 
 MIN_RANKED = 20
 """A group with fewer reviews is listed, but gets no place."""
@@ -33,7 +33,7 @@ class Standing:
 
 
 def standings(counts: Counts) -> list[Standing]:
-    """For each group. The smaller it is, the more its place is drawn towards the middle."""
+    """For each group. The smaller it is, the more its share is shrunk to the mean for its place."""
     k, n = map(counts.by_group, (counts.distinct.positive, counts.distinct.judged))
     is_named = ~np.isin(counts.groups, UNNAMED)
     ranked = np.flatnonzero(is_named & (n >= MIN_RANKED))
@@ -42,12 +42,13 @@ def standings(counts: Counts) -> list[Standing]:
         return found
     dispersion = _dispersion(counts)
     z = _signed_root(k[ranked], n[ranked], k.sum(), n.sum()) / np.sqrt(dispersion[ranked])
-    terms = counts.by_group(counts.share_terms)
-    shares, mean = counts.share(terms[ranked]), counts.share(terms.sum(axis=0)).value
-    # The test counts labels. The share that is shown beside its verdict must bear it out.
-    is_sure = _discoveries(z) & (np.sign(z) * (shares.value - mean) > shares.noise)
+    positive, judged = map(counts.by_group, (counts.rows.positive, counts.rows.judged))
+    mean = positive.sum() / judged.sum()
+    gaps, variances = positive[ranked] / judged[ranked] - mean, mean * (1 - mean) / n[ranked]
+    # The test counts no copies. The share that is shown beside its verdict must bear it out.
+    is_sure = _discoveries(z) & (np.sign(z) * gaps > 0)
     reasons = _reasons(counts, ranked, dispersion, is_sure)
-    for place, at in enumerate(np.argsort(-_drawn_in(shares, mean), kind="stable"), 1):
+    for place, at in enumerate(np.argsort(-_shrunk(gaps, variances), kind="stable"), 1):
         group, verdict = ranked[at], BETTER if z[at] > 0 else WORSE
         if not is_sure[at] or _is_only_timing(counts, group, z[at]):
             verdict = NO_GAP
@@ -58,19 +59,17 @@ def standings(counts: Counts) -> list[Standing]:
     return found
 
 
-def _drawn_in(own: Share, mean: NDArray) -> NDArray:
-    gaps, noise = own.value - mean, mean * (1 - mean) / np.maximum(own.reviews, 1)
-    spread = max(np.mean(gaps**2 - noise), 1e-4)
-    return gaps * spread / (spread + noise)
+def _shrunk(gaps: NDArray, variances: NDArray) -> NDArray:
+    between_groups = max(np.mean(gaps**2 - variances), 1e-4)
+    return gaps * between_groups / (between_groups + variances)
 
 
 def _dispersion(counts: Counts) -> NDArray:
     """For each group, how many times the binomial's variance its counts have."""
-    copies, wobble = variation_of(counts)
     dated, n = counts.cells(None, range(len(counts.periods))), counts.distinct.reviews.astype(float)
     in_a_period = counts.by_group(n**2, dated) / np.maximum(counts.by_group(n), 1)
     rate = counts.distinct.positive.sum() / max(counts.distinct.judged.sum(), 1)
-    return copies + wobble**2 * in_a_period * rate * (1 - rate)
+    return noise_of(counts).inflation(in_a_period, rate)
 
 
 def _is_only_timing(counts: Counts, group: int, z: float) -> bool:
@@ -106,8 +105,6 @@ def _signed_root(k: NDArray, n: NDArray, K: NDArray, N: NDArray) -> NDArray:
 
 
 def _discoveries(z: NDArray) -> NDArray[np.bool_]:
-    """Benjamini and Hochberg's, both ways. Importing scipy.stats for it would take a second."""
-    chances = 2 * ndtr(-np.abs(z))
-    ordered = np.sort(chances, axis=None)
-    passes = ordered <= _FALSE_VERDICTS * np.arange(1, z.size + 1) / max(z.size, 1)
-    return chances <= ordered[passes].max(initial=-1)
+    """Two-sided, by Benjamini and Hochberg's procedure."""
+    adjusted = false_discovery_control(2 * ndtr(-np.abs(z)), axis=None) if z.size else z
+    return np.reshape(adjusted, z.shape) <= _FALSE_VERDICTS

@@ -12,32 +12,35 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from sdams_spark.stats.counts import COMPLAINT, PRAISE
+from sdams_spark.stats.shares import Z
 
-_Z = 1.96
 _MIN_REVIEWS, _MIN_COMPLAINTS, _MAX_GROUPS = 30, 3, 50
-_RIDGE = 0.25
+_RIDGE, _MIN_SEPARATION = 0.25, 0.3
 
 
 class Costs(NamedTuple):
-    """For each theme, as a share of the outcome's scale; not a number where it cannot be told."""
+    """For each theme, as a share of the outcome's scale; NaN where it cannot be told."""
 
     value: NDArray
     error: NDArray
 
-    def impact(self, complaints: NDArray, reviews: NDArray) -> NDArray:
-        """(3, ..., themes): what these reviews would gain without the complaints, low and high."""
-        rate = complaints / np.maximum(reviews, 1)
-        variance = (rate * self.error) ** 2 + self.value**2 * rate * (1 - rate) / np.maximum(
-            reviews, 1
-        )
-        value, reach = rate * self.value, _Z * np.sqrt(variance)
-        return np.array([value, value - reach, value + reach])
+    def impact(self, complaints: NDArray, reviews: float, room: float) -> NDArray:
+        """(3, themes): what these reviews would gain without the complaints, low and high.
+
+        The gains are scaled down if together they exceed the `room` that there is to gain.
+        """
+        rate = complaints / max(reviews, 1)
+        value, noise = rate * self.value, np.sqrt(rate * (1 - rate) / max(reviews, 1))
+        reach = Z * np.hypot(rate * self.error, self.value * noise)
+        scale = min(room / max(np.fmax(value, 0).sum(), 1e-9), 1)
+        return np.minimum(scale * np.array([value, value - reach, value + reach]), room)
 
 
 def estimate_costs(said: NDArray[np.bool_], group: NDArray, outcome: NDArray) -> Costs:
-    """`said` is (reviews, themes, SIDES). `outcome` runs from 0 to 1, or is not a number."""
+    """`said` is (reviews, themes, SIDES). `outcome` runs from 0 to 1, or is NaN."""
     is_known = ~np.isnan(outcome)
     said, group, y = said[is_known], group[is_known], outcome[is_known]
     value, error = np.full((2, said.shape[1]), np.nan)
@@ -65,8 +68,23 @@ def estimate_costs(said: NDArray[np.bool_], group: NDArray, outcome: NDArray) ->
     return Costs(value, error)
 
 
-def drawn_in(costs: Costs) -> Costs:
-    """Towards the usual cost, the more so the less is known, so that luck ranks no theme first."""
+def costs_from_text(said: NDArray, group: NDArray, rest: NDArray, labels: NDArray) -> Costs:
+    """With no ratings, the outcome is `rest`: the log-odds of a review's clauses on no theme.
+
+    So no complaint proves its own impact. That remainder separates the two `labels` only in part,
+    and the costs are divided by how well it does.
+    """
+    outcome = expit(rest)
+    sides = [outcome[~np.isnan(outcome) & (labels == label)] for label in (1, 0)]
+    separation = sides[0].mean() - sides[1].mean() if all(map(len, sides)) else 1
+    value, error = np.divide(estimate_costs(said, group, outcome), max(separation, _MIN_SEPARATION))
+    complains = said[:, :, COMPLAINT].astype(float)
+    negative = (labels == 0) @ complains / np.maximum(complains.sum(axis=0), 1)
+    return Costs(np.minimum(value, negative), error)
+
+
+def shrunk(costs: Costs) -> Costs:
+    """Towards the mean cost (empirical Bayes), so that luck ranks no theme first."""
     is_known = ~np.isnan(costs.value)
     if is_known.sum() < 4:
         return costs
@@ -80,9 +98,9 @@ def drawn_in(costs: Costs) -> Costs:
     usual, spread = (
         np.average(each[:, 0], weights=chances) for each in (mean, spreads + 1 / total)
     )
-    drawn, error = np.full(len(is_known), usual), np.fmin(costs.error, np.sqrt(spread))
-    drawn[is_known] = np.average(mean + spreads * precision * (value - mean), 0, chances)
-    return Costs(drawn, error)
+    posterior, error = np.full(len(is_known), usual), np.fmin(costs.error, np.sqrt(spread))
+    posterior[is_known] = np.average(mean + spreads * precision * (value - mean), 0, chances)
+    return Costs(posterior, error)
 
 
 def _design(said: NDArray[np.bool_], group: NDArray) -> sparse.csr_array:
@@ -95,13 +113,8 @@ def _design(said: NDArray[np.bool_], group: NDArray) -> sparse.csr_array:
 
 
 def _logistic(X: sparse.csr_array, y: NDArray) -> NDArray:
-    """Newton's method, with a slight ridge. `y` may lie between 0 and 1."""
-    weights = np.zeros(X.shape[1])
-    for _ in range(30):
-        chances = expit(X @ weights)
-        curvature = (X.T @ X.multiply((chances * (1 - chances))[:, None])).toarray()
-        gradient = X.T @ (y - chances) - _RIDGE * weights
-        weights += (step := np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), gradient))
-        if np.abs(step).max() < 1e-3:
-            break
-    return weights
+    """`y` may lie between 0 and 1, so each row is given once in each class, with its weight."""
+    weights = np.r_[y, 1 - y] / _RIDGE  # Against the default penalty of 1.
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    model.fit(sparse.vstack([X, X]), np.repeat([1, 0], len(y)), sample_weight=weights)
+    return model.coef_[0]

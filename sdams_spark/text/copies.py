@@ -7,11 +7,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sdams_spark.text.compiling import cached_compiler
+from sdams_spark.text.terms.scanner import Scanner
+from sdams_spark.text.terms.specs import FeatureSpec
 
 _compiled = cached_compiler(__name__)
 MIN_COPY_BYTES = 40
 """Many people write the same few words, so a shorter text is nobody's copy."""
+NOT_WORDING = r"[\pP\pZ\pN\s]+"
+"""What copies may differ in, besides case. Arrow and Spark read this pattern alike."""
 _BANDS, _HASHES_PER_BAND = 16, 3
+_COMPARED_CHARS, _HASHED_TERMS = 500, 1_000_003
 _NEAR = 0.55
 """The share of two texts' terms that both must have."""
 
@@ -21,7 +26,7 @@ def wordings(texts: pa.Array) -> pa.Array:
 
     Texts with the same wording are copies of each other.
     """
-    bare = pc.replace_substring_regex(pc.utf8_lower(texts), r"[\pP\pZ\pN\s]+", "")
+    bare = pc.replace_substring_regex(pc.utf8_lower(texts), NOT_WORDING, "")
     return pc.if_else(pc.greater_equal(pc.binary_length(texts), MIN_COPY_BYTES), bare, None)
 
 
@@ -47,6 +52,22 @@ def originals(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray[np.int64
         copies, sources = rows[later[likeness >= _NEAR]], rows[earlier[likeness >= _NEAR]]
         found[copies] = np.minimum(found[copies], sources)
     return found, nearest
+
+
+def families(texts: pa.Array, spec: FeatureSpec) -> NDArray[np.int64]:
+    """For each plain text: the first of those that it nearly copies, directly or through others."""
+    long = np.flatnonzero(pc.binary_length(texts).to_numpy() >= MIN_COPY_BYTES)
+    found = np.arange(len(texts))
+    if len(long):
+        starts = pc.utf8_slice_codeunits(texts.take(long), 0, _COMPARED_CHARS)
+        terms = [
+            sparse.csr_array((data, keys % _HASHED_TERMS, ends), (len(ends) - 1, _HASHED_TERMS))
+            for data, keys, ends, _ in Scanner(spec).rows(starts)
+        ]
+        found[long] = long[originals(sparse.vstack(terms, format="csr"), np.zeros(len(long)))[0]]
+    while (found[found] != found).any():
+        found = found[found]
+    return found
 
 
 @_compiled

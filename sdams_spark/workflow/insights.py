@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.insights.job import find_insights
+from sdams_spark.insights.ratings import survey_with_ratings
 from sdams_spark.insights.result import Insights
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.survey import survey
 from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.scoring.score import models_for
 from sdams_spark.serving.run_models import RunModels
@@ -20,7 +20,7 @@ from sdams_spark.workflow.sample_models import learn_models
 def insights_from(
     readings: Sequence[Reading], stored: RunModels | None, settings: Settings
 ) -> Insights:
-    """`readings` are opened with no labels. They get those of a column that their options name."""
+    """`readings` are opened with no labels. Their ratings are found here."""
     options = settings.insights
     if options.period and not options.date_column:
         raise InputError("--period needs dates. Name their column with --date-column.")
@@ -28,19 +28,7 @@ def insights_from(
         # A model's errors are known only for its plain decision between two classes.
         plain = ScoreSettings(use_global_model=stored.settings.use_global_model)
         stored = models_for(replace(stored, settings=plain), [each.source for each in readings])
-    readings = [_with_named_ratings(each, settings) for each in readings]
     warn_of_titles(readings)
-    found = survey(
-        readings, options.by, options.date_column, options.max_groups, settings.limits.max_domains
-    )
+    found, ratings = survey_with_ratings(readings, settings)
     models = with_own_themes(stored, found, settings) if stored else learn_models(found, settings)
-    return find_insights(found, models.only(found.domains), settings, is_stored=models is stored)
-
-
-def _with_named_ratings(reading: Reading, settings: Settings) -> Reading:
-    source = reading.source
-    if source.rating_column is None and source.label_column is None:
-        return reading
-    if settings.labeled and not reading.columns.verdicts:
-        return reading  # In a config file that also trains, the name is meant for other inputs.
-    return Reading.of(source, reading.table, labeled=True)
+    return find_insights(found, ratings, models.only(found.domains), settings, models is stored)

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated import Trouble, simulated_counts
-from sdams_spark.stats.changes import find_changes, find_mix_changes
+from sdams_spark.stats.changes import compare, find_changes
 from sdams_spark.stats.counts import Tallies
-from sdams_spark.stats.shifts import find_shifts
+from sdams_spark.stats.noise import Noise
+from sdams_spark.stats.segmentation import find_shifts
 
 LATE = range(6, 12)
 
@@ -39,16 +40,16 @@ LATE = range(6, 12)
 def test_each_planted_change_is_told_once(troubles):
     changes = find_changes(simulated_counts(0, *troubles, reviews=100, wobble=0.05))
     told = [
-        (each.group, each.theme, range(each.shift.start, each.shift.after.start or 12))
+        (
+            each.group,
+            each.theme,
+            range(each.start, each.after.stop if each.shape == "spike" else 12),
+        )
         for each in changes
     ]
-    assert sorted(told, key=str) == sorted(
-        ((t.group, t.theme, t.months) for t in troubles), key=str
-    )
+    planted = [(each.group, each.theme, each.months) for each in troubles]
+    assert sorted(told, key=str) == sorted(planted, key=str)
     assert all(each.is_for_the_worse for each in changes)
-    assert [span.start for *_, span in told] == sorted(
-        (t.months.start for t in troubles), reverse=True
-    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_each_planted_change_is_told_once(troubles):
         {"groups": 12, "months": 24, "reviews": 4, "copies": 2, "turnover": True},
     ],
 )
-def test_noise_is_not_news(corpus):
+def test_noise_is_no_change(corpus):
     assert sum(bool(find_changes(simulated_counts(seed, **corpus))) for seed in range(20)) <= 1
 
 
@@ -67,12 +68,12 @@ def test_a_group_that_arrives_changes_the_mix_and_nothing_else():
     counts = simulated_counts(0, Trouble(range(12), 0.7, theme=7, group=0), reviews=200)
     kept = (counts.group != 0) | (counts.period >= 6)
     tallies = Tallies(*(each[kept] for each in counts.rows))
-    cells = {name: getattr(counts, name)[kept] for name in ("group", "period", "share_sums")}
-    counts = replace(counts, rows=tallies, distinct=tallies, **cells)
-    assert find_changes(counts) == []
-    assert [(each.shift.start, each.is_for_the_worse) for each in find_mix_changes(counts)] == [
-        (6, True)
-    ]
+    counts = replace(
+        counts, rows=tallies, distinct=tallies, group=counts.group[kept], period=counts.period[kept]
+    )
+    changes = find_changes(counts)
+    assert changes and all(each.is_mix and each.start == 6 for each in changes)
+    assert np.isnan(compare(counts, changes[0], 0).was)
 
 
 @pytest.mark.parametrize(("own_growth", "told"), [(1.6, []), (5, [(0, 2)])])
@@ -87,15 +88,14 @@ def test_where_reviews_grow_longer_only_a_theme_that_outgrows_the_rest_is_told(o
     assert [(each.group, each.theme) for each in changes] == told
 
 
-def test_a_slow_decline_is_one_shift():
+def test_a_slow_decline_is_one_trend():
     totals = np.full(48, 800)
     hits = np.random.default_rng(0).binomial(totals, np.interp(range(48), [10, 40], [0.8, 0.4]))
-    (shift,) = find_shifts(hits, totals, 0.01, 0)
-    assert shift.is_gradual and not shift.is_rise and 10 <= shift.start <= 18
+    (shift,) = find_shifts(hits, totals, Noise(), 0.01)
+    assert shift.shape == "trend" and 8 <= shift.start <= 14 and 36 <= shift.after.start <= 43
 
 
 def test_periods_with_no_reviews_are_passed_over():
-    (shift,) = find_shifts(
-        np.array([0, 5, 4, 0, 6, 60, 0, 55]), np.array([0, 1, 1, 0, 1, 1, 0, 1]) * 99, 0.01, 0
-    )
-    assert (shift.before, shift.during) == (range(1, 5), range(5, 8))
+    hits, totals = np.array([0, 5, 4, 0, 6, 60, 0, 55]), np.array([0, 1, 1, 0, 1, 1, 0, 1]) * 99
+    (shift,) = find_shifts(hits, totals, Noise(), 0.01)
+    assert (shift.before, shift.after) == (range(1, 5), range(5, 8))

@@ -1,23 +1,24 @@
 import numpy as np
 import pytest
-from scipy.stats import false_discovery_control, norm
 
 from benchmarks.simulated import Trouble, simulated_counts
-from sdams_spark.learn.share_estimate import share_terms
 from sdams_spark.stats.counts import COMPLAINT, UNDATED, Counts, Tallies
-from sdams_spark.stats.groups import _discoveries, standings
+from sdams_spark.stats.groups import standings
 
 
-def judged(cells, periods=0, log_odds=None):
-    """From (group, period, positive, negative): each group's place and verdict."""
+def judged(cells, periods=0, copies=0):
+    """From (group, period, positive, negative): each group's place and verdict.
+
+    The first cell also has so many `copies` of a negative review.
+    """
     names, period, *sides = zip(*cells, strict=True)
     groups, sides = list(dict.fromkeys(names)), np.array(sides).T
     n = sides.sum(axis=1)
     tallies = Tallies(n, n, sides[:, 0], np.zeros((len(n), 0, 2), int))
-    odds = [(log_odds or {}).get(name, (6.0, -6.0)) for name in names]
-    sums = np.array([k @ share_terms(np.array(o), 0.0) for k, o in zip(sides, odds, strict=True)])
+    with_copies = n + copies * (np.arange(len(n)) == 0)
+    rows = tallies._replace(reviews=with_copies, judged=with_copies)
     group = np.array(list(map(groups.index, names)))
-    counts = Counts(groups, [None] * periods, [], group, np.array(period), tallies, tallies, sums)
+    counts = Counts(groups, [None] * periods, [], group, np.array(period), rows, tallies)
     return {
         name: (each.place, each.verdict)
         for name, each in zip(groups, standings(counts), strict=True)
@@ -44,9 +45,9 @@ def test_groups_that_are_alike(sides):
 
 
 def test_a_verdict_never_contradicts_the_share_beside_it():
-    cells = [("faint", UNDATED, 60, 40), ("a", UNDATED, 300, 700), ("b", UNDATED, 300, 700)]
-    assert judged(cells)["faint"] == (1, "better")
-    assert judged(cells, log_odds={"faint": (0.5, -6.0)})["faint"] == (3, "no clear gap")
+    cells = [("copied", UNDATED, 60, 40), ("a", UNDATED, 300, 700), ("b", UNDATED, 300, 700)]
+    assert judged(cells)["copied"] == (1, "better")
+    assert judged(cells, copies=150)["copied"] == (3, "no clear gap")
 
 
 def test_a_group_is_not_blamed_for_being_reviewed_in_bad_times():
@@ -59,8 +60,3 @@ def test_a_group_is_not_blamed_for_being_reviewed_in_bad_times():
 def test_a_gap_is_laid_at_its_theme():
     found = standings(simulated_counts(0, Trouble(range(12), 0.5, theme=7, group=2)))[2]
     assert (found.place, found.verdict, found.reasons[0]) == (4, "worse", (7, COMPLAINT))
-
-
-def test_discoveries_are_benjamini_and_hochbergs():
-    z = np.random.default_rng(0).normal(0, 2, 200)
-    assert (_discoveries(z) == (false_discovery_control(2 * norm.sf(abs(z))) <= 0.05)).all()

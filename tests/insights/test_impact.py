@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.simulated import simulated_outcomes
-from sdams_spark.insights.findings import costs_from_text
 from sdams_spark.stats.counts import COMPLAINT
-from sdams_spark.stats.impact import drawn_in, estimate_costs
+from sdams_spark.stats.impact import Costs, costs_from_text, estimate_costs, shrunk
 
 
 @pytest.mark.parametrize("is_linear", [True, False])
@@ -12,8 +11,8 @@ def test_planted_impacts_lie_in_narrow_ranges(is_linear):
     held = []
     for seed in range(10):
         said, outcome, truth = simulated_outcomes(seed, 3000, is_linear)
-        costs = drawn_in(estimate_costs(said, np.zeros(3000, int), outcome))
-        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), 3000)
+        costs = shrunk(estimate_costs(said, np.zeros(3000, int), outcome))
+        _, low, high = costs.impact(said[:, :, COMPLAINT].sum(axis=0), 3000, 1 - outcome.mean())
         assert (high - low).max() < 0.06 and costs.value[0] > 2 * costs.value[1], (
             "Its companion gets no blame."
         )
@@ -35,10 +34,16 @@ def test_without_ratings_a_complaints_own_words_prove_nothing():
     said[:, :, COMPLAINT] = rng.random((size, 2)) < 0.2
     harsh, harmful = said[:, :, COMPLAINT].T
     rest = rng.normal(1, 2, size) - 3 * harmful
-    costs = costs_from_text(said, np.zeros(size, int), rest, rest - 9 * harsh)
+    costs = costs_from_text(said, np.zeros(size, int), rest, 1.0 * (rest > 9 * harsh))
     assert abs(costs.value[0]) < 0.03 and costs.value[1] > 0.3
+
+
+def test_gains_never_add_up_to_more_than_there_is_to_gain():
+    costs = Costs(np.array([0.4, 0.2, np.nan]), np.array([0.2, 0.2, np.nan]))
+    gains, _, high = costs.impact(np.array([200, 100, 50]), 1000, room=0.001)
+    assert gains[:2] == pytest.approx([0.0008, 0.0002]) and np.nanmax(high) <= 0.001
 
 
 def test_too_few_reviews_give_no_estimate():
     said, outcome, _ = simulated_outcomes(0, 20, True)
-    assert np.isnan(drawn_in(estimate_costs(said, np.zeros(20, int), outcome)).value).all()
+    assert np.isnan(shrunk(estimate_costs(said, np.zeros(20, int), outcome)).value).all()

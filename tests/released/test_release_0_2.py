@@ -55,7 +55,9 @@ def test_aspects_come_from_the_kept_parses(sdams, store, tmp_path):
 def test_insights(sdams, store, tmp_path):
     before = sorted(store.rglob("*"))
     flags = ["--by", "shop", "--date-column", "date", "--period", "quarter", "--output", tmp_path]
-    sdams("insights", "--store", store, "--input", KITCHEN, "--input", HOTELS, *flags)
+    sdams(
+        "insights", "--store", store, "--input", KITCHEN, "--input", HOTELS, *flags, "--no-ratings"
+    )
     assert sorted(store.rglob("*")) == before
 
     now, then = (pd.read_csv(folder / "summary.csv") for folder in (tmp_path, RELEASE))
@@ -67,7 +69,7 @@ def test_insights(sdams, store, tmp_path):
     ].abs().max() < 0.05
 
     now, then = pd.read_csv(tmp_path / "aspects.csv"), pd.read_csv(RELEASE / "topics.csv")
-    assert now.dtypes.equals(then.dtypes)
+    assert now[then.columns].dtypes.equals(then.dtypes)
     cells = ["domain", "group", "period"]
     assert set(map(str, now[cells].to_numpy())) >= set(map(str, then[cells].to_numpy()))
 

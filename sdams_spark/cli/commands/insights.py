@@ -4,7 +4,17 @@ from importlib import import_module
 import click
 
 from sdams_spark.cli.flags.models import GLOBAL_MODEL, THEMES
-from sdams_spark.cli.flags.options import RUN, SEED, command, flag, one_of, output_flag, switch
+from sdams_spark.cli.flags.options import (
+    OVERWRITE,
+    RUN,
+    SEED,
+    SHOW_PERSONAL_DATA,
+    command,
+    flag,
+    one_of,
+    output_flag,
+    switch,
+)
 from sdams_spark.cli.flags.reading import DATE_ORDER, READING
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import InputError
@@ -32,6 +42,9 @@ from sdams_spark.settings.insights import Period
         type=one_of(Period),
     ),
     switch("--no-quotes", "insights.quotes", "Put no review's text in the page.", value=False),
+    switch("--no-ratings", "insights.ratings", "Judge by the text alone.", value=False),
+    SHOW_PERSONAL_DATA,
+    OVERWRITE,
     THEMES,
     SEED,
     DATE_ORDER,
@@ -41,7 +54,7 @@ from sdams_spark.settings.insights import Period
 def insights(job: Job) -> None:
     """Write a page on what to fix, where, since when, and what it costs.
 
-    Ratings are used only if --rating-column or --label-column names them.
+    Ratings or labels are used if a column has a usual name for them, or a flag names it.
 
     \b
     Example:
@@ -51,13 +64,11 @@ def insights(job: Job) -> None:
 
 
 def write_insights(job: Job) -> None:
-    from sdams_spark.insights.output import refuse_clash
-    from sdams_spark.insights.result import PAGE
+    from sdams_spark.insights.result import FILES
     from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.spark.threads import at_once
 
-    inputs, folder = job.required("input"), job.storage(job.required("output"))
-    refuse_clash(folder.uri, inputs)
+    inputs, output = job.required("input"), job.output_files(FILES)
     if job.settings.run and not job.settings.store:
         raise InputError("--run needs the --store that holds it.")
     models = job.models if job.settings.store else None
@@ -71,5 +82,5 @@ def write_insights(job: Job) -> None:
     _, readings = at_once(
         spark, lambda: warm_up(spark), lambda: open_inputs(spark, inputs, labeled=False)
     )
-    insights_from(readings, models, job.settings).write(folder)
-    click.echo(f"Insights: {folder.uri.removeprefix('file:')}/{PAGE}")
+    insights_from(readings, models, job.settings).write(output)
+    click.echo(f"Insights: {output.name}")

@@ -1,4 +1,4 @@
-"""Writes the findings into the page as JSON. The script in templates/ draws every view."""
+"""Writes the findings into the page as JSON. Its scripts add them up and word them."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,27 +6,34 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sdams_spark.insights.findings import Findings
+from sdams_spark.insights.findings import Context, Findings
 from sdams_spark.insights.page.notes import doubt_about, notes_about
 from sdams_spark.insights.page.quotes import quotes
-from sdams_spark.insights.page.setting import Setting
-from sdams_spark.insights.page.spans import Spans
-from sdams_spark.insights.page.views import Views
-from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure
+from sdams_spark.insights.ratings import POSITIVE_SHARE
+from sdams_spark.reviews.groups import EVERYONE
+from sdams_spark.stats.changes import Change
+from sdams_spark.stats.counts import sum_by
 from sdams_spark.stats.groups import MIN_RANKED
+from sdams_spark.stats.shares import SEPARATION
 
+Json = dict[str, Any]
 _FIGURE_BYTES, _REVIEW_BYTES = 6_000_000, 7_000_000
 """The page's room for each, which its domains share."""
+_TALLIES = ["reviews", "distinct", "judged", "positive", "rated", "rated_positive", "outcome"]
+NO_THEME = "(no theme)"
 
 
-def render_page(findings: Sequence[Findings], setting: Setting) -> str:
-    by_size = sorted(findings, key=lambda each: -each.counts.rows.reviews.sum())
+def render_page(findings: Sequence[Findings], context: Context) -> str:
+    by_size = sorted(findings, key=lambda each: -each.total("reviews"))
     content = {
-        "by": setting.options.by,
+        "by": context.settings.insights.by,
         "minRanked": MIN_RANKED,
-        "hasText": setting.options.quotes,
-        "commands": ["sdams run"] * (not setting.is_stored) + ["sdams themes"],
-        "domains": [_domain(each, setting, 1 / len(findings)) for each in by_size],
+        "separation": SEPARATION,
+        "tallies": _TALLIES,
+        "hasText": context.settings.insights.quotes,
+        "ratingColumns": context.ratings.columns,
+        "commands": ["sdams run"] * (not context.is_stored) + ["sdams themes"],
+        "domains": [_domain(each, 1 / len(findings)) for each in by_size],
     }
     loader = PackageLoader("sdams_spark.insights.page")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
@@ -39,52 +46,92 @@ def render_page(findings: Sequence[Findings], setting: Setting) -> str:
     return environment.get_template("page.html").render(content=content)
 
 
-def _domain(findings: Findings, setting: Setting, room: float) -> dict[str, Any]:
-    counts, spans = findings.counts, Spans(findings.counts.periods, setting.period)
-    views = Views(findings, spans)
-    drawn = views.all(_FIGURE_BYTES * room)
-    viewed = sum(each["isViewed"] for each in drawn[1:])
+def _domain(findings: Findings, room: float) -> Json:
+    plan, measure, error = findings.plan, findings.measure, findings.model_error
+    views = _views(findings, _FIGURE_BYTES * room)
     return {
-        "name": findings.domain,
-        "reviews": counts.rows.reviews.sum(),
-        "doubt": doubt_about(findings, setting),
-        "isRated": bool(findings.gathered.outcomes.any()),
-        "measure": _measure(findings.measure),
+        "name": plan.domain,
+        "doubt": doubt_about(findings),
+        "error": {"falsePositives": error.false_positives, "margin": error.margin},
+        "measure": measure._asdict() | {"isShare": measure == POSITIVE_SHARE},
         "themes": list(_themes(findings)),
-        "details": [{"theme": views.themes[t], "side": s, "name": n} for t, s, n in views.details],
-        "groups": counts.groups,
-        "periods": len(counts.periods),
-        "spans": spans.all,
-        "levels": spans.levels,
-        "latest": spans.latest,
-        "changed": spans.changed,
-        "views": drawn,
-        "alerts": list(_alerts(findings.domain, setting)),
-        "notes": list(notes_about(findings, setting, viewed)),
-    } | quotes(findings, setting, views, _REVIEW_BYTES * room)
+        "groups": plan.groups,
+        "period": plan.period,
+        "periods": list(map(str, plan.periods)),
+        "strayDays": len(plan.stray_days),
+        "views": views,
+        "changes": list(map(_change, findings.changes)),
+        "campaigns": [
+            {"reviews": each.reviews, "isExact": each.is_exact, "group": each.group}
+            for each in findings.campaigns
+        ],
+        "alerts": list(_alerts(findings)),
+        "notes": list(notes_about(findings, sum(each["isViewed"] for each in views[1:]))),
+    } | quotes(findings, _REVIEW_BYTES * room)
 
 
-def _measure(measure: Measure) -> dict[str, Any]:
-    is_fine = measure != POSITIVE_SHARE and measure.width <= 10
+def _themes(findings: Findings) -> Iterator[Json]:
+    """One for each of the plan's subjects."""
+    plan, costs = findings.plan, np.transpose(findings.costs)
+    for number, name in enumerate(plan.themes):
+        cost, error = (None if np.isnan(each) else each for each in costs[number])
+        yield {
+            "name": name,
+            "cost": cost,
+            "error": error,
+            "isHidden": number not in findings.themes,
+        }
+    yield {"name": NO_THEME, "isOther": True}
+    for name, parts in plan.headings.items():
+        yield {"name": name, "parts": parts}
+
+
+def _views(findings: Findings, room: float) -> list[Json]:
+    """Everyone's, then the groups' by place.
+
+    Those with a change, and then the largest, can be opened while the `room` in bytes lasts.
+    """
+    standings, views = findings.standings, {0: _view(findings, None, is_viewed=True)}
+    changed = {each.group for each in findings.changes}
+    groups = np.unique(findings.counts.group).tolist() if standings else []
+    for group in sorted(groups, key=lambda each: each not in changed):
+        view = _view(findings, group, is_viewed=room > 0)
+        room -= len(str(view).replace(" ", ""))
+        views[standings[group].place or len(standings) + group + 1] = view | vars(standings[group])
+    return [views[key] for key in sorted(views)]
+
+
+def _view(findings: Findings, group: int | None, is_viewed: bool) -> Json:
+    """`counts` has a row for each period, then one for the undated: `_TALLIES`, then `said`.
+
+    A group that cannot be opened has one row for the whole time.
+    """
+    counts, cells = findings.counts, findings.counts.cells(group)
+    periods = len(counts.periods) + 1 if is_viewed else 1
+    said = findings.said[cells].reshape(len(cells), -1)
+    values = np.c_[findings.tallies[_TALLIES].iloc[cells], said]
+    sums = sum_by(counts.period[cells] % periods, values, periods).round(3)
+    rows = [[x if x % 1 else int(x) for x in np.trim_zeros(row, "b").tolist()] for row in sums]
+    name = EVERYONE if group is None else counts.groups[group]
+    return {"name": name, "group": group, "isViewed": is_viewed, "counts": rows}
+
+
+def _change(change: Change) -> Json:
     return {
-        "name": measure.name,
-        "lowest": measure.lowest,
-        "width": measure.width,
-        "scale": f"from {measure.lowest:g} to {measure.highest:g}",
-        "digits": 3 if is_fine else 1,
-        "levelDigits": 2 if is_fine else 0,
+        "group": change.group,
+        "theme": change.theme,
+        "side": change.side,
+        "shape": change.shape,
+        "before": [change.before.start, change.before.stop],
+        "after": [change.after.start, change.after.stop],
+        "isWorse": change.is_for_the_worse,
+        "isMix": change.is_mix,
+        "related": [{"theme": each.theme, "side": each.side} for each in change.related],
     }
 
 
-def _themes(findings: Findings) -> Iterator[dict[str, Any]]:
-    """The page tells a share's costs in points."""
-    costs = np.array(findings.costs) * (100 if findings.measure == POSITIVE_SHARE else 1)
-    for theme in findings.themes:
-        cost, error = (None if np.isnan(each) else each for each in costs[:, theme])
-        yield {"name": findings.counts.themes[theme], "cost": cost, "error": error}
-
-
-def _alerts(domain: str, setting: Setting) -> Iterator[dict[str, Any]]:
-    for alert in (each for each in setting.alerts if each.domain == domain):
-        quoted = list(alert.quotes) if setting.options.quotes else []
+def _alerts(findings: Findings) -> Iterator[Json]:
+    context = findings.context
+    for alert in (each for each in context.alerts if each.domain == findings.plan.domain):
+        quoted = list(alert.quotes) if context.settings.insights.quotes else []
         yield {"group": alert.group, "sentence": alert.sentence, "quotes": quoted}

@@ -30,7 +30,7 @@ function shortNames(names) {
   return new Set(short).size === names.length ? short : names;
 }
 
-function offer(domain) {
+function offer(domain, chosen) {
   const option = (value, text) => html("option", { value }, text);
   const choices = (label, options) => options.length > 0 && html("optgroup", { label }, options);
   const put = (field, isWanted, ...options) => {
@@ -38,30 +38,50 @@ function offer(domain) {
     field.parentNode.hidden = !isWanted;
   };
   const groups = domain.views.slice(1).filter(each => each.isViewed).map(each => each.name).sort(new Intl.Collator("en", { numeric: true }).compare);
-  const spans = numbers => numbers.map(at => option(domain.spans[at].key, domain.spans[at].name));
+  const { whole, latest, levels } = domain.calendar, spans = all => all.map(each => option(each.key, each.name));
+  const isListed = [whole, ...latest, ...levels.flatMap(each => each.spans)].some(each => each.key === chosen.key);
   put(fields.domain, content.domains.length > 1, content.domains.map(each => option(each.name, each.name)));
   put(fields.group, groups.length, option("", `All groups together (${number(domain.views.length - 1)})`),
     choices("One group", shortNames(groups).map((text, at) => option(groups[at], text))));
-  put(fields.period, domain.periods > 1, option("", "The whole time"), choices("The latest", spans(domain.latest)),
-    [...domain.levels].reverse().map(level => choices(`By ${level.period}`, spans(level.spans).reverse())),
-    choices("Of a change", spans(domain.changed)));
+  put(fields.period, domain.periods.length > 1, option("", "The whole time"), !isListed && spans([chosen]), choices("The latest", spans(latest)),
+    [...levels].reverse().map(level => choices(`By ${level.period}`, spans(level.spans).reverse())));
   fields.word.parentNode.hidden = !content.hasText;
   filters.parentNode.hidden = !filters.querySelector("label:not([hidden])");
 }
 
+/** What the address names. `missing` has its parts that this page lacks, as an older page's link may. */
+function resolved(given) {
+  const missing = [], found = (part, find) => (given[part] ? find(given[part]) ?? void missing.push(part) : null);
+  const domain = found("domain", name => content.domains.find(each => each.name === name)) ?? content.domains[0];
+  const theme = (part, isHeading) => found(part, name => domain.themes.find(each => each.name === name && each.isHeading === isHeading));
+  const view = found("group", name => domain.views.find(each => each.isViewed && each.name === name)) ?? domain.views[0];
+  const span = found("period", key => domain.calendar.find(key)) ?? domain.calendar.whole;
+  const asked = {
+    theme: theme("theme", false) ?? theme("heading", true),
+    side: found("side", name => ({ positive: PRAISE, negative: COMPLAINT })[name]),
+    campaign: found("campaign", place => (domain.campaigns[place - 1] ? place - 1 : null)),
+    pattern: wordPattern(given.word ?? ""),
+  };
+  return { figures: new Figures(domain, view, span), asked, missing };
+}
+
+const notFound = (given, missing) => [
+  html("h1", { tabindex: -1 }, "Not on this page"),
+  note(`This page has no ${missing.map(part => `${part} ${quoted(given[part])}`).join(" and no ")}. The link may be to an earlier page.`),
+  link({ ...NO_LIST, ...Object.fromEntries(missing.map(part => [part, null])) }, "Go to the overview"),
+];
+
 function show() {
-  const given = address(), domain = content.domains.find(each => each.name === given.domain) ?? content.domains[0];
-  const view = domain.views.find(each => each.isViewed && each.name === given.group) ?? domain.views[0];
-  const span = domain.spans.find(each => each.key === given.period) ?? domain.spans[0];
-  if (domain !== shown?.domain) offer(domain);
+  const given = address(), { figures, asked, missing } = resolved(given), { domain, view, span } = figures;
+  if (domain !== shown?.domain || ![...fields.period.options].some(each => each.value === span.key)) offer(domain, span);
   for (const [name, value] of Object.entries({ domain: domain.name, group: view.name, period: span.key, word: given.word ?? "" })) {
     if (fields[name].value.trim() !== value) fields[name].value = value;
   }
 
-  const figures = new Figures(domain, view, span), subject = [given.show, given.theme, given.detail, given.group].join();
+  const subject = [given.show, given.theme, given.heading, given.campaign, given.group].join();
   const focused = document.activeElement, isInFilters = filters.contains(focused), scroll = scrollY;
   main.replaceChildren();
-  fill(main, {}, given.show === "reviews" ? evidence(figures) : overview(figures));
+  fill(main, {}, missing.length ? notFound(given, missing) : given.show === "reviews" ? evidence(figures, asked) : overview(figures));
   document.title = `${main.querySelector("h1").textContent} · What to fix`;
   if (shown && !isInFilters) (main.querySelector(`select[name="${focused.name}"]`) ?? main.querySelector("h1")).focus({ preventScroll: true });
   if (shown) scrollTo(0, scrolls.get(addressWith({})) ?? (subject === shown.subject ? scroll : 0));

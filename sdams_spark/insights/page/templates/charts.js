@@ -11,10 +11,11 @@ function timeAxis(points) {
   return day => (Date.parse(day) - first) / (last - first);
 }
 
-/** Each of `lines` has a `value` for a point, and may have a `side` and a `range`. */
-function trendChart(figures, course, lines, description, stories) {
+/** Each of `lines` has a `value` for a point, and may have a `side` and a `range`.
+ * Each of `levels` is the `value` of a change between two `days`. */
+function trendChart(figures, course, lines, description, levels) {
   const { points } = course, x = timeAxis(points), xs = points.map(each => x(each.span.day));
-  const highest = Math.max(0.01, ...lines.flatMap(line => points.map(each => line.range?.(each).high ?? line.value(each))));
+  const highest = Math.max(0.01, ...levels.map(each => each.value), ...lines.flatMap(line => points.map(each => line.range?.(each).high ?? line.value(each))));
   const step = [0.005, 0.01, 0.02, 0.05, 0.1, 0.25].find(each => highest <= 4 * each), steps = Math.ceil(highest / step);
   const y = value => 1 - value / (step * steps);
   const trace = value => points.map((each, i) => [xs[i], y(value(each))]);
@@ -27,8 +28,13 @@ function trendChart(figures, course, lines, description, stories) {
   const ticks = labelled.map((i, order) => svg("text", {
     class: order % 2 ? "odd-tick" : null, x: at(xs[i]), y: "100%", dy: 20, "text-anchor": xs[i] > 0.95 ? "end" : "middle",
   }, points[i].span.tick));
-  const markers = stories.filter(story => x(story.day) > 0 && x(story.day) <= 1)
-    .map(story => svg("line", { class: `marker ${story.side ?? ""}`, x1: at(x(story.day)), x2: at(x(story.day)), y2: "100%" }));
+  const markers = levels.map(({ days, value }) => {
+    const [left, right] = days.map((day, end) => Math.min(Math.max(x(day), 0.04 * end), 0.96 + 0.04 * end) + (end ? 0.01 : -0.01));
+    return [
+      svg("line", { class: "marker", x1: at(left), x2: at(right), y1: at(y(value)), y2: at(y(value)) }),
+      svg("text", { class: "level", x: at((left + right) / 2), y: at(y(value)), dy: -8, "text-anchor": "middle" }, rate(value)),
+    ];
+  });
   const drawn = lines.map(({ side, value, range }) => svg("g", { class: side },
     stretched(
       range && path([...trace(each => range(each).high), ...trace(each => range(each).low).reverse()], "band"),
@@ -38,7 +44,8 @@ function trendChart(figures, course, lines, description, stories) {
   const hidden = course.all.filter(each => each.reviews < course.least).length;
   const usual = [
     `${description}, by ${course.period}.`,
-    markers.length ? "A dashed line marks the start of a change." : "",
+    levels.length ? "The dashed lines are the two levels of its largest change." : "",
+    figures.domain.strayDays ? "Reviews with a date far from all the rest are left out." : "",
     hidden ? `Left out, with under ${counted(Math.ceil(course.least), "review")}: ${counted(hidden, course.period)}.` : "",
   ].join(" ");
   const caption = html("figcaption", { class: "quiet" }, usual);
@@ -53,7 +60,7 @@ function trendChart(figures, course, lines, description, stories) {
     });
   });
   const drawing = svg("svg", { role: "img", "aria-label": description, onpointerleave: () => caption.replaceChildren(usual) },
-    grid, ticks, markers, drawn, columns);
+    grid, ticks, drawn, markers, columns);
   return html("figure", {}, drawing, caption);
 }
 

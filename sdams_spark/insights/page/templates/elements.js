@@ -14,6 +14,7 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const button = (label, onclick) => html("button", { type: "button", onclick }, label);
 const aside = (...children) => html("p", { class: "quiet" }, children);
+const note = (...children) => html("p", { class: "note" }, children);
 
 function section(id, title, actions, ...children) {
   const heading = html("div", { class: "heading" }, html("h2", {}, title), html("div", { class: "actions" }, actions));
@@ -68,6 +69,7 @@ const between = share => (share ? `${percent(share.low)} to ${percent(share.high
 const ordinal = place => place + { one: "st", two: "nd", few: "rd", other: "th" }[new Intl.PluralRules("en", { type: "ordinal" }).select(place)];
 const separated = (items, separator) => items.map((each, at) => [at ? separator : "", each]);
 const listed = items => items.map((each, at) => [at ? (at < items.length - 1 ? ", " : " and ") : "", each]);
+const capitalised = text => text.replace(/^./, letter => letter.toUpperCase());
 const quoted = name => `“${name}”`;
 
 function announce(message) {
@@ -105,8 +107,14 @@ function delimited(rows, separator) {
   return rows.map(row => row.map(cell).join(separator) + "\r\n").join("");
 }
 
+/** The file is named by the parts of `name` that are given. */
+function downloadCsv(name, rows) {
+  const words = name.filter(Boolean).join(" ").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu);
+  download(`${[...words.join("-")].slice(0, 80).join("")}.csv`, "text/csv", "\ufeff" + delimited(rows, ","));
+}
+
 /** `rows` makes the table when it is asked for. */
 const exporters = (name, rows) => [
   button("Copy", () => copy(delimited(rows(), "\t"))),
-  button("Download CSV", () => download(`${name}.csv`, "text/csv", "\ufeff" + delimited(rows(), ","))),
+  button("Download CSV", () => downloadCsv(name, rows())),
 ];

@@ -1,82 +1,116 @@
 // The figures of one group in one span of time, from the counts that the job wrote into the page.
 
 const content = JSON.parse(document.querySelector("#content").textContent);
-const SIDES = ["positive", "negative"], PRAISE = 0, COMPLAINT = 1;
-const LEFT_OVER = { name: "(no theme)", number: -1 };
-const WHOLE = 10_000; // Shares are written as integers.
+const SIDES = ["positive", "negative"], PRAISE = 0, COMPLAINT = 1, MENTION = 2;
+const Z = 1.96, RECENT_DAYS = 365, RECENT_REVIEWS = 300;
+const sum = values => values.reduce((total, each) => total + each, 0);
 
 class Figures {
+  #sums = [];
+
   constructor(domain, view, span) {
     Object.assign(this, { domain, view, span });
-    const [share, low, high, outcome] = view.shares[span.number] || [];
-    this.share = share == null ? null : { value: share / WHOLE, low: low / WHOLE, high: high / WHOLE };
-    this.rating = outcome == null ? null : domain.measure.lowest + domain.measure.width * outcome / WHOLE;
-    this.reviews = this.#sum(0);
-  }
-
-  #sum(column) {
-    let sum = 0;
-    for (let period = this.span.first; period < this.span.stop; period++) sum += this.view.counts[period]?.[column] ?? 0;
-    return sum;
+    for (const row of view.counts.slice(span.first, span.stop)) row.forEach((each, at) => { this.#sums[at] = (this.#sums[at] ?? 0) + each; });
+    content.tallies.forEach((name, at) => { this[name] = this.#sums[at] ?? 0; });
   }
 
   during(span) { return new Figures(this.domain, this.view, span); }
   of(view) { return new Figures(this.domain, view, this.span); }
+  course(...limits) { return this.domain.calendar.course(span => this.during(span), ...limits); }
   get isEveryone() { return this.view === this.domain.views[0]; }
-  get isAllTime() { return this.span.number === 0; }
+  get isAllTime() { return this.span === this.domain.calendar.whole; }
+  get canChange() { return this.domain.periods.length > 1 && this.during(this.domain.calendar.whole).reviews >= content.minRanked; }
 
-  said(theme, side) { return this.#sum(1 + 2 * theme.number + side); }
+  said(theme, side) { return this.#sums[content.tallies.length + 3 * theme.number + side] ?? 0; }
   rate(theme, side) { return this.said(theme, side) / (this.reviews || 1); }
 
-  /** In the measure's own units. It is `Costs.impact`, for any reviews that the reader picks. */
+  /** As `stats.shares.positive_share`. */
+  get share() {
+    if (!this.judged) return null;
+    const { falsePositives, margin } = this.domain.error, unrated = this.judged - this.rated;
+    const value = this.positive / this.judged, size = (this.judged * this.distinct) / this.reviews;
+    const middle = (value * size + Z ** 2 / 2) / (size + Z ** 2), reach = (Z * Math.sqrt(size * value * (1 - value) + Z ** 2 / 4)) / (size + Z ** 2);
+    const counted = (this.positive - this.rated_positive) / (unrated || 1);
+    const lean = Math.min(Math.max((counted - falsePositives) / content.separation, 0), 1) - counted;
+    const [below, above] = [Math.max(margin - lean, 0), Math.max(lean, 0) + margin].map(each => (each * unrated) / this.judged);
+    return { value, low: Math.max(value - Math.hypot(value - middle + reach, below), 0), high: Math.min(value + Math.hypot(middle + reach - value, above), 1) };
+  }
+
+  /** The mean, in the measure's units. */
+  get rating() {
+    const { isShare, lowest, highest } = this.domain.measure;
+    return isShare || !this.rated ? null : lowest + ((highest - lowest) * this.outcome) / this.rated;
+  }
+
+  /** As `stats.impact.Costs.impact`, but a share's is in points. A heading's is that of its themes. */
   impact(theme) {
-    if (theme.cost == null) return null;
-    const rate = this.rate(theme, COMPLAINT), value = rate * theme.cost;
-    const reach = 1.96 * Math.sqrt((rate * theme.error) ** 2 + theme.cost ** 2 * rate * (1 - rate) / (this.reviews || 1));
-    return { value, low: value - reach, high: value + reach };
+    const { themes, measure } = this.domain, parts = theme.parts.map(at => themes[at]).filter(each => each.cost != null);
+    if (!parts.length) return null;
+    const gainOf = each => this.rate(each, COMPLAINT) * each.cost;
+    const varianceOf = each => {
+      const rate = this.rate(each, COMPLAINT);
+      return (rate * each.error) ** 2 + (each.cost ** 2 * rate * (1 - rate)) / (this.reviews || 1);
+    };
+    const room = measure.isShare ? 1 - this.positive / (this.judged || 1) : measure.highest - (this.rating ?? measure.lowest);
+    const scale = Math.min(room / Math.max(sum(themes.filter(each => each.cost > 0).map(gainOf)), 1e-9), 1), unit = measure.isShare ? 100 : 1;
+    const value = scale * sum(parts.map(gainOf)), error = scale * Math.sqrt(sum(parts.map(varianceOf)));
+    return { value: unit * value, low: unit * (value - Z * error), high: unit * Math.min(value + Z * error, room), error: unit * error };
   }
 
-  /** Complaints by their impact where it is known, and otherwise by their number. */
-  ranked(side) {
-    const rows = this.domain.themes
-      .map(theme => ({ theme, count: this.said(theme, side), impact: side === COMPLAINT ? this.impact(theme) : null }));
-    const gain = row => row.impact?.value ?? 0;
-    return rows.filter(row => row.count).sort((a, b) => gain(b) - gain(a) || b.count - a.count);
+  /** Complaints by their impact where it is known, and otherwise by their number.
+   * One is tied with the first if either lies within the other's range. */
+  ranked(side, themes = this.domain.topLevel) {
+    const rows = themes.map(theme => ({ theme, count: this.said(theme, side), impact: side === COMPLAINT ? this.impact(theme) : null }))
+      .filter(row => row.count).sort((a, b) => (b.impact?.value ?? 0) - (a.impact?.value ?? 0) || b.count - a.count);
+    const [first] = rows, isNear = ({ count, impact }) => (impact && first.impact
+      ? first.impact.value - impact.value <= Z * Math.max(first.impact.error, impact.error)
+      : first.count - count <= Z * Math.sqrt(first.count + count));
+    const leaders = [...rows.map(isNear), false].indexOf(false);
+    return rows.map((row, at) => ({ ...row, isTied: leaders > 1 && at < leaders }));
   }
 
-  /** A theme's specific complaints or praises. They are counted by group, but not by period. */
-  details(theme, side) {
-    return this.view.details.map(([at, count]) => ({ ...this.domain.details[at], count }))
-      .filter(each => each.theme === theme.number && each.side === side);
+  /** The periods from the first with a review to the last; null if none has a date. */
+  get dated() {
+    const sizes = this.view.counts.slice(0, this.domain.periods.length).map(row => row[0]);
+    return sizes.some(Boolean) ? this.domain.calendar.span(sizes.findIndex(Boolean), sizes.findLastIndex(Boolean) + 1) : null;
   }
 
-  /** The figures of each period, at the shortest length at which most have enough reviews. */
-  course(enough = 20, most = 64) {
-    let found = null;
-    for (const { period, spans } of this.domain.levels) {
-      const points = spans.map(at => this.during(this.domain.spans[at])).filter(each => each.reviews);
-      if (found && points.length < 3) break;
-      const usual = points.map(each => each.reviews).sort((a, b) => a - b)[points.length >> 1];
-      // A few reviews would swing the line from edge to edge.
-      const least = Math.max(5, usual / 50);
-      found = { period, least, all: points, points: points.filter(each => each.reviews >= least) };
-      if (usual >= enough && points.length <= most) break;
+  /** What "now" means: the last year or third of the time, and more while its reviews are few. */
+  get recent() {
+    const { calendar } = this.domain, { dated } = this;
+    if (!this.isAllTime || !dated) return this;
+    const days = (Date.parse(calendar.days[dated.stop - 1]) - Date.parse(calendar.days[dated.first])) / DAY + DAYS_IN[calendar.period];
+    for (let first = calendar.firstWithin(Math.min(RECENT_DAYS, days / 3), dated.stop); first > dated.first; first--) {
+      const recent = this.during(calendar.span(first, dated.stop));
+      if (recent.reviews >= RECENT_REVIEWS) return recent;
     }
-    return found?.points.length > 1 ? found : null;
-  }
-
-  get canChange() { return this.domain.periods > 1 && this.during(this.domain.spans[0]).reviews >= content.minRanked; }
-
-  /** The changes that had not ended before this span, nor began after it. */
-  get stories() {
-    const { first, stop } = this.span;
-    return this.view.stories.filter(story => story.start < stop && story.stop > first);
+    return this;
   }
 }
 
 for (const domain of content.domains) {
-  for (const list of [domain.spans, domain.themes, domain.details]) list.forEach((each, at) => { each.number = at; });
+  const { themes, measure } = domain;
+  domain.calendar = new Calendar(domain.periods, domain.period);
+  themes.forEach((theme, at) => Object.assign(theme, { number: at, isHeading: "parts" in theme, parts: theme.parts ?? [at] }));
+  for (const heading of themes.filter(each => each.isHeading)) for (const at of heading.parts) themes[at].heading = heading;
+  domain.topLevel = themes.filter(each => !(each.heading || each.isHidden || each.isWish || each.isOther));
+  measure.isFine = !measure.isShare && measure.highest - measure.lowest <= 10;
 }
 
-const gain = (domain, value) => number(value, domain.measure.digits);
+const partsOf = (domain, heading) => heading.parts.map(at => domain.themes[at]).filter(each => !each.isHidden);
+const gain = (domain, value) => number(value, domain.measure.isFine ? 3 : 1);
 const signedGain = (domain, value) => (value > 0 ? "+" : "") + gain(domain, value);
+const meanRating = figures => number(figures.rating, figures.domain.measure.isFine ? 2 : 0);
+const title = ({ domain, view, isEveryone }) => (isEveryone ? domain.name : `${domain.name}: ${view.name}`);
+const scope = figures => (figures.isAllTime ? figures.dated?.name ?? "all reviews" : figures.span.name);
+
+const NO_LIST = { show: null, theme: null, heading: null, side: null, word: null, campaign: null, order: null };
+
+/** A link to the reviews that a figure counts: those with a theme on a side, or with no theme, a verdict. */
+function listLink(figures, theme, side, ...label) {
+  const subject = theme && { [theme.isHeading ? "heading" : "theme"]: theme.name };
+  const asked = { ...NO_LIST, show: "reviews", group: figures.view.name, period: figures.span.key, side: SIDES[side], ...subject };
+  return figures.view.isViewed ? link(asked, label.length ? label : theme.name) : label;
+}
+
+const groupLink = view => (view.isViewed ? link({ group: view.name }, view.name) : view.name);

@@ -1,29 +1,49 @@
 // The reviews behind a number, with the clauses that count marked.
 
-const PAGE = 20, CONTEXT = 140;
+const PAGE = 20, MOST_PRINTED = 500, CONTEXT = 140;
 const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Script=Thai}]/u;
 
-/** Whole words that start with this one; anywhere, in a script that has no spaces. */
-function wordPattern(word) {
-  const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), letter = "[\\p{L}\\p{M}\\p{N}]";
-  return new RegExp(UNSPACED.test(word) ? `(${literal})` : `((?<!${letter})${literal}${letter}*)`, "iu");
+/** Any of the words or “quoted phrases”: at the start of a word, or anywhere in a script with no spaces. */
+function wordPattern(words) {
+  const letter = "[\\p{L}\\p{M}\\p{N}]", literal = word => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const each = wordsOf(words).map(word => (UNSPACED.test(word) ? literal(word) : `(?<!${letter})${literal(word)}${letter}*`));
+  return each.length ? new RegExp(`(${each.join("|")})`, "iu") : null;
 }
 
-/** The sampled reviews that the address asks for, each with its marks that do. */
-function matching({ domain, view, span, isEveryone }, { theme, side, detail, pattern }) {
-  const isAsked = ([, , number, ownSide, ownDetail]) => number === theme.number
-    && (side == null || ownSide === side) && (!detail || domain.details[ownDetail]?.name === detail);
-  return domain.sample
-    .filter(each => (isEveryone || domain.groups[each.group] === view.name) && each.period >= span.first && each.period < span.stop)
-    .filter(each => theme || side == null || each.side === side)
-    .map(each => ({ ...each, marks: theme ? each.marks.filter(isAsked) : [] }))
+const wordsOf = words => [...words.matchAll(/["“„]([^"“”]+)["“”]|[^\s,，、"“”]+/g)].map(found => (found[1] ?? found[0]).trim()).filter(Boolean);
+
+/** The reviews that are asked for, each with its marks that are. */
+function matching({ domain, view, span, isEveryone }, { theme, side, pattern, campaign }, reviews = domain.sample) {
+  const isAsked = ([, , number, ownSide]) => theme.parts.includes(number) && (side == null || ownSide === side);
+  return reviews
+    .filter(each => (isEveryone || each.group === view.group) && each.period >= span.first && each.period < span.stop)
+    .filter(each => (theme || side == null || each.side === side) && (campaign == null || each.campaign === campaign))
+    .map(each => ({ ...each, marks: theme ? onePerClause(each.marks.filter(isAsked)) : [] }))
     .filter(each => (!theme || each.marks.length) && (!pattern || pattern.test(each.text)));
+}
+
+const onePerClause = marks => marks.filter(([start], at) => !at || start >= marks[at - 1][1]);
+
+/** How many there are in the whole input; null where only the sample can tell. */
+function inAll(figures, { theme, side, pattern, campaign }) {
+  if (pattern || campaign != null) return null;
+  return theme ? figures.said(theme, side ?? MENTION) : [figures.positive, figures.judged - figures.positive][side] ?? figures.reviews;
+}
+
+/** Reviews with the same text and facts become one, with its number of `copies`. */
+function merged(reviews) {
+  const alike = new Map();
+  for (const each of reviews) {
+    const key = JSON.stringify([each.text, each.id, each.group, each.day, each.rating]), first = alike.get(key) ?? each;
+    alike.set(key, { ...each, row: Math.min(each.row, first.row), copies: (first.copies ?? 0) + 1 });
+  }
+  return [...alike.values()];
 }
 
 /** The text in pieces, every second of which is a marked clause. Marks count UTF-8 bytes. */
 function pieces({ text, marks }) {
   const bytes = new TextEncoder().encode(text), edges = [0];
-  for (const [start, end] of marks) if (start >= edges.at(-1)) edges.push(start, end);
+  for (const [start, end] of marks) edges.push(start, end);
   return edges.map((start, i) => new TextDecoder().decode(bytes.subarray(start, edges[i + 1])));
 }
 
@@ -43,7 +63,9 @@ const origin = (domain, review) => review.row && `row ${number(review.row)}${dom
 // A middling rating is not negative.
 const verdict = review => (review.rating && review.side === COMPLAINT ? "not positive" : SIDES[review.side]);
 
-function reviewCard(domain, review, pattern) {
+const canBeMarked = theme => theme && !theme.isHeading && !theme.isOther;
+
+function reviewCard(domain, review, { theme, pattern }) {
   const all = pieces(review).map(text => text.replace(/\n\s*\n/g, "\n")), short = shortened(all, pattern);
   const found = text => (pattern ? text.split(pattern).map((each, i) => (i % 2 ? html("b", {}, each) : each)) : text);
   const drawn = texts => texts.map((text, i) => (i % 2 ? html("mark", { class: SIDES[review.marks[i >> 1][3]] }, found(text)) : found(text)));
@@ -57,39 +79,51 @@ function reviewCard(domain, review, pattern) {
     review.day, domain.groups[review.group], review.rating && `rated ${review.rating}`, origin(domain, review),
     review.copies > 1 && `${number(review.copies)} copies`,
   ];
-  return html("div", { class: "review" }, quote, html("small", {}, separated(facts.filter(Boolean), " · ")));
+  return html("div", { class: "review" }, quote, html("div", { class: "heading" },
+    html("small", {}, separated(facts.filter(Boolean), " · ")), canBeMarked(theme) && markButtons(domain, review, theme)));
 }
 
 function reviewsSection(figures, asked) {
   const { domain } = figures;
   if (!content.hasText) return section("reviews", "The reviews", [], html("p", {}, "This page was made without review text."));
-  const reviews = matching(figures, asked), list = html("div", {});
-  const clarity = review => Math.max(...review.marks.map(mark => mark[5]));
+  const reviews = matching(figures, asked), clarity = review => Math.max(...review.marks.map(mark => mark[4]));
   if (address().order === "newest") reviews.sort((a, b) => (b.day ?? "").localeCompare(a.day ?? ""));
   else if (asked.theme && !address().order) reviews.sort((a, b) => clarity(b) - clarity(a));
-  const more = button("Show more", () => showMore()?.focus());
-  function showMore() {
-    const cards = reviews.slice(list.children.length, list.children.length + PAGE).map(each => reviewCard(domain, each, asked.pattern));
-    list.append(...cards);
-    more.hidden = list.children.length >= reviews.length;
-    return cards[0] && fill(cards[0], { tabindex: -1 }, []);
-  }
-  showMore();
 
+  const words = asked.pattern && wordsOf(address().word), distinct = merged(reviews), total = inAll(figures, asked);
   const asRows = () => [
-    ["file", "row", "date", content.by ?? "group", "label", "rating", "copies", "clauses", "text"],
-    ...reviews.map(each => [domain.files[each.file], each.row, each.day, domain.groups[each.group], verdict(each), each.rating, each.copies ?? 1,
+    ["file", "row", "date", content.by ?? "group", "label", "rating", "clauses", "text"],
+    ...reviews.map(each => [domain.files[each.file], each.row, each.day, domain.groups[each.group], verdict(each), each.rating,
       pieces(each).filter((_, i) => i % 2).join(" | "), each.text]),
   ];
-  const rows = reviews.reduce((sum, each) => sum + (each.copies ?? 1), 0), word = address().word;
-  const found = `${counted(rows, "review")}${word ? ` with ${quoted(word)}` : ""}`;
   const orders = asked.theme ? { "": "Clearest first", random: "In random order" } : { "": "In random order" };
-  if (domain.periods > 0) orders.newest = "Newest first";
+  if (domain.periods.length) orders.newest = "Newest first";
   const order = Object.keys(orders).length > 1 && choice("order", "Order", orders);
-  return section("reviews", "The reviews", [order, exporters("reviews", asRows)],
-    domain.isSample
-      ? aside(`${found} in this page’s sample. It holds ${number(domain.sample.length)} of the ${number(domain.reviews)} reviews, drawn at random, with more from small groups, rare themes and changes. `,
+  const name = [title(figures), !figures.isAllTime && figures.span.name, subjectOf(figures, asked), words?.join(" ")];
+  const found = `${counted(total ?? reviews.length, "review")}${words ? ` with ${words.map(quoted).join(" or ")}` : ""}`;
+  const everything = figures.of(domain.views[0]).during(domain.calendar.whole).reviews;
+  return section("reviews", "The reviews", [order, exporters(name, asRows)],
+    domain.sample.length < everything && reviews.length !== total
+      ? aside(total == null ? `${found} in this page’s sample. ` : `${found}, of which ${number(reviews.length)} are in this page’s sample. `,
+        `It holds ${number(domain.sample.length)} of the ${number(everything)} reviews, drawn at random, with more from small groups, rare themes and changes. `,
         "To get them all, run ", separated(content.commands.map(each => html("code", {}, each)), " and then "), ".")
-      : aside(`${found}.`, rows > reviews.length && " Copies are shown once."),
-    list, html("div", { class: "actions" }, more));
+      : aside(`${found}.`),
+    distinct.length < reviews.length && aside("Copies are shown once."),
+    canBeMarked(asked.theme) && fill(aside(`Mark whether a review is about ${quoted(asked.theme.name)}, and download the marks to teach the next page.`), { class: "quiet on-screen" }, []),
+    growingList(distinct, each => reviewCard(domain, each, asked)));
+}
+
+/** It starts with a few of the items, and takes more when it is asked to or printed. */
+function growingList(items, drawn) {
+  const list = html("div", {}), rest = aside(), more = button("Show more", () => grow(list.children.length + PAGE)?.focus());
+  function grow(size) {
+    const cards = items.slice(list.children.length, size).map(drawn);
+    list.append(...cards);
+    rest.replaceChildren(`The first ${number(list.children.length)} are shown, and ${number(items.length - list.children.length)} are not.`);
+    more.hidden = rest.hidden = list.children.length >= items.length;
+    return cards[0] && fill(cards[0], { tabindex: -1 }, []);
+  }
+  grow(PAGE);
+  window.onbeforeprint = () => grow(MOST_PRINTED);
+  return [list, rest, html("div", { class: "actions" }, more)];
 }

@@ -1,13 +1,9 @@
-// The opening sentences, which someone can paste into a mail.
+// The opening sentences, which someone can paste into a mail. Each number is in a table below too.
 
 const NAMED = 3;
 
-const themeLink = (theme, side, ...label) =>
-  link({ show: "reviews", theme: theme.name, side: SIDES[side], detail: null }, label.length ? label : theme.name);
-const groupLink = view => (view.isViewed ? link({ group: view.name }, view.name) : view.name);
-
 function summary(figures) {
-  const paragraphs = [[weakness(figures), level(figures), problems(figures), praise(figures)], [standing(figures), latest(figures)]]
+  const paragraphs = [[weakness(figures), level(figures), ...campaigns(figures)], [problems(figures), praise(figures)], [standing(figures), largestChange(figures)]]
     .map(sentences => sentences.filter(Boolean))
     .filter(sentences => sentences.length)
     .map(sentences => html("p", {}, separated(sentences, " ")));
@@ -15,32 +11,46 @@ function summary(figures) {
   return section("summary", "In short", button("Copy for a mail", () => copy(asText())), paragraphs);
 }
 
-const weakness = ({ domain }) => domain.doubt && "The model is weak on these reviews, so take the figures as rough.";
+const weakness = ({ domain }) => domain.doubt && "These figures are in doubt, so take them as rough.";
+const orMore = (names, count) => listed([...names, ...(count > names.length ? [`${count - names.length} more`] : [])]);
 
-function level({ domain, share, reviews, rating }) {
+function level(figures) {
+  const { domain, share, reviews, judged, rated } = figures;
   if (!share) return `The model could not judge any of the ${counted(reviews, "review")}.`;
-  const rated = rating == null ? "" : ` The ${domain.measure.name} is ${number(rating, domain.measure.levelDigits)}.`;
-  return [`Of ${counted(reviews, "review")}, about `, html("strong", {}, `${percent(share.value)} are positive`), ` (likely ${between(share)}).${rated}`];
+  const among = [listLink(figures, null, null, counted(reviews, "review")), judged < reviews && `, ${number(judged)} could be judged. Of those`];
+  const headline = ["Of ", among, ", ", html("strong", {}, listLink(figures, null, PRAISE, percent(share.value)), " are positive")];
+  const mean = figures.rating == null ? "" : ` The ${domain.measure.name} is ${meanRating(figures)}.`;
+  const byRatings = `by the ratings in ${content.ratingColumns.map(quoted).join(" and ")}`;
+  if (rated === judged) return [headline, `, ${byRatings}.${mean}`];
+  const source = rated ? `${byRatings} for ${number(rated)} of them, and by the model for the rest` : "by the model";
+  return [headline, `, ${source}. The model’s accuracy on them is unchecked; allowing for its usual error, the true share is likely ${between(share)}.${mean}`];
+}
+
+function campaigns({ domain, view, isEveryone, isAllTime }) {
+  return domain.campaigns.map(({ reviews, isExact, group }, at) => isAllTime && (isEveryone || group === view.group) && [
+    link({ ...NO_LIST, show: "reviews", group: null, campaign: at + 1 }, `${isExact ? "" : "About "}${counted(reviews, "review")}`),
+    `${group == null || !domain.groups[group] ? "" : `, all or most at ${domain.groups[group]},`} are near copies of one text, and are counted with the rest.`,
+  ]);
 }
 
 function problems(figures) {
-  const { domain } = figures, rows = figures.ranked(COMPLAINT).slice(0, NAMED);
+  const { domain, recent } = figures, rows = recent.ranked(COMPLAINT), tied = rows.filter(row => row.isTied).length;
   if (!rows.length) return null;
-  const [{ theme, impact }] = rows, isCostly = impact?.low > 0;
-  const named = rows.map((row, at) => [
-    themeLink(row.theme, COMPLAINT, quoted(row.theme.name)),
-    ` (${at ? "" : "complaints in "}${rate(row.count / figures.reviews)}${at ? "" : " of reviews"})`,
+  const named = rows.slice(0, Math.min(tied || NAMED, NAMED)).map(({ theme, count }, at) => [
+    listLink(recent, theme, COMPLAINT, quoted(theme.name)), ` (${at ? "" : "complaints in "}${rate(count / recent.reviews)}${at ? "" : " of reviews"})`,
   ]);
-  const kind = isCostly ? "costliest" : impact ? "leading" : "commonest";
+  const lead = recent === figures ? html("strong", {}, "To fix: ") : [html("strong", {}, "To fix now"), `, going by ${recent.span.name}: `];
+  if (tied) return [lead, orMore(named, tied), " are tied for first."];
+  const [{ theme, impact }] = rows;
   return [
-    `The ${kind} ${rows.length > 1 ? "problems are" : "problem is"} `, listed(named), ".",
-    isCostly && ` Without the complaints about ${quoted(theme.name)}, the ${domain.measure.name} would be an estimated ${gain(domain, impact.value)} points higher.`,
+    lead, named[0], " comes first", named.length > 1 && [", then ", listed(named.slice(1))], ".",
+    impact?.low > 0 && ` Without the complaints about ${quoted(theme.name)}, the ${domain.measure.name} would be an estimated ${gain(domain, impact.value)} points higher.`,
   ];
 }
 
 function praise(figures) {
-  const rows = figures.ranked(PRAISE).slice(0, NAMED);
-  return rows.length > 0 && ["Praise is most often for ", listed(rows.map(row => themeLink(row.theme, PRAISE, quoted(row.theme.name)))), "."];
+  const named = figures.ranked(PRAISE).slice(0, NAMED).map(({ theme }) => listLink(figures, theme, PRAISE, quoted(theme.name)));
+  return named.length > 0 && [figures.recent === figures ? "Praise" : "Over the whole time, praise", " is most often for ", listed(named), "."];
 }
 
 function standing({ domain, view, isEveryone, isAllTime }) {
@@ -51,24 +61,14 @@ function standing({ domain, view, isEveryone, isAllTime }) {
     return view.place && `It is ${ordinal(view.place)} of ${placed.length}, ${gap ?? "with no clear gap to the rest"}.`;
   }
   const parts = [["worse", [...placed].reverse()], ["better", placed]].flatMap(([verdict, views]) => {
-    const own = views.filter(each => each.verdict === verdict), named = own.slice(0, NAMED).map(groupLink);
-    if (own.length > NAMED) named.push(`${own.length - NAMED} more`);
-    return own.length ? [[listed(named), ` ${own.length > 1 ? "do" : "does"} ${verdict} than the rest.`]] : [];
+    const own = views.filter(each => each.verdict === verdict);
+    return own.length ? [[orMore(own.slice(0, NAMED).map(groupLink), own.length), ` ${own.length > 1 ? "do" : "does"} ${verdict} than the rest.`]] : [];
   });
   return parts.length ? separated(parts, " ") : `None of the ${placed.length} ranked groups differs clearly from the rest.`;
 }
 
-function latest(figures) {
+function largestChange(figures) {
   if (!figures.isAllTime || !figures.canChange || !figures.share) return null;
-  const story = figures.stories.find(each => each.side);
-  if (!story) return noChange(figures);
-  return [html("strong", {}, "The latest change: "), story.lines[0].text.replace(/^./, letter => letter.toLowerCase())];
-}
-
-/** Periods can differ clearly, and still be too few to tell a change from a wide swing. */
-function noChange(figures) {
-  const course = figures.course(), shares = course?.points.map(each => each.share).filter(Boolean) ?? [];
-  const [lowest, highest] = [shares.sort((a, b) => a.value - b.value)[0], shares.at(-1)];
-  if (!(lowest?.high < highest?.low)) return "No change over time stands out from ordinary ups and downs.";
-  return `By ${course.period}, the positive share ranges from ${percent(lowest.value)} to ${percent(highest.value)}, but no one change stands out from those swings.`;
+  const [change] = changesOf(figures);
+  return change ? [html("strong", {}, "The largest change: "), changeSentence(figures, change).replace(/^./, letter => letter.toLowerCase())] : noChange(figures);
 }
