@@ -30,13 +30,14 @@ class Costs(NamedTuple):
     def impact(self, complaints: NDArray, reviews: float, room: float) -> NDArray:
         """(3, themes): what these reviews would gain without the complaints, low and high.
 
-        The gains are scaled down if together they exceed the `room` that there is to gain.
+        The gains are scaled down if together they exceed the `room` that there is to gain. Any
+        one of them might still take all of it.
         """
         rate = complaints / max(reviews, 1)
         value, noise = rate * self.value, np.sqrt(rate * (1 - rate) / max(reviews, 1))
         reach = Z * np.hypot(rate * self.error, self.value * noise)
         scale = min(room / max(np.fmax(value, 0).sum(), 1e-9), 1)
-        return np.minimum(scale * np.array([value, value - reach, value + reach]), room)
+        return np.array([scale * value, scale * (value - reach), np.minimum(value + reach, room)])
 
 
 def estimate_costs(said: NDArray[np.bool_], group: NDArray, outcome: NDArray) -> Costs:

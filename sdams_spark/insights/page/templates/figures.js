@@ -53,8 +53,8 @@ class Figures {
     };
     const room = measure.isShare ? 1 - this.positive / (this.judged || 1) : measure.highest - (this.rating ?? measure.lowest);
     const scale = Math.min(room / Math.max(sum(themes.filter(each => each.cost > 0).map(gainOf)), 1e-9), 1), unit = measure.isShare ? 100 : 1;
-    const value = scale * sum(parts.map(gainOf)), error = scale * Math.sqrt(sum(parts.map(varianceOf)));
-    return { value: unit * value, low: unit * (value - Z * error), high: unit * Math.min(value + Z * error, room), error: unit * error };
+    const value = sum(parts.map(gainOf)), error = Math.sqrt(sum(parts.map(varianceOf))), scaled = unit * scale;
+    return { value: scaled * value, low: scaled * (value - Z * error), high: unit * Math.min(value + Z * error, room), error: scaled * error };
   }
 
   /** Complaints by their impact where it is known, and otherwise by their number.
