@@ -18,7 +18,7 @@ from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.stats.changes import find_changes
 from sdams_spark.stats.counts import COMPLAINT
 from sdams_spark.stats.groups import MIN_RANKED
-from sdams_spark.stats.impact import shrunk, estimate_costs
+from sdams_spark.stats.impact import estimate_costs, shrunk
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
