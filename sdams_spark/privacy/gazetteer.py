@@ -78,6 +78,7 @@ def gazetteer(language: str | None) -> Gazetteer:
         own, locale = load_language(code), Locale(code)
         function_words.update(own.phrases())
         everyday.update(own.seeds, *own.themes.values(), *own.clauses.values(), _common_words(code))
+        everyday |= cues(f"everyday_{code}")
         for dates in (locale.months, locale.days):
             everyday |= _lower(dates["format"]["wide"].values())
         not_people |= _lower([*locale.territories.values(), *locale.languages.values()])

@@ -18,8 +18,8 @@ class Span(NamedTuple):
 
 @cache
 def cues(name: str) -> frozenset[str]:
-    """A list in `cues.toml`."""
-    return frozenset(word.replace("_", " ") for word in _lists()[name].split())
+    """A list in `cues.toml`, or nothing."""
+    return frozenset(word.replace("_", " ") for word in _lists().get(name, "").split())
 
 
 @cache

@@ -9,6 +9,8 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 
+from sdams_spark.spark.worker_errors import hide_broken_pipes
+
 
 def on_texts(
     function: Callable[..., pa.Array], result: pa.DataType, *columns: Column, once: bool = False
@@ -19,6 +21,7 @@ def on_texts(
     """
 
     def on_bytes(*arrays: pa.Array) -> pa.Array:
+        hide_broken_pipes()
         return function(*(each.cast(pa.binary()).view(pa.string()) for each in arrays))
 
     def through_pandas(*series: pd.Series) -> pd.Series:

@@ -17,6 +17,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.listing import file_of_row, paths_of
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
+from sdams_spark.spark.worker_errors import hide_broken_pipes
 from sdams_spark.tables.files import File
 from sdams_spark.tables.workbooks import is_packed
 
@@ -47,10 +48,12 @@ def scan(
                 yield pa.record_batch([values, pa.repeat(file.name, len(values))], schema)
 
     def opened(batches: Iterable[pa.RecordBatch]) -> Batches:
+        hide_broken_pipes()
         for number in (number for batch in batches for number in batch["id"].to_pylist()):
             yield from batches_of(files[number])
 
     def joined(batches: Iterable[pa.RecordBatch]) -> Batches:
+        hide_broken_pipes()
         pieces = (row for batch in batches for row in batch.to_pylist())
         for uri, own in groupby(pieces, lambda piece: piece["file"]):
             with TemporaryFile() as content:
