@@ -11,9 +11,9 @@ from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.corpus.samples import collect_domains
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import encode_domains
+from sdams_spark.learn.labels import Labeled
 from sdams_spark.learn.sdams import equations
-from sdams_spark.learn.supervised.sources import Labeled
-from sdams_spark.learn.supervised.weights import loss_term
+from sdams_spark.learn.supervised import loss_term
 from sdams_spark.settings.methods import SdamsSettings
 from sdams_spark.spark.session import start_session
 from sdams_spark.store.storage import open_storage

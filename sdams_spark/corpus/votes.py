@@ -1,4 +1,4 @@
-"""A domain's votes over all of its stored reviews. Only sums for each term reach the driver."""
+"""A domain's pseudo-label counts over all its stored reviews. Only their sums reach the driver."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from sdams_spark.common.progress import log
 from sdams_spark.corpus.pools import texts_of_model
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.learn.votes import Tally, Voter
+from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
 from sdams_spark.store.manifest import Corpus
 from sdams_spark.text.batching import batches
 from sdams_spark.text.terms.vocabulary import Vocabulary
@@ -18,12 +18,12 @@ _SCHEMA = "term long, " + ", ".join(f"{name} double" for name in Tally._fields)
 
 
 def tally_corpus(
-    warehouse: Warehouse, corpus: Corpus, name: str, vocabulary: Vocabulary, voter: Voter
+    warehouse: Warehouse, corpus: Corpus, name: str, vocabulary: Vocabulary, labeler: PseudoLabeler
 ) -> Tally:
     def tally_task(parts: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         sums = np.zeros((len(Tally._fields), len(vocabulary)))
         for texts in (texts for part in parts for texts in batches(part["text"])):
-            sums += voter.tally(vocabulary.encode(texts))
+            sums += labeler.tally(vocabulary.encode(texts))
         used = np.flatnonzero(sums.any(axis=0))
         yield pa.record_batch([used, *sums[:, used]], ["term", *Tally._fields])
 

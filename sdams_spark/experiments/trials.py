@@ -15,8 +15,8 @@ from sdams_spark.experiments.dataset import Dataset, labels_of, texts_of
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.fit import DomainFit
+from sdams_spark.learn.labels import with_labels
 from sdams_spark.learn.method import Task
-from sdams_spark.learn.supervised.sources import with_labels
 from sdams_spark.learn.training import prepare_task, train_task
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.job import Settings
@@ -111,6 +111,11 @@ def trained(task: Task, method: str) -> DomainFit:
     task = replace(task, settings=task.settings.model_copy(update={"method": method}))
     (model,) = train_task(task, {}).models.values()
     return model.fit
+
+
+def seeds_alone(task: Task) -> LinearModel:
+    seeds = task.vocabulary.seeds
+    return LinearModel(seeds, 0 * seeds, 0 * seeds)
 
 
 def with_target_labels(trial: Trial, count: int, rng: np.random.Generator) -> Trial:

@@ -1,17 +1,24 @@
-"""From scores to probabilities, and to the share of a class."""
+"""From raw scores to a threshold, to probabilities, and to an estimate of accuracy."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
 from sdams_spark.learn.metrics import class_weights
 from sdams_spark.model.linear import Vector
+from sdams_spark.text.terms.vocabulary import Documents
 
 # Chosen on the tuning domains.
 _USUAL_GAP, _SHRINKING = 3.0, 0.3
 _HALF_RANGE = 0.04
+_LEAST_OPINION, _MOST_DISSENT = 0.7, 0.6
+_MIDDLE, _IMPURITY = 0.55, 0.1
+_HALF_TRUSTED = 5
+_NOISE = 0.15
+"""A threshold that is this near to zero, as a share of the gap between the medians, counts half."""
 
 
 class Outlook(NamedTuple):
@@ -30,7 +37,7 @@ class Outlook(NamedTuple):
 def outlook(log_odds: Vector) -> Outlook:
     """The likeliest share, by expectation maximisation (Saerens et al. 2002), and the recalls.
 
-    One imagined review of each class, half right, keeps all three off 0 and 1.
+    Add-one smoothing keeps all three away from 0 and 1.
     """
     share = 0.5
     for _ in range(100):
@@ -42,7 +49,11 @@ def outlook(log_odds: Vector) -> Outlook:
 
 
 def usual_slope(scores: Vector) -> float:
-    """For sdams-plus, whose weights grow with the amount of text faster than its accuracy does."""
+    """The log-odds per unit of score, for sdams-plus with no labels.
+
+    Its scores grow with the amount of text faster than its accuracy does, so they are shrunk
+    towards their typical size.
+    """
     sides = [np.abs(side).mean() for side in (scores[scores > 0], scores[scores < 0]) if len(side)]
     gap = max(float(np.mean(sides)) if sides else 0.0, 0.5)
     return float((_USUAL_GAP / gap) ** _SHRINKING)
@@ -64,3 +75,29 @@ def fit_slope(scores: Vector, labels: Vector) -> float:
         return float(weights @ (np.logaddexp(0, -slope * margins) + doubt * slope * margins))
 
     return float(minimize_scalar(log_loss, bounds=(0.01, 50), method="bounded").x / spread)
+
+
+def anchored_threshold(text: Documents, seeds: Vector, evidence: Vector) -> float:
+    """A threshold for `evidence`, (texts,), that does not depend on the class mix.
+
+    It lies between the medians of two groups: the texts that the seeds clearly call positive, and
+    those that they clearly call negative. The smaller group holds more mislabeled texts, so the
+    threshold is moved towards its median. With small groups it is shrunk towards zero.
+    """
+    sides = plain_sides(text, seeds, _LEAST_OPINION, _MOST_DISSENT)
+    happy, unhappy = (evidence[side] for side in sides)
+    if not (fewer := min(len(happy), len(unhappy))):
+        return 0.0
+    way = _MIDDLE - _IMPURITY * (len(happy) - len(unhappy)) / (len(happy) + len(unhappy))
+    high, low = np.median(happy), np.median(unhappy)
+    threshold = (way * high + (1 - way) * low) * fewer / (fewer + _HALF_TRUSTED)
+    return float(threshold**3 / (threshold**2 + (_NOISE * (high - low)) ** 2)) if threshold else 0.0
+
+
+def plain_sides(text: Documents, seeds: Vector, least: float, dissent: float) -> NDArray[np.bool_]:
+    """(2, texts): whether the seeds clearly call each text positive, and clearly negative.
+
+    One side's seeds must add up to `least`, and the other's to at most `dissent` times as much.
+    """
+    opinions = np.array([text.terms @ np.maximum(side * seeds, 0) for side in (1, -1)])
+    return (opinions >= least) & (opinions[::-1] <= dissent * opinions)

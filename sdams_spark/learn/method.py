@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sdams_spark.learn.constraints import Constraints
     from sdams_spark.learn.domain import Domain, Tagged
     from sdams_spark.learn.fit import Fit
-    from sdams_spark.learn.votes import Tally, Voter
+    from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
     from sdams_spark.model.linear import Vector
     from sdams_spark.text.terms.vocabulary import Vocabulary
 
@@ -41,7 +41,7 @@ class Task:
     tagged: "Tagged | None" = None
     constraints: Mapping[str, "Constraints"] = field(default_factory=dict)
     """The user's words, for the targets that have any. They are enforced after the fit too."""
-    tally_corpus: "Callable[[str, Vocabulary, Voter], Tally] | None" = None
+    tally_corpus: "Callable[[str, Vocabulary, PseudoLabeler], Tally] | None" = None
     """Counts the votes of all of a domain's reviews, where the driver holds only a sample."""
 
     @property

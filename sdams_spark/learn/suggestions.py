@@ -1,4 +1,4 @@
-"""Which reviews to label next: doubtful ones, which between them cover the domain's wording."""
+"""Active learning: picks reviews that the model is unsure of, and whose wording is varied."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,14 @@ _LEAN = 0.5
 
 
 def doubt_centre(positive_share: float | None) -> float:
-    """The log-odds to look near. They lean to the rarer class, so that it gets labels too."""
+    """The log-odds to sample near: zero, moved towards the rarer class so that it gets labels."""
     return -_LEAN * float(logit(np.clip(positive_share or 0.5, 0.05, 0.95)))
 
 
 def choose(documents: Documents, distances: Vector, count: int) -> NDArray[np.intp]:
-    """Rows, best first, from those at the least distance from the centre of doubt.
+    """Rows, best first, from among those whose log-odds are nearest to `doubt_centre`.
 
-    Each is the one with the most common wording, for its length, that is not yet covered.
+    The choice is greedy: each has the most common terms, for its length, that earlier ones lack.
     """
     candidates = np.argsort(distances, kind="stable")[: CANDIDATES_EACH * count]
     held = sparse.csr_array(documents.terms[candidates] != 0, dtype=float)

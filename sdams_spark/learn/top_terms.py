@@ -1,4 +1,4 @@
-"""Which terms to show a user: common in the domain's own text, and particular to it."""
+"""A model's most telling terms: strong, common in its domain, and rarer in the others."""
 
 from typing import NamedTuple
 

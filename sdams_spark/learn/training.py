@@ -14,8 +14,8 @@ from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tag
 from sdams_spark.learn.fit import Convergence, DomainFit
 from sdams_spark.learn.method import Needs, Task, load_method
 from sdams_spark.learn.metrics import has_both_classes
+from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
 from sdams_spark.learn.top_terms import TopTerms, top_terms
-from sdams_spark.learn.votes import Tally, Voter
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.model.names import domain_of
 from sdams_spark.settings.job import Settings
@@ -53,7 +53,7 @@ def train_lexicons(
     settings: Settings,
     tag: Tagger | None = None,
     user_terms: UserTerms | None = None,
-    tally_corpus: Callable[[str, Vocabulary, Voter], Tally] | None = None,
+    tally_corpus: Callable[[str, Vocabulary, PseudoLabeler], Tally] | None = None,
 ) -> Trained:
     """Each language is trained apart. The global model is English if any target mainly is.
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sdams_spark.learn.calibration import plain_sides
 from sdams_spark.learn.fit import DomainFit
-from sdams_spark.learn.plus.threshold import plain_sides
-from sdams_spark.learn.sieve import NO_OPINION
+from sdams_spark.learn.junk_filter import NO_OPINION
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.terms.vocabulary import Documents
 

@@ -12,7 +12,7 @@ METHODS = {
     "ss-fe": "sdams_spark.learn.ss_fe.methods:SsFe",
     "fe": "sdams_spark.learn.ss_fe.methods:Fe",
     "pca-ss": "sdams_spark.learn.ss_fe.methods:PcaSs",
-    "source-only": "sdams_spark.learn.supervised.source_only:SourceOnly",
+    "source-only": "sdams_spark.learn.supervised:SourceOnly",
 }
 """The registry, with the default first. Classes are given by name, so that `--help` is quick."""
 

@@ -8,10 +8,10 @@ import pytest
 
 from sdams_spark.cli import sample
 from sdams_spark.learn.assessment import assessed
+from sdams_spark.learn.calibration import anchored_threshold
 from sdams_spark.learn.domain_text import encode_domains
+from sdams_spark.learn.junk_filter import COPY, NO_OPINION, filter_junk
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.plus.threshold import anchored_threshold
-from sdams_spark.learn.sieve import COPY, NO_OPINION, sift
 from sdams_spark.learn.training import prepare_task, train_lexicons, train_task
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.copies import originals
@@ -76,15 +76,16 @@ def test_long_reviews_among_short_ones_are_no_junk():
     text, seeds = encoded(
         [review("meal", 4) for _ in range(300)] + [review("room", 30) for _ in range(100)]
     )
-    assert sift(text, 2 * seeds).teaches[300:].all()
+    assert filter_junk(text, 2 * seeds).is_kept[300:].all()
 
 
-def test_a_samples_sieve_stops_the_junk_of_the_whole_corpus():
+def test_a_samples_filter_stops_the_junk_of_the_whole_corpus():
     text, seeds = encoded(kitchen(400) + numbered(REPLY, 60))
-    sifted = sift(text[np.r_[:300, 400:430]], seeds)
-    assert sifted.left_out[COPY] == pytest.approx(29 / 330, abs=0.005)
+    filtered = filter_junk(text[np.r_[:300, 400:430]], seeds)
+    assert filtered.left_out[COPY] == pytest.approx(29 / 330, abs=0.005)
     assert (
-        len(sifted.sieve.passed(text[430:])) == 0 and len(sifted.sieve.passed(text[300:400])) > 90
+        len(filtered.junk_filter.passed(text[430:])) == 0
+        and len(filtered.junk_filter.passed(text[300:400])) > 90
     )
 
 

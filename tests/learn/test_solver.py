@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from sdams_spark.learn.admm import LOSSES
 from sdams_spark.learn.domain import Domain, Graph
 from sdams_spark.learn.sdams import equations
-from sdams_spark.learn.solver.losses import LOSSES
 from sdams_spark.settings.methods import SdamsSettings
 from sdams_spark.text.terms.vocabulary import Documents
 

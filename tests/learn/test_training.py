@@ -11,8 +11,8 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.learn.constraints import Constraints
 from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.plus.own_labels import correct
-from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.plus.fine_tuning import fine_tune
+from sdams_spark.learn.plus.prior import Prior
 from sdams_spark.learn.top_terms import top_terms
 from sdams_spark.learn.training import prepare_task, train_lexicons
 from sdams_spark.model.linear import LinearModel
@@ -167,9 +167,9 @@ def test_own_labels_keep_the_stored_model_and_its_figures_in_step():
     pool = [text for text, _ in reviews(10, 300, good, bad, share=0.9)]
     texts = [domain_text("target", reviews(11, 6, good, bad), pool)]
     task = prepare_task(texts, ["target"], load_settings(None, {}))
-    (domain,), weights = task.targets, Teachers(task).first_guess
+    (domain,), weights = task.targets, Prior(task).first_guess
     model = LinearModel(weights, 0 * weights, 0 * weights, intercept=0.7)
-    corrected = correct(model, domain, model.scores(domain.text), task)
+    corrected = fine_tune(model, domain, model.scores(domain.text), task)
     assert corrected.scores[6:] == pytest.approx(corrected.model.scores(domain.unlabeled))
     assert corrected.model.intercept == pytest.approx(0.7, abs=0.5)
 

@@ -45,7 +45,7 @@ def doubled(number):
     return 2 * number
 
 
-@pytest.mark.parametrize("spoiled", ["*.nbi", "*.nbc", "__pycache__"])
+@pytest.mark.parametrize("spoiled", ["*.nbi", "*.nbc", "numba-*"])
 def test_a_spoiled_cache_costs_only_a_compilation(tmp_path, monkeypatch, spoiled):
     def is_loaded():
         compiled = cached_compiler(__name__)(FunctionType(doubled.__code__, globals()))
@@ -53,10 +53,11 @@ def test_a_spoiled_cache_costs_only_a_compilation(tmp_path, monkeypatch, spoiled
         return bool(compiled.stats.cache_hits)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", "/dev/null")  # No second place for the cache.
     assert not is_loaded() and is_loaded()
     (path,) = tmp_path.rglob(spoiled)
     if path.is_dir():  # With a file in its place, not even root can write there.
         shutil.rmtree(path)
     path.write_bytes(path.read_bytes()[:40] if path.exists() else b"")
     assert not is_loaded()
-    assert is_loaded() or spoiled == "__pycache__"
+    assert is_loaded() or spoiled == "numba-*"

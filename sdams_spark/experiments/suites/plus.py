@@ -5,11 +5,10 @@ from dataclasses import replace
 from scipy.special import expit
 
 from sdams_spark.experiments.findings import Findings, by_target, dot_plot
-from sdams_spark.experiments.trials import LABELS, Lab, Record, trained
+from sdams_spark.experiments.trials import LABELS, Lab, Record, seeds_alone, trained
 from sdams_spark.learn.metrics import calibration_error
 from sdams_spark.learn.plus.method import SdamsPlus
-from sdams_spark.learn.plus.recipe import Recipe
-from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.plus.prior import Prior, Recipe
 
 _ABLATIONS = {
     "without the target's text": Recipe(text=0),
@@ -44,9 +43,9 @@ def _draw(lab: Lab, name: str, draw: int) -> list[Record]:
     trial = lab.trial(name)
     task = trial.with_sources(trial.drawn(LABELS, lab.rng("labels", name, draw)))
     models = {method: trained(task, method).model for method in ("source-only", "sdams-plus")}
-    teachers = Teachers(task)
+    prior = Prior(task)
     for method, recipe in _ABLATIONS.items():
-        models[method] = SdamsPlus(recipe).fit_domain(task, teachers, trial.target)[0].model
+        models[method] = SdamsPlus(recipe).fit_domain(task, prior, trial.target)[0].model
     return [{"method": method, "accuracy": trial.accuracy(models[method])} for method in models]
 
 
@@ -55,7 +54,7 @@ def _no_labels(lab: Lab, name: str, _draw: int) -> list[Record]:
     task = trial.with_sources([])
     graphless = replace(task, domains=[replace(trial.target, graph=trial.target.graph[:0])])
     models = {
-        "seeds alone": Teachers(task).seeds_alone(),
+        "seeds alone": seeds_alone(task),
         "sdams-plus": trained(task, "sdams-plus").model,
         "without the graph": trained(graphless, "sdams-plus").model,
     }

@@ -15,13 +15,12 @@ from scipy.special import expit
 
 from sdams_spark.experiments.dataset import TRAIN, as_domain, labels_of, texts_of, without
 from sdams_spark.experiments.findings import Findings, dot_plot
-from sdams_spark.experiments.trials import LABELS, Lab, Record, Trial, trained
+from sdams_spark.experiments.trials import LABELS, Lab, Record, Trial, seeds_alone, trained
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.domain_text import DomainText, encode_domain
 from sdams_spark.learn.fit import DomainFit
+from sdams_spark.learn.labels import with_labels
 from sdams_spark.learn.metrics import calibration_error
-from sdams_spark.learn.plus.teachers import Teachers
-from sdams_spark.learn.supervised.sources import with_labels
 
 _SOURCES, _TEST_PER_CLASS = 3, 500
 _MIXES = (0.1, 0.5, 0.9)
@@ -107,7 +106,7 @@ def _mixes(lab: Lab, name: str, draw: int) -> list[Record]:
         extras = {
             "calibration error": calibration_error(probabilities, trial.labels),
             "share error": abs((fit.positive_share or 0) - share),
-            "seeds alone": trial.accuracy(Teachers(alone).seeds_alone()),
+            "seeds alone": trial.accuracy(seeds_alone(alone)),
             "no labels": trial.accuracy(trained(alone, "sdams-plus").model),
         }
         records.append({"case": f"{share:.0%} positive"} | _compare(trial, fit) | extras)

@@ -9,7 +9,7 @@ from sdams_spark.experiments.findings import Findings, by_target, dot_plot
 from sdams_spark.experiments.trials import LABELS, Lab, Record, with_target_labels
 from sdams_spark.learn.sdams import equations
 from sdams_spark.learn.sdams.similarity import SIMILARITIES
-from sdams_spark.learn.supervised.weights import fit_pooled
+from sdams_spark.learn.supervised import fit_pooled
 from sdams_spark.model.linear import LinearModel
 
 _ADAPTED: dict[str, Record] = {

@@ -19,11 +19,11 @@ from sdams_spark.experiments.suites.ss_fe_claims import check_claims
 from sdams_spark.experiments.trials import Lab, Record
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.domain_text import encode_tagged
+from sdams_spark.learn.labels import folds
 from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.ss_fe.ensemble import GROUPS, base_classifiers, fit_theta, naive_bayes
 from sdams_spark.learn.ss_fe.methods import concept_space
 from sdams_spark.learn.ss_fe.selection import ConceptSpace
-from sdams_spark.learn.supervised.sources import folds
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.terms.vocabulary import Documents
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from sdams_spark.learn.domain import Graph
-from sdams_spark.learn.votes import Tally, Voter
+from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.terms.vocabulary import Documents
 
@@ -19,27 +19,27 @@ _PSEUDO_EDGES = 2.0
 class TextEvidence:
     """Naive Bayes on unlabeled text, where each term is labeled by the rest of its review.
 
-    A term never votes on its own label, so it cannot confirm itself, and a term that the first
-    model has wrong, or has never seen, takes the polarity of the company that it keeps.
+    A term is left out of its own label, so it cannot confirm itself. One that `weights` has wrong,
+    or lacks, gets the polarity of the terms that it occurs with.
     """
 
     def __init__(
         self,
         sample: Documents,
         weights: Vector,
-        tally_corpus: Callable[[Voter], Tally] | None = None,
+        tally_corpus: Callable[[PseudoLabeler], Tally] | None = None,
     ) -> None:
-        self._sample, self._voter = sample, Voter.of(sample, weights)
-        self._tally = tally_corpus(self._voter) if tally_corpus else self._voter.tally(sample)
+        self._sample, self._labeler = sample, PseudoLabeler.of(sample, weights)
+        self._tally = tally_corpus(self._labeler) if tally_corpus else self._labeler.tally(sample)
         positive, negative, uses = self._tally
-        # Against the text's own class mix, a term that leans neither way gets zero at any mix.
+        # Relative to the class mix, a term that is unrelated to sentiment gets zero at any mix.
         self._share = (positive.sum() + 1) / (positive.sum() + negative.sum() + 2)
         self.uses, self.polarity = uses, self._log_ratio(positive, negative)
 
     def self_influence(self, scale: Vector) -> Vector:
-        """For each sampled review: what its own votes add to its score by `scale * polarity`."""
+        """For each sampled review: what its own counts add to its score by `scale * polarity`."""
         documents = self._sample
-        terms, (positive, negative) = documents.terms, self._voter.votes(documents)
+        terms, (positive, negative) = documents.terms, self._labeler.soft_counts(documents)
         columns = terms.indices
         without = self._log_ratio(
             np.maximum(self._tally.positive[columns] - positive, 0),
@@ -54,7 +54,7 @@ class TextEvidence:
         negative = negative + _PSEUDO_REVIEWS * (1 - self._share)
         ratio = np.log(positive / negative) - logit(self._share)
         ratio[np.abs(ratio) < 1e-12] = 0  # Rounding must not give an unseen term a weight.
-        # Faint leanings follow topic more than sentiment, and hundreds of them add up in a review.
+        # Small ratios reflect topic more than sentiment, and a review has hundreds: shrink them.
         return ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)
 
 

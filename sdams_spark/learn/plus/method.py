@@ -13,9 +13,8 @@ from sdams_spark.learn.fit import Convergence, DomainFit, Fit
 from sdams_spark.learn.method import Needs, Task
 from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.plus.adaptation import Adaptation
-from sdams_spark.learn.plus.own_labels import correct
-from sdams_spark.learn.plus.recipe import Recipe
-from sdams_spark.learn.plus.teachers import Teachers
+from sdams_spark.learn.plus.fine_tuning import fine_tune
+from sdams_spark.learn.plus.prior import Prior, Recipe
 
 
 @dataclass(frozen=True)
@@ -25,32 +24,32 @@ class SdamsPlus:
 
     def fit(self, task: Task) -> Fit:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            teachers = Teachers(task, pool.map)
-            results = list(pool.map(partial(self.fit_domain, task, teachers), task.targets))
+            prior = Prior(task, pool.map)
+            results = list(pool.map(partial(self.fit_domain, task, prior), task.targets))
         fits = {target.name: fit for target, (fit, _) in zip(task.targets, results, strict=True)}
-        solves = (*teachers.solves, *(solve for _, own in results for solve in own))
-        return Fit(fits, teachers.general_model(self.recipe), solves, teachers.notes)
+        solves = (*prior.solves, *(solve for _, own in results for solve in own))
+        return Fit(fits, prior.general_model(self.recipe), solves, prior.notes)
 
     def fit_domain(
-        self, task: Task, teachers: Teachers, target: Domain
+        self, task: Task, prior: Prior, target: Domain
     ) -> tuple[DomainFit, list[Convergence]]:
-        model, own_votes = Adaptation(task, teachers, target, self.recipe).run()
-        text, sifted = target.text, teachers.sifted[target.name]
+        model, own_votes = Adaptation(task, prior, target, self.recipe).run()
+        text, filtered = target.text, prior.filtered[target.name]
         scores = model.scores(text) - own_votes
-        model = replace(model, slope=usual_slope(scores[sifted.teaches]))
+        model = replace(model, slope=usual_slope(scores[filtered.is_kept]))
         held_out_accuracy, solves = None, list[Convergence]()
         if has_both_classes(target.labels):
-            scores[: len(target.labels)] -= teachers.memorised(target, self.recipe)
-            model, scores, held_out_accuracy, solves = correct(model, target, scores, task)
-        changed = (model.scores(text) > 0) != (text.scores(teachers.first_guess) > 0)
+            scores[: len(target.labels)] -= prior.memorised(target, self.recipe)
+            model, scores, held_out_accuracy, solves = fine_tune(model, target, scores, task)
+        changed = (model.scores(text) > 0) != (text.scores(prior.first_guess) > 0)
         fit = DomainFit(
             model,
-            teachers.shares,
+            prior.shares,
             moved=float(np.mean(changed)),
-            expected_accuracy=outlook(model.slope * scores[sifted.is_review]).accuracy_range,
+            expected_accuracy=outlook(model.slope * scores[filtered.is_review]).accuracy_range,
             held_out_accuracy=held_out_accuracy,
-            labels_used=teachers.labels,
-            left_out=sifted.left_out,
+            labels_used=prior.labels,
+            left_out=filtered.left_out,
             own_votes=model.scores(text) - scores,
         )
         return fit, solves

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from sdams_spark.learn.admm import ABSOLUTE, LOSSES, LossTerm, Problem, Solution, solve
 from sdams_spark.learn.domain import Domain, Graph
 from sdams_spark.learn.fit import Convergence, DomainFit, Fit
+from sdams_spark.learn.labels import Labeled, find_sources
 from sdams_spark.learn.sdams.similarity import SIMILARITIES, term_similarity
-from sdams_spark.learn.solver.admm import LossTerm, Problem, Solution, solve
-from sdams_spark.learn.solver.losses import ABSOLUTE, LOSSES
-from sdams_spark.learn.supervised.sources import Labeled, find_sources
-from sdams_spark.learn.supervised.weights import feature_scale, held_out_slope, loss_term, ridge
+from sdams_spark.learn.supervised import feature_scale, held_out_slope, loss_term, ridge
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.methods import SdamsSettings
 

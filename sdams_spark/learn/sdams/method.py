@@ -7,11 +7,11 @@ import numpy as np
 
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.fit import Fit
+from sdams_spark.learn.labels import find_sources, held_out
 from sdams_spark.learn.method import Needs, Task
 from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.sdams import equations
-from sdams_spark.learn.supervised.sources import find_sources, held_out
-from sdams_spark.learn.supervised.weights import ridge
+from sdams_spark.learn.supervised import ridge
 from sdams_spark.settings.methods import SdamsSettings
 
 _MIN_GAIN = 0.001

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sdams_spark.learn.calibration import fit_slope
 from sdams_spark.learn.domain import Domain, Tagged
 from sdams_spark.learn.fit import DomainFit, Fit
+from sdams_spark.learn.labels import Labeled, even_rows, find_sources, folds
 from sdams_spark.learn.method import Needs, Task
 from sdams_spark.learn.ss_fe.ensemble import GROUPS, base_classifiers, fit_theta, naive_bayes
 from sdams_spark.learn.ss_fe.selection import ConceptSpace
-from sdams_spark.learn.supervised.sources import Labeled, even_rows, find_sources, folds
 from sdams_spark.model.linear import LinearModel
 from sdams_spark.settings.methods import SsFeSettings
 from sdams_spark.text.terms.specs import WORDS

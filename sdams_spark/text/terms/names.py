@@ -1,18 +1,17 @@
-"""Finds names by how a domain writes them. A name is no opinion."""
+"""Finds proper names by their capital letters, so that models give them no weight."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.text.languages import load_language
-from sdams_spark.text.terms.tokeniser_2 import normalised
+from sdams_spark.text.terms.specs import FeatureSpec, current_spec
 
 _TEXTS, _CHARS = 8000, 1500
 _MIN_USES, _MAX_LOWER_CASE = 3, 0.1
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 def find_names(corpora: Iterable[pa.Array], code: str) -> set[str]:
@@ -29,8 +28,9 @@ def find_names(corpora: Iterable[pa.Array], code: str) -> set[str]:
     # Beside a word of its own sentence: after any, or before another that has a capital.
     after_a_word = pc.and_(is_open[:-1], is_capital[1:])
     before_a_name = pc.and_(after_a_word, pc.and_(is_capital[:-1], pc.not_equal(pieces[1:], "I")))
-    named = _tally(pieces[1:].filter(after_a_word)) + _tally(pieces[:-1].filter(before_a_name))
-    common = _tally(pieces.filter(pc.invert(is_capital)))
+    tally = partial(_first_words, current_spec(code))
+    named = tally(pieces[1:].filter(after_a_word)) + tally(pieces[:-1].filter(before_a_name))
+    common = tally(pieces.filter(pc.invert(is_capital)))
     names = {
         word
         for word, uses in named.items()
@@ -39,11 +39,11 @@ def find_names(corpora: Iterable[pa.Array], code: str) -> set[str]:
     return names - set(language.function_words)
 
 
-def _tally(pieces: pa.Array) -> Counter[str]:
+def _first_words(spec: FeatureSpec, pieces: pa.Array) -> Counter[str]:
+    """How many of the pieces start with each word."""
+    lettered = pieces.filter(pc.utf8_is_alpha(pc.utf8_slice_codeunits(pieces, 0, 1)))
+    distinct, uses = (each.to_pylist() for each in pc.value_counts(lettered).flatten())
     counts: Counter[str] = Counter()
-    for piece, count in zip(
-        *(each.to_pylist() for each in pc.value_counts(pieces).flatten()), strict=True
-    ):
-        if word := _WORD.match(piece):
-            counts[normalised(word[0])] += count
+    for words, count in zip(spec.split(distinct), uses, strict=True):
+        counts.update(dict.fromkeys(words[:1], count))
     return counts

@@ -56,7 +56,7 @@ class Splitter:
         self._doubled = {_squeezed(word): word for word in language.doubled}
 
     def __call__(self, piece: str) -> list[str]:
-        piece = piece.lower() if piece.isascii() else normalised(piece)
+        piece = piece.lower() if piece.isascii() else _normalised(piece)
         if not self._needs_rules.search(piece):  # As below, but far sooner.
             if plain := _PLAIN.fullmatch(piece):
                 return [plain[1], plain[2]] if plain[2] else [piece]
@@ -80,7 +80,7 @@ class Splitter:
         return [name]
 
 
-def normalised(text: str) -> str:
+def _normalised(text: str) -> str:
     """Lower case, in Unicode's compatibility form, and without what cannot be seen."""
     text = _APOSTROPHES.sub("'", _IGNORED.sub("", text))
     return unicodedata.normalize("NFKC", text).lower().replace("\u2010", "-")

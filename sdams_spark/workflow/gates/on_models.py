@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sdams_spark.learn.domain_text import DomainText, encode_domains
-from sdams_spark.learn.sieve import sift
+from sdams_spark.learn.junk_filter import filter_junk
 from sdams_spark.model.linear import Vector
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE
@@ -114,8 +114,8 @@ def _without_junk(domain: DomainText) -> pa.Array:
     texts = pa.concat_arrays([domain.unlabeled[:_COMPARED], domain.labeled[:_COMPARED]])
     some = replace(domain, labeled=texts[:0], unlabeled=texts, pairs=domain.pairs[:0])
     vocabulary, (encoded,) = encode_domains([some], spec=current_spec(domain.language))
-    teaches = sift(encoded.unlabeled, vocabulary.seeds).teaches
-    return texts.filter(teaches) if teaches.sum() >= _FEWEST_JUDGED else texts
+    is_kept = filter_junk(encoded.unlabeled, vocabulary.seeds).is_kept
+    return texts.filter(is_kept) if is_kept.sum() >= _FEWEST_JUDGED else texts
 
 
 def _learnable(domain: DomainText) -> float:

@@ -1,16 +1,17 @@
-"""What the methods share of learning from labels: the features, the loss, and the pooled fit."""
+"""Fits a linear model to labeled reviews. Alone, that is the baseline `source-only`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from sdams_spark.learn.admm import LOSSES, LossTerm, Problem, solve
 from sdams_spark.learn.calibration import fit_slope
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import Convergence
-from sdams_spark.learn.solver.admm import LossTerm, Problem, solve
-from sdams_spark.learn.solver.losses import LOSSES
-from sdams_spark.learn.supervised.sources import MIN_SOURCE_LABELS, Labeled, held_out
+from sdams_spark.learn.fit import Convergence, DomainFit, Fit
+from sdams_spark.learn.labels import MIN_SOURCE_LABELS, Labeled, find_sources, held_out
+from sdams_spark.learn.method import Needs, Task
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.methods import SdamsSettings
 
@@ -19,8 +20,24 @@ _RIDGE = {"log": 0.04, "hinge": 0.6, "square": 1.2}
 """lambda1 times the number of labels; chosen on the tuning domains."""
 
 
+class SourceOnly:
+    """One model from the pooled labels, for every domain."""
+
+    needs = Needs()
+
+    def fit(self, task: Task) -> Fit:
+        (sources, notes), settings = find_sources(task.domains), task.settings
+        model, convergence = fit_pooled(sources, settings.sdams)
+        model = replace(model, slope=held_out_slope(sources, settings.sdams, settings.seed))
+        return Fit(dict.fromkeys(task.target_names, DomainFit(model)), model, (convergence,), notes)
+
+
 def feature_scale(evidence: Vector) -> Vector:
-    """Positive, so that a weight means polarity, and floored, so that a graph reaches any term."""
+    """(terms,): each feature's scale, from its log count ratio, as in NBSVM.
+
+    It is positive, so that a weight's sign is a polarity. The floor lets the graph give a weight
+    to a term that no labeled review has.
+    """
     return np.abs(evidence) + _SCALE_FLOOR
 
 
@@ -42,7 +59,7 @@ def loss_term(data: Labeled, scale: Vector, loss: str, offset: Vector | float = 
 def fit_weights(
     name: str, data: Labeled, scale: Vector, settings: SdamsSettings, offset: Vector | float = 0.0
 ) -> tuple[Vector, Convergence]:
-    """LossTerm weights that minimise the loss under the elastic net."""
+    """The weights that minimise the loss under the elastic net."""
     term, l2 = loss_term(data, scale, settings.loss, offset), ridge(settings, data.weights.sum())
     problem = Problem(name, [term], l2, settings.lambda2, np.zeros_like(scale))
     solution = solve(problem, settings.tolerance, settings.max_iterations)

@@ -1,4 +1,4 @@
-"""What a domain's own labels add to its adapted model: weights, a threshold, and a measurement."""
+"""Fine-tunes an adapted model on its domain's own labels, and measures its held-out accuracy."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from scipy.special import expit, logit
 from sdams_spark.learn.calibration import outlook
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.fit import Convergence
+from sdams_spark.learn.labels import Labeled, folds
 from sdams_spark.learn.method import Task
 from sdams_spark.learn.metrics import class_weights
-from sdams_spark.learn.supervised.sources import Labeled, folds
-from sdams_spark.learn.supervised.weights import feature_scale, fit_weights
+from sdams_spark.learn.supervised import feature_scale, fit_weights
 from sdams_spark.model.linear import LinearModel, Vector
 
 _SLOPE_SPREAD, _SHIFT_SPREAD = 0.15, 0.5
@@ -21,19 +21,19 @@ _SLOPE_SPREAD, _SHIFT_SPREAD = 0.15, 0.5
 _DOUBTFUL = 0.6
 _RIDGE = 0.1
 _LEEWAY = 0.5
-"""Stronger terms may move further, up to this. Past it, a few odd labels turn "great" round."""
-_BANDS, _IMAGINED_LABELS = 5, 4
+"""Terms with larger weights may move further, up to this. With more, a few labels flip "great"."""
+_BANDS, _PRIOR_LABELS = 5, 4
 
 
-class Corrected(NamedTuple):
+class FineTuned(NamedTuple):
     model: LinearModel
     scores: Vector
     held_out_accuracy: float
     solves: list[Convergence]
 
 
-def correct(model: LinearModel, target: Domain, scores: Vector, task: Task) -> Corrected:
-    """`scores` are those of `target.text`, and no review's label may have shaped its own."""
+def fine_tune(model: LinearModel, target: Domain, scores: Vector, task: Task) -> FineTuned:
+    """`scores` are those of `target.text`, each without the influence of its own label."""
     labels, count = target.labels, len(target.labels)
     odds = _odds_among_labels(labels, model.slope * scores)
     offset = model.slope * scores[:count] + odds
@@ -63,7 +63,7 @@ def correct(model: LinearModel, target: Domain, scores: Vector, task: Task) -> C
         slope=slope,
     )
     scores += moved
-    return Corrected(model, scores, _held_out_accuracy(slope * scores, labels), solves)
+    return FineTuned(model, scores, _held_out_accuracy(slope * scores, labels), solves)
 
 
 def _odds_among_labels(labels: Vector, log_odds: Vector) -> float:
@@ -101,5 +101,5 @@ def _held_out_accuracy(log_odds: Vector, labels: Vector) -> float:
     claimed = np.bincount(bands, expit(sureness), _BANDS) / np.maximum(sizes, 1)
     right = np.bincount(bands[:count], weights * (log_odds[:count] * labels > 0), _BANDS)
     seen = np.bincount(bands[:count], weights, _BANDS)
-    by_band = (right + _IMAGINED_LABELS * claimed) / (seen + _IMAGINED_LABELS)
+    by_band = (right + _PRIOR_LABELS * claimed) / (seen + _PRIOR_LABELS)
     return float(np.average(by_band, weights=sizes))

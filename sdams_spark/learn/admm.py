@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.linalg import norm
-from scipy import sparse
+from scipy import optimize, sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import expit
 
 from sdams_spark.learn.fit import Convergence
-from sdams_spark.learn.solver.losses import Loss, soft_threshold
 from sdams_spark.model.linear import Vector
 
 _OVER_RELAXATION = 1.6
@@ -24,6 +24,42 @@ _CG_REDUCTION = 0.2
 _ADAPT_EVERY = 5
 _ADAPT_UNTIL = 1000
 """Convergence is only guaranteed once the penalties stop changing."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A convex function f of the margin m = y * score, applied to each element.
+
+    `prox(v, t)` is its proximal operator: the m that minimises t * f(m) + (m - v)^2 / 2.
+    """
+
+    value: Callable[[Vector], Vector]
+    prox: Callable[[Vector, Vector], Vector]
+
+
+def soft_threshold(v: Vector, t: Vector | float) -> Vector:
+    """The prox of |m|."""
+    return v - np.clip(v, -t, t)
+
+
+def _prox_logistic(v: Vector, t: Vector) -> Vector:
+    # m - v - t * expit(-m) is convex below zero and concave above, so Newton's method, started
+    # between zero and the root, approaches the root from one side and cannot overshoot.
+    return optimize.newton(
+        lambda m: m - v - t * expit(-m),
+        np.clip(0, v, v + t),
+        lambda m: 1 + t * expit(m) * expit(-m),
+        tol=1e-10,
+        maxiter=100,
+    ).reshape(v.shape)
+
+
+ABSOLUTE = Loss(np.abs, soft_threshold)
+LOSSES = {
+    "square": Loss(lambda m: (1 - m) ** 2, lambda v, t: (v + 2 * t) / (1 + 2 * t)),
+    "hinge": Loss(lambda m: np.maximum(1 - m, 0), lambda v, t: v + np.clip(1 - v, 0, t)),
+    "log": Loss(lambda m: np.logaddexp(0, -m), _prox_logistic),
+}
 
 
 @dataclass(frozen=True)

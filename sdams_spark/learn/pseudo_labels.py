@@ -1,4 +1,4 @@
-"""Each term of a review gets a soft label from the rest of it. Spark can add these votes up."""
+"""Each use of a term gets a soft label from the rest of its review. Spark can add them up."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from sdams_spark.learn.sieve import Sieve
+from sdams_spark.learn.junk_filter import JunkFilter
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.compiling import cached_compiler
 from sdams_spark.text.terms.vocabulary import Documents
@@ -16,11 +16,11 @@ _compiled = cached_compiler(__name__)
 # Chosen on the tuning domains.
 _SHARPNESS = 2.5
 _NEIGHBOURS = 4
-"""Terms on either side that have no vote: "waste" would only be confirmed by "of money"."""
+"""Terms on either side that are left out, or "of money" would always confirm "waste"."""
 
 
 class Tally(NamedTuple):
-    """For each term: its votes for either class, and the reviews that hold it. Tallies add up."""
+    """For each term: its soft counts in either class, and the reviews that hold it."""
 
     positive: Vector
     negative: Vector
@@ -28,18 +28,18 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Voter:
+class PseudoLabeler:
     """Labels each term of a review, softly, by the rest of that review. Executors can run it."""
 
     weights: Vector
     sharpness: float
     bias: float
     usual_length: float
-    sieve: Sieve | None = None
-    """For texts that have not been sifted yet."""
+    junk_filter: JunkFilter | None = None
+    """For texts that have not been filtered yet."""
 
     @classmethod
-    def of(cls, sample: Documents, weights: Vector) -> "Voter":
+    def of(cls, sample: Documents, weights: Vector) -> "PseudoLabeler":
         scores = sample.scores(weights)
         if not len(sample) or not (spread := float(scores.std())):
             return cls(weights, 0.0, 0.0, 1.0)
@@ -47,22 +47,24 @@ class Voter:
         return cls(weights, _SHARPNESS / spread, bias, float(sample.lengths.mean()))
 
     def tally(self, documents: Documents) -> Tally:
-        documents = self.sieve.passed(documents) if self.sieve else documents
+        documents = self.junk_filter.passed(documents) if self.junk_filter else documents
         columns, width = documents.terms.indices, len(self.weights)
-        positive, negative = _sums(columns, *self.votes(documents), width)
+        positive, negative = (
+            np.bincount(columns, each, width) for each in self.soft_counts(documents)
+        )
         return Tally(positive, negative, documents.uses)
 
-    def votes(self, documents: Documents) -> NDArray[np.float32]:
-        """(2, entries of `documents.terms`). A long review has more terms, so each counts less."""
+    def soft_counts(self, documents: Documents) -> NDArray[np.float32]:
+        """(2, entries of `documents.terms`): positive, negative. A long review's count less."""
         terms, lengths = documents.terms, documents.lengths
         factors, brevity = self.sharpness / np.sqrt(lengths), np.sqrt(self.usual_length / lengths)
-        return _votes(
+        return _soft_counts(
             terms.indptr, terms.indices, terms.data, self.weights, factors, brevity, self.bias
         )
 
 
 @_compiled(fastmath=True)
-def _votes(
+def _soft_counts(
     indptr: NDArray,
     columns: NDArray,
     emphases: NDArray,
@@ -71,7 +73,7 @@ def _votes(
     brevity: Vector,
     bias: float,
 ) -> NDArray[np.float32]:
-    votes = np.empty((2, len(columns)), np.float32)
+    counts = np.empty((2, len(columns)), np.float32)
     sums = np.zeros(np.diff(indptr).max() + 1 if len(factors) else 1)
     for row in range(len(factors)):
         start, count = indptr[row], indptr[row + 1] - indptr[row]
@@ -83,14 +85,5 @@ def _votes(
             near = sums[min(place + _NEIGHBOURS + 1, count)] - sums[max(place - _NEIGHBOURS, 0)]
             rest = (sums[count] - near) * factors[row] + bias
             chance, size = 1 / (1 + np.exp(min(-rest, 50.0))), brevity[row] * emphases[at]
-            votes[0, at], votes[1, at] = chance * size, (1 - chance) * size
-    return votes
-
-
-@_compiled
-def _sums(columns: NDArray, positive: NDArray, negative: NDArray, width: int) -> NDArray:
-    sums = np.zeros((width, 2))
-    for at in range(len(columns)):
-        sums[columns[at], 0] += positive[at]
-        sums[columns[at], 1] += negative[at]
-    return sums.T.copy()
+            counts[0, at], counts[1, at] = chance * size, (1 - chance) * size
+    return counts

@@ -1,4 +1,4 @@
-"""The labeled domains: which can teach, how their reviews count, and how to hold some out."""
+"""The labeled domains: which are sources, how their classes are balanced, and their folds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,10 +28,9 @@ class Labeled:
     weights: Vector
 
     @classmethod
-    def pool(cls, sources: Sequence[Domain], emphasis: Vector | None = None) -> "Labeled":
+    def pool(cls, sources: Sequence[Domain]) -> "Labeled":
         """All sources' reviews, with the classes balanced within each source."""
-        emphasis = np.ones(len(sources)) if emphasis is None else emphasis
-        weights = [by * class_weights(s.labels) for s, by in zip(sources, emphasis, strict=True)]
+        weights = [class_weights(source.labels) for source in sources]
         labels = np.concatenate([source.labels for source in sources])
         return cls(Documents.stack(s.labeled for s in sources), labels, np.concatenate(weights))
 
@@ -64,7 +63,7 @@ def usable_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, 
     ]
     sources = []
     for domain in (domain for domain in labeled if has_both_classes(domain.labels)):
-        sources.append(evened(domain))
+        sources.append(undersampled(domain))
         if surplus := len(domain.labels) - len(sources[-1].labels):
             notes.append(
                 f"'{domain.name}' has more labels of one class than of the other, so "
@@ -73,11 +72,11 @@ def usable_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, 
     return sources, tuple(notes)
 
 
-def evened(domain: Domain) -> Domain:
+def undersampled(domain: Domain) -> Domain:
     """The domain without the labels by which one class far outnumbers the other.
 
-    Weighting the classes is not enough. The few reviews of the rare class are learnt by heart,
-    and new text then all looks like the common one.
+    This is undersampling. Class weights are not enough: the model overfits the few reviews of the
+    rare class, and then gives most new text the common one.
     """
     if (kept := even_rows(domain.labels)).all():
         return domain

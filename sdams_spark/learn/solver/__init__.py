@@ -1,1 +1,0 @@
-"""ADMM, and the losses that it minimises."""

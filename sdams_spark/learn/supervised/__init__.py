@@ -1,1 +1,0 @@
-"""Learning from labels, which all methods share, and the `source-only` baseline."""
