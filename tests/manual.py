@@ -15,14 +15,12 @@ def blocks(page, language):
 
 
 def readme_commands(folder):
-    """The arguments of each `sdams` command. The files that they read are written to the folder."""
+    """The arguments of each `sdams` command, to run in a folder with the reader's own two files.
+
+    Any other file that a command reads must have been written by an earlier one.
+    """
+    comments = pd.read_csv(io.StringIO(sample.as_csv("kitchen")))
+    comments[:400].to_excel(folder / "comments.xlsx", index=False, engine="xlsxwriter")
+    comments[400:].to_csv(folder / "today.csv", index=False)
     lines = "".join(blocks("README.md", "sh")).replace("\\\n", "").splitlines()
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sdams ")]
-    for name in set(re.findall(r"=(\w+\.(?:csv|xlsx))", " ".join(lines))):
-        path = folder / name
-        table = sample.as_csv(path.stem if path.stem in sample.DOMAINS else "kitchen")
-        if path.suffix == ".csv":
-            path.write_text(table)
-        else:
-            pd.read_csv(io.StringIO(table)).to_excel(path, index=False, engine="xlsxwriter")
-    return commands
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sdams ")]
