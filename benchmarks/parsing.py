@@ -1,4 +1,4 @@
-"""The tuned parse: what it finds against the full parse."""
+"""The tuned parse: its speed against stock spaCy, and its recall against the full parse."""
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -9,12 +9,30 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow.json import read_json
 
-from benchmarks.measuring import DOMAINS, Bench
+from benchmarks.measuring import DOMAINS, RUNS, Bench, measure, median_run
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 
 _RECALL_SAMPLE = 16_000
+
+
+def against_stock_spacy(bench: Bench) -> dict[str, Any]:
+    """Stock spaCy takes minutes, so it runs once, between the refreshes."""
+
+    def refresh(*flags: str) -> dict[str, float]:
+        store = bench.fresh("no-graph" if flags else "pools")
+        return vars(measure("sdams_spark", "refresh", "--store", store, *bench.pools, *flags))
+
+    runs = [refresh()]
+    stock = bench.stock_spacy
+    runs += [refresh() for _ in range(RUNS - 1)]
+    median, unparsed = median_run(runs, "seconds"), refresh("--no-graph")
+    return {
+        "refresh": median | {"every run": [run["seconds"] for run in runs]},
+        "stock spaCy": {"seconds": stock, "ratio": stock / median["seconds"]},
+        "--no-graph": unparsed | {"share": unparsed["seconds"] / median["seconds"]},
+    }
 
 
 def against_the_full_parse(bench: Bench) -> dict[str, Any]:

@@ -1,29 +1,19 @@
-"""Text as people write it: languages, lists, replies, two columns, and what reading them costs."""
+"""Text as people write it: languages, lists, replies and two columns."""
 
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow.json import read_json
 
 from benchmarks.aspect_weights import topics_of
-from benchmarks.measuring import RUNS, Bench
-from benchmarks.recombined import corpus
+from benchmarks.measuring import Bench
 from benchmarks.targets import Target, adapted, balanced_accuracy, judged, parsed
 from sdams_spark.aspects.judge import judge
 from sdams_spark.learn.training import TrainedModel
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.text.batching import batches
-from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
-from sdams_spark.text.terms.specs import PHRASES, feature_spec
-from sdams_spark.text.terms.vocabulary import Vocabulary, count_terms
 
 _FRESH = Path(__file__).parent
 
@@ -77,33 +67,6 @@ def hard_texts(bench: Bench) -> dict[str, Any]:
             ]
             figures[file.stem] = {"right": round(1 - len(wrong) / len(given), 3), "wrong": wrong}
     return figures
-
-
-def reading_costs(bench: Bench) -> dict[str, Any]:
-    """CPU microseconds a review, in one new process's worth of work, on a file of the million."""
-    file = min((corpus(bench, 1) / "dvd").iterdir())
-    texts = read_json(file)["text"].combine_chunks()
-    terms = count_terms(feature_spec(PHRASES, 2), [texts[:20_000]], min_count=2)[0]
-
-    def score(version: int) -> None:
-        spec = feature_spec(PHRASES, version)
-        scanner = Vocabulary(spec, terms).scanner
-        for batch in batches(texts):
-            scanner.sum_weights(spec.as_read(batch), np.ones(len(terms)))
-
-    def split() -> None:
-        for batch in batches(texts):
-            split_clauses(batch, "en")
-
-    def cost(work: Callable[[], None]) -> float:
-        start = time.process_time()
-        work()
-        return (time.process_time() - start) / len(texts) * 1e6
-
-    works = {"spec 2": partial(score, 2), "spec 3": partial(score, 3), "clauses": split}
-    costs = np.min([list(map(cost, works.values())) for _ in range(RUNS)], axis=0)
-    size = {"bytes a review": round(pc.mean(pc.binary_length(texts)).as_py())}
-    return dict(zip(works, costs.round(1).tolist(), strict=True)) | size
 
 
 def _shuffled(rows: pd.DataFrame) -> pd.DataFrame:

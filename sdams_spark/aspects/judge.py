@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from sdams_spark.aspects.topics import STANDING, Topics
+from sdams_spark.aspects.topics import COUNT_FEATURES, Topics
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.parse.opinions.schema import LISTED, NOT_ASSERTED, NOTE, UNDER_CONS, UNDER_PROS
 
@@ -72,7 +72,7 @@ def describe_candidates(
         scores, _, known = lexicon.weigh(phrases)
         return np.tanh(lexicon.model.slope * scores / 4) * (known > 0)
 
-    features = pd.DataFrame(list(map(topics.standing, frame["head"])), columns=STANDING)
+    features = pd.DataFrame(list(map(topics.features, frame["head"])), columns=COUNT_FEATURES)
     features["words"] = leaning(table["opinion"].combine_chunks())
     features["clause"] = leaning(table["clause"].combine_chunks())
     features["review"] = leaning(lexicon.spec.as_read(texts))[frame["row"]]

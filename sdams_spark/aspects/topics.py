@@ -1,4 +1,4 @@
-"""What a domain's reviews, taken together, say about each thing: its topic and its standing."""
+"""Groups a domain's aspects into topics, and gives each aspect features from its counts."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import pandas as pd
 
 TALLIED_RULES = {"described": ("modifier", "predicate", "manner"), "subject": ("predicate",)}
 """The rules by which a thing counts as described, and as a subject, whatever is said of it."""
-STANDING = ("often named", "often described", "often a subject")
+COUNT_FEATURES = ("often named", "often described", "often a subject")
 
 _MIN_COMPOUND, _COMPOUND_SHARE = 3, 0.2
 _PRIOR_MENTIONS = 4
@@ -17,10 +17,10 @@ _HALF_TRUSTED = 300
 
 @dataclass(frozen=True)
 class Topics:
-    """One domain's common things. Any other is its own topic, and stands as a rare one does."""
+    """One domain's common things. Any other is its own topic, with the `rare` features."""
 
     names: dict[tuple[str, str], str]
-    standings: dict[str, tuple[float, ...]]
+    count_features: dict[str, tuple[float, ...]]
     rare: tuple[float, ...]
 
     @classmethod
@@ -35,15 +35,15 @@ class Topics:
             usual = (heads[column].sum() + 1) / (total + _PRIOR_MENTIONS)
             share = (heads[column] + _PRIOR_MENTIONS * usual) / (heads["named"] + _PRIOR_MENTIONS)
             columns.append(np.log(share / usual))
-        standings = dict(zip(heads.index, zip(*columns, strict=True), strict=True))
-        return cls(_names(domain, counts), standings, standings.pop(""))
+        count_features = dict(zip(heads.index, zip(*columns, strict=True), strict=True))
+        return cls(_names(domain, counts), count_features, count_features.pop(""))
 
     def name(self, modifier: str, head: str) -> str:
         return self.names.get((modifier, head), head)
 
-    def standing(self, head: str) -> tuple[float, ...]:
-        """The values of `STANDING`, each around zero for an ordinary thing."""
-        return self.standings.get(head, self.rare)
+    def features(self, head: str) -> tuple[float, ...]:
+        """The values of `COUNT_FEATURES`, each around zero for an ordinary thing."""
+        return self.count_features.get(head, self.rare)
 
 
 def _names(domain: str, counts: pd.DataFrame) -> dict[tuple[str, str], str]:

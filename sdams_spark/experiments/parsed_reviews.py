@@ -21,7 +21,7 @@ from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.settings.job import Settings
-from sdams_spark.spark.sampling import ranked
+from sdams_spark.spark.sampling import draw, ranked
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import PAIRS, WORD_COUNTS
 
@@ -44,7 +44,7 @@ def prepare(
         languages: dict[str, str] = defaultdict(lambda: options.language or "en")
         pairs, words = deltas.pair_counts(unlabeled), deltas.word_counts(unlabeled, languages)
         group = ["domain", "split"]
-        order = [F.xxhash64("key", F.lit(settings.seed)), F.asc("label")]
+        order = [draw("key", seed=settings.seed), F.asc("label")]
         sample = ranked(parsed.where(is_unlabeled), group, order, limits.max_unlabeled).union(
             ranked(parsed.where(~is_unlabeled), group, order, limits.max_labeled)
         )

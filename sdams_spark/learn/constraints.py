@@ -12,9 +12,9 @@ from sdams_spark.text.terms.term import Kind, Term, Terms
 SIGNS = {"positive": 1, "negative": -1, "neutral": 0}
 _USER_SEED = 1.5
 _CLEAR_LOG_ODDS = 4.0
-"""What a user's term weighs at least."""
+"""The least log-odds that a user's term adds."""
 _SURE_LOG_ODDS = 2.5
-"""What it comes to at least as a text of its own, with its words' weights and the intercept."""
+"""The least log-odds of the term as a whole text, with its words' weights and the intercept."""
 
 
 @dataclass(frozen=True)

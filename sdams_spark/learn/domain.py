@@ -1,4 +1,4 @@
-"""What a learner knows about one domain, over a vocabulary that all domains share."""
+"""One domain's reviews and graph as sparse matrices, over a vocabulary that all domains share."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,7 +64,7 @@ class Domain:
 
     @property
     def stands_for(self) -> NDArray[np.float64]:
-        """How many of the domain's reviews each row of `text` stands for: classes are capped."""
+        """The sampling weight of each row of `text`, since each class's sample is capped."""
         strata = np.r_[self.labels < 0, np.full(len(self.unlabeled), 2)].astype(int)
         sizes = np.bincount(strata, minlength=3)
         labeled = self.labels_in_all or sizes[:2]

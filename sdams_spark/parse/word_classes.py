@@ -1,7 +1,7 @@
-"""How likely a word is to describe something, by the pipeline's own tagger and without a parse.
+"""Each word's probability of being an adjective, from the tagger alone, with no context.
 
-Asking the tagger, and not a list, covers words that no one has seen. The numbers here were chosen
-on the tuning domains.
+The word is tagged in a few fixed sentences, or frames, which works for words that no list has.
+The numbers here were chosen on the tuning domains.
 """
 
 import numpy as np

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdams_spark.learn.calibration import fit_slope
-from sdams_spark.learn.domain import Domain, Tagged
+from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.fit import DomainFit, Fit
 from sdams_spark.learn.labels import Labeled, even_rows, find_sources, folds
 from sdams_spark.learn.method import Needs, Task
@@ -20,73 +20,56 @@ from sdams_spark.text.terms.vocabulary import Documents
 
 
 class PcaSs:
+    """Naive Bayes on the source reviews that selection keeps."""
+
     needs = Needs(features=WORDS)
 
     def fit(self, task: Task) -> Fit:
-        return fit_pca_ss(task.domains, task.target_names, task.settings.ss_fe, task.settings.seed)
+        sources, notes = find_sources(task.domains)
+        data, unigrams, fits = Labeled.pool(sources), _fit_unigrams(sources, task.settings.seed), {}
+        for target in task.targets:
+            kept, note = _select(data, target, task)
+            change = naive_bayes(data.documents[kept], data.labels[kept]) - unigrams.weights
+            fits[target.name] = DomainFit(replace(unigrams, from_sources=change), notes=(note,))
+        return Fit(fits, unigrams, notes=notes)
 
 
 class Fe:
+    """The feature ensemble, over tagged words. Its global model is over plain words."""
+
     needs = Needs(target_labels=True, tags=True, features=WORDS)
     selects = False
 
     def fit(self, task: Task) -> Fit:
-        assert task.tagged is not None
-        selection, seed = task.settings.ss_fe if self.selects else None, task.settings.seed
-        return fit_ensembles(task.domains, task.tagged, task.target_names, selection, seed)
+        sources, notes = find_sources(task.domains)
+        fits = {target.name: self._fit_target(task, sources, target) for target in task.targets}
+        return Fit(fits, _fit_unigrams(sources, task.settings.seed), notes=notes)
 
-
-class SsFe(Fe):
-    selects = True
-
-
-def fit_pca_ss(
-    domains: Sequence[Domain], targets: Sequence[str], settings: SsFeSettings, seed: int
-) -> Fit:
-    """Naive Bayes on the selected reviews. The domains are over plain words."""
-    sources, notes = find_sources(domains)
-    data, unigrams = Labeled.pool(sources), fit_unigrams(sources, seed)
-    fits = {}
-    for target in (domain for domain in domains if domain.name in targets):
-        kept, note = _select(data, target, settings, seed)
-        selected = naive_bayes(data.documents[kept], data.labels[kept])
-        fits[target.name] = DomainFit(
-            replace(unigrams, from_sources=selected - unigrams.weights), notes=(note,)
-        )
-    return Fit(fits, unigrams, notes=notes)
-
-
-def fit_ensembles(
-    domains: Sequence[Domain],
-    tagged: Tagged,
-    targets: Sequence[str],
-    selection: SsFeSettings | None,
-    seed: int,
-) -> Fit:
-    """FE, or SS-FE if `selection` is given. The global model is over `domains`' plain words."""
-    sources, notes = find_sources(domains)
-    teaching = {d.name: tagged.documents[d.name][even_rows(d.labels)] for d in domains}
-    fits = {}
-    for target in (domain for domain in domains if domain.name in targets):
+    def _fit_target(self, task: Task, sources: Sequence[Domain], target: Domain) -> DomainFit:
+        tagged = task.tagged
+        assert tagged is not None
         others = [source for source in sources if source.name != target.name]
+        rows = {domain.name: even_rows(domain.labels) for domain in task.domains}
+        documents = Documents.stack(tagged.documents[s.name][rows[s.name]] for s in others)
         data = Labeled.pool(others)
-        documents, labels = Documents.stack(teaching[s.name] for s in others), data.labels
-        remarks = []
-        if selection:
-            kept, note = _select(data, target, selection, seed)
-            documents, labels, remarks = documents[kept], labels[kept], [note]
-        base = base_classifiers(documents, labels, tagged.groups)
+        kept, *notes = _select(data, target, task) if self.selects else (slice(None),)
+        base = base_classifiers(documents[kept], data.labels[kept], tagged.groups)
         g = (tagged.documents[target.name].terms @ base).toarray()
-        theta, intercept = fit_theta(g, target.labels, seed)
+        theta, intercept = fit_theta(g, target.labels, task.settings.seed)
         slope = fit_slope(g @ theta + intercept, target.labels)
         even = base @ np.full(len(GROUPS), 1 / len(GROUPS))
         model = LinearModel(np.zeros_like(even), even, base @ theta - even, intercept, 0, slope)
         listed = ", ".join(f"{k} {weight:.2f}" for k, weight in zip(GROUPS, theta, strict=True))
-        fits[target.name] = DomainFit(model, notes=(*remarks, f"Tag groups weigh {listed}."))
-    return Fit(fits, fit_unigrams(sources, seed), notes=notes)
+        return DomainFit(model, notes=(*notes, f"Tag groups weigh {listed}."))
 
 
-def fit_unigrams(sources: Sequence[Domain], seed: int) -> LinearModel:
+class SsFe(Fe):
+    """The feature ensemble, on the source reviews that selection keeps."""
+
+    selects = True
+
+
+def _fit_unigrams(sources: Sequence[Domain], seed: int) -> LinearModel:
     """Naive Bayes on all the labels. It is overconfident, so a slope is fitted on folds."""
     data = Labeled.pool(sources)
     scores = np.zeros(len(data.labels))
@@ -105,10 +88,9 @@ def concept_space(target: Domain, settings: SsFeSettings, seed: int) -> ConceptS
     return ConceptSpace(text[rows], settings)
 
 
-def _select(
-    data: Labeled, target: Domain, settings: SsFeSettings, seed: int
-) -> tuple[NDArray, str]:
-    kept = concept_space(target, settings, seed).selects(data.documents, data.labels)
+def _select(data: Labeled, target: Domain, task: Task) -> tuple[NDArray, str]:
+    settings = task.settings.ss_fe
+    kept = concept_space(target, settings, task.settings.seed).selects(data.documents, data.labels)
     sampled = min(settings.concept_sample, len(target.labeled) + len(target.unlabeled))
     return kept, (
         f"Selection kept {kept.sum():,} of {len(kept):,} source reviews, "

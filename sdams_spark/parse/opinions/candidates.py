@@ -4,7 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from spacy.lang.en.lemmatizer import EnglishLemmatizer
 from spacy.tokens import Doc
@@ -29,10 +32,13 @@ from sdams_spark.parse.opinions.schema import (
     UNDER_PROS,
     Candidate,
 )
-from sdams_spark.parse.opinions.sentences import Sentence, sentences_of
 from sdams_spark.parse.opinions.tree import Word, as_written, words_of
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
+from sdams_spark.parse.sentences import MAX_SENTENCE_CHARS, split_sentences
 from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.text.clauses import split_clauses
+from sdams_spark.text.keys import on_one_line
+from sdams_spark.text.side_headings import without_side_headings
 
 _CLAUSE_ENDS = CONTRASTS | {",", ";", ":", "(", ")", "while", "except"}
 _CLAUSE_REACH, _LONGEST_ASPECT = 8, 3
@@ -41,12 +47,21 @@ _SPLIT_NEGATION = re.compile(r" ?n ?['\u2019] ?t\b", re.IGNORECASE | re.ASCII)
 _Lemma = Callable[[str, str], str]
 
 
+class Sentence(NamedTuple):
+    row: int
+    text: str
+    side: int = 0
+    """That of its heading."""
+    unreal: tuple[range, ...] = ()
+    """The characters of its questions, conditions, wishes and greetings."""
+
+
 @on_one_thread
 def find_opinions(
     texts: pa.Array, settings: ParseSettings, reads_layout: bool = True
 ) -> pa.ListArray:
     """For each plain text, its `Candidate`s."""
-    sentences = sentences_of(texts, reads_layout)
+    sentences = _sentences_of(texts, reads_layout)
     # Tokenised text has "did n't" or "didn 't", and the parser knows only "didn't".
     mended = (_SPLIT_NEGATION.sub("n't", sentence.text) for sentence in sentences)
     docs = load_pipeline(settings.model).annotate(list(mended))
@@ -62,6 +77,30 @@ def find_opinions(
             found[sentence.row] += [Candidate(*thing, *each) for each in said or [("", "", "", [])]]
         seen[sentence.row] += 1
     return pa.array(found, ARROW_TYPE)
+
+
+def _sentences_of(texts: pa.Array, reads_layout: bool) -> list[Sentence]:
+    """Models of releases 0.1 and 0.2 read no layout, so their texts are split by punctuation."""
+    if not reads_layout:
+        sentences, rows = split_sentences(on_one_line(without_side_headings(texts)))
+        return list(map(Sentence, rows.tolist(), sentences.to_pylist()))
+    found, written = split_clauses(texts, "en"), texts.cast(pa.large_binary()).to_pylist()
+    columns = (found.sentences, found.rows, found.sides, found.starts, found.ends, found.is_unreal)
+    sentences = []
+    for (_, row, side), own in groupby(np.array(columns).T.tolist(), lambda each: each[:3]):
+        clauses = [each[3:] for each in own]
+        is_long = clauses[-1][1] - clauses[0][0] > MAX_SENTENCE_CHARS
+        for part in [[each] for each in clauses] if is_long else [clauses]:
+            sentences.append(_sentence(row, side, written[row], part))
+    return sentences
+
+
+def _sentence(row: int, side: int, text: bytes, clauses: list[list[int]]) -> Sentence:
+    def up_to(end: int) -> str:
+        return " ".join(text[clauses[0][0] : end].decode().split())
+
+    unreal = (range(len(up_to(a)), len(up_to(b))) for a, b, is_unreal in clauses if is_unreal)
+    return Sentence(row, up_to(clauses[-1][1])[:MAX_SENTENCE_CHARS], side, tuple(unreal))
 
 
 def _things(words: list[Word], side: int) -> Iterator[tuple[list[Word], str, list[Tie]]]:

@@ -1,4 +1,4 @@
-"""Facts about a thing and its opinion that mean the same in every domain."""
+"""Binary features of an aspect and its opinion, which mean the same in every domain."""
 
 from collections.abc import Iterator
 

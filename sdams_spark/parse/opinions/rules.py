@@ -1,6 +1,6 @@
-"""Ties each thing in a parsed sentence to the words that may judge it.
+"""Dependency rules that tie each aspect in a parsed sentence to its possible opinion words.
 
-The rules are generous. Which ties are real opinions is decided later, with the domain's model.
+The rules favour recall. `aspects/judge.py` later decides which ties are real opinions.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Drives the compiled kernel: numbers the words, and has the spec split each piece once."""
+"""Prepares texts for the compiled kernel, and runs it.
+
+A piece is a run of characters between spaces. Each distinct piece is split into words once, in
+Python, and each word gets a number; the kernel then works on those numbers alone.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
