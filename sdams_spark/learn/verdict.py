@@ -30,7 +30,7 @@ class Weakness(NamedTuple):
 def find_weaknesses(
     fit: DomainFit, text: Documents, scores: Vector, seeds: Vector, reviews: int
 ) -> Iterator[Weakness]:
-    """`scores` are those of `text`, a sample of so many `reviews`, each without its own influence."""
+    """`scores` are those of `text`, a sample of so many `reviews`. Each is left out of its own."""
     is_judged = len(text) >= _FEWEST_JUDGED
     unlabeled = np.mean(text.terms @ np.abs(fit.model.weights) == 0) if len(text) else 0
     silent, left_out = fit.left_out.get(NO_OPINION, 0), sum(fit.left_out.values())

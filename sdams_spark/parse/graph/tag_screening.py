@@ -1,4 +1,4 @@
-"""Between the tagger and the parser: corrects tags, and picks the passages that are worth a parse."""
+"""After the tagger: corrects its tags, and picks the passages that are worth a parse."""
 
 import re
 from collections.abc import Iterable, Sequence, Set
