@@ -1,85 +1,72 @@
-"""How often the range of the positive share holds the truth. No Spark, and no graph."""
+"""How often the range of the positive share holds the truth, on whole files. No Spark, no graph."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import targets
 from benchmarks.measuring import Bench
-from benchmarks.targets import adapted, unparsed
-from sdams_spark.experiments.dataset import texts_of
-from sdams_spark.learn.share_estimate import Share, estimate_share, share_terms
-from sdams_spark.learn.training import TrainedModel
-from sdams_spark.model.share_odds import share_odds
+from benchmarks.targets import adapted, flight_reviews, unparsed
+from sdams_spark.stats.shares import ModelError, positive_share
+from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
+from sdams_spark.workflow.training import as_stored
 
-_SHARES, _SIZES, _RATED, _LATER = (0.02, 0.1, 0.5, 0.9, 0.98), (500, 5000), 100, 500
-_LANGUAGES = ("ar", "id", "tr", "vi")
-_SEEN_IN_TUNING = ("IMDb", "books", "electronics", "software", "lounges")
+_MOST_LEARNED = 10_000
+_SIGNS = {"positive": 1, "neutral": 0, "negative": -1}
 
 
 def coverage(bench: Bench) -> dict[str, Any]:
-    """Each pool trains a model with no labels. That reads it, and later reviews of any mix."""
-    records, rng = [], np.random.default_rng(0)
-    for (name, reviews, sizes), share in product(_domains(bench), _SHARES):
-        for size in sizes:
-            pool = _mixed(reviews, size, share, rng)
-            model = adapted(name, unparsed(pool), language=name if name in _LANGUAGES else "en")
-            later = _mixed(reviews.drop(pool.index), _LATER, rng.choice(_SHARES), rng)
-            rated = pool["label"].where(np.arange(len(pool)) < _RATED).to_numpy(float)
-            cases = {
-                "its own pool": (estimate_share(model.fit.share_sums), pool),
-                f"with {_RATED} ratings": (_read(model, pool, rated), pool),
-                "later reviews": (_read(model, later), later),
-            }
-            for case, (found, rows) in cases.items():
-                truth = rows["label"].mean()
-                figures = {"held": found.low <= truth <= found.high, "error": found.value - truth}
-                figures |= {"width": found.high - found.low, "off by": abs(figures["error"])}
-                records.append(
-                    {"case": case, "domain": name, "size": size, "share": share}
-                    | {measure: float(value) for measure, value in figures.items()}
-                )
-    table, measures = pd.DataFrame(records), ["held", "width", "off by", "error"]
-    own = table.query("case == 'its own pool'")
-    own = own.assign(tuning=own["domain"].isin(_SEEN_IN_TUNING))
-    splits = {"case": table} | dict.fromkeys(("share", "size", "domain", "tuning"), own)
-    return {"pools": len(own)} | {
-        f"by {key}": rows.groupby(key)[measures].mean().round(3).to_dict("index")
-        for key, rows in splits.items()
+    """A model learns from each file's text alone, and then labels all of it."""
+    rows = {}
+    for name, reviews, language in _files(bench):
+        table = unparsed(reviews.sample(frac=1, random_state=0))
+        texts = table["text"].combine_chunks()
+        pool = unparsed(pd.DataFrame({"text": texts.unique()[:_MOST_LEARNED], "label": 0}))
+        model = adapted(name, pool, language=language)
+        scores, _, known = model.lexicon.read(texts)
+        error = ModelError.of([as_stored(model, "sdams-plus", "").record], [1])
+        share = positive_share(np.sum(scores[known > 0] > 0), np.count_nonzero(known), error)
+        signs = reviews["label"]
+        rows[name] = {key: float(value) for key, value in share._asdict().items()}
+        rows[name] |= {"of all": (signs > 0).mean(), "of the polar": (signs[signs != 0] > 0).mean()}
+    found = pd.DataFrame(rows).T
+    held = {
+        f"holds the share {truth}": int(found[truth].between(found["low"], found["high"]).sum())
+        for truth in ("of all", "of the polar")
     }
+    width = round((found["high"] - found["low"]).mean(), 3)
+    return {"files": len(found), "width": width} | held | found.round(2).to_dict("index")
 
 
-def _domains(bench: Bench) -> Iterator[tuple[str, pd.DataFrame, tuple[int, ...]]]:
-    """Only three have enough reviews for the larger pools."""
-    products = pd.read_parquet(bench.data / "mtl16.parquet").query("split != 'unlabeled'")
-    products = products[~products["domain"].isin(["imdb", "mr"])].drop_duplicates("text")
-    apps = pd.read_parquet(bench.data / "app-reviews.parquet").drop_duplicates("text")
-    apps = apps.query("app == 'threads' and stars != 3").dropna(subset="text")
-    yield "IMDb", pd.read_parquet(bench.data / "imdb.parquet").query("split == 'train'"), _SIZES
-    yield "mixed products", products, _SIZES
-    yield "an app", apps.assign(label=(apps["stars"] > 3).astype(int)), _SIZES
-    for name in ("books", "electronics", "software", "apparel", "camera_photo"):
-        yield name, products[products["domain"] == name], _SIZES[:1]
-    yield "lounges", targets.flight_reviews(bench, "lounge"), _SIZES[:1]
-    foreign = pd.read_parquet(bench.data / "more-languages.parquet").drop_duplicates("text")
-    foreign["label"] = (foreign["label"] == "positive").astype(int)
-    for code in _LANGUAGES:
-        yield code, foreign[foreign["language"] == code], _SIZES[:1]
+def _files(bench: Bench) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """Each has `text`, and a `label` of 1, -1, or 0 for a middling rating."""
 
+    def starred(rows: pd.DataFrame, stars: str, *texts: str) -> pd.DataFrame:
+        text = rows[list(texts or ["text"])].fillna("").agg(". ".join, axis=1)
+        return pd.DataFrame({"text": text, "label": np.sign(rows[stars] - 3)})
 
-def _mixed(rows: pd.DataFrame, size: int, share: float, rng: np.random.Generator) -> pd.DataFrame:
-    shuffled = rows.sample(frac=1, random_state=rng)
-    counts = {1: round(size * share), 0: size - round(size * share)}
-    parts = [shuffled[shuffled["label"] == label][:count] for label, count in counts.items()]
-    return pd.concat(parts).sample(frac=1, random_state=rng)
+    def read(name: str) -> pd.DataFrame:
+        rows = pd.read_parquet(bench.data / f"{name}.parquet")
+        return rows.assign(label=rows["label"].map(_SIGNS)) if "label" in rows else rows
 
-
-def _read(model: TrainedModel, rows: pd.DataFrame, ratings: np.ndarray | None = None) -> Share:
-    texts, lexicon = texts_of(unparsed(rows)), model.lexicon
-    (scores, _, known), general = lexicon.read(texts), lexicon.encode(texts)
-    log_odds = np.where(known, lexicon.model.slope * scores, np.nan)
-    odds = share_odds(log_odds, general.scores(lexicon.model.from_global), model.fit.share_blend)
-    return estimate_share(share_terms(odds, model.fit.doubt, ratings).sum(axis=0))
+    for file, key in (("stars", "domain"), ("app-reviews", "app")):
+        for name, own in read(file).groupby(key):
+            yield str(name), starred(own, "stars"), "en"
+    staff = read("employees").fillna({"pros": "", "cons": ""})
+    staff["text"] = LIKED_HEADING + staff["pros"] + "\n\n" + DISLIKED_HEADING + staff["cons"]
+    yield "employees", starred(staff, "stars"), "en"
+    yield "tweets", read("complaints"), "en"
+    for name in ("lounge", "seat"):
+        yield name, flight_reviews(bench, name).replace({"label": {0: -1}}), "en"
+    formats = bench.data / "formats"
+    for name in ("amazon2018-all-beauty.json.gz", "amazon2014-grocery.json"):
+        rows = pd.read_json(formats / name, lines=True)
+        yield name, starred(rows, "overall", "summary", "reviewText"), "en"
+    yield "food", starred(pd.read_csv(formats / "fine-food.csv"), "Score", "Summary", "Text"), "en"
+    for name, sign in (("apparel-negative", -1), ("baby-unlabeled", 1)):
+        markup = pd.Series([(formats / f"blitzer-{name}.review").read_text(errors="replace")])
+        texts = markup.str.findall(r"(?s)<review_text>(.*?)</review_text>")[0]
+        yield name, pd.DataFrame({"text": texts, "label": sign}), "en"
+    for code, own in read("more-languages").groupby("language"):
+        yield str(code), own, str(code)

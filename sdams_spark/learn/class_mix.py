@@ -24,9 +24,11 @@ _PRAISE_BONUS = 0.19
 """Praise is better evidence than blame, since a happy review may well describe a problem."""
 
 
-def estimate_mix(model: LinearModel, log_odds: Vector, domain: Domain, seeds: Vector) -> float:
-    """`log_odds` are those of the domain's text, and NaN where a review gets no label."""
-    text, weights = domain.text, domain.stands_for
+def estimate_mix(
+    model: LinearModel, log_odds: Vector, weights: Vector, domain: Domain, seeds: Vector
+) -> float:
+    """`log_odds` and `weights` are for each row of the domain's text."""
+    text = domain.text
     if np.sum(text.terms @ np.abs(seeds) > 0) <= _SEEDED * len(text):
         return likeliest_mix(log_odds, weights)
     general, used = text.scores(model.from_global), text.uses * seeds

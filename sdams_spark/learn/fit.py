@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from sdams_spark.model.linear import LinearModel, Vector
-from sdams_spark.model.share_odds import UNBLENDED, Blend
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,6 @@ class DomainFit:
     judged: float = 0
     judged_positive: float = 0
     doubt: float = 0.15
-    share_blend: Blend = UNBLENDED
-    share_sums: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

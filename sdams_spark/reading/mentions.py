@@ -1,6 +1,6 @@
 """One scan of some reviews: each one's label, its clauses with their sides, and their themes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.clause_sides import judge_clauses
 from sdams_spark.model.lexicon import Lexicon
-from sdams_spark.model.linear import LinearModel
-from sdams_spark.model.share_odds import UNBLENDED, share_odds
 from sdams_spark.model.themes import ThemeList, ThemeMatcher
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.markup import plain_text
 
@@ -41,8 +38,6 @@ class Read:
     """Of the model that read each; null if none could."""
     log_odds: NDArray[np.float64]
     """NaN for a review that gets no label."""
-    share_odds: NDArray[np.float64]
-    """Likewise, but for estimating shares."""
     clauses: pa.Table
     mentions: pa.Table
 
@@ -56,7 +51,6 @@ def read_reviews(models: RunModels, domain: str, texts: pa.Array) -> Read:
     """The tables are in the order of the text within each language."""
     texts = plain_text(texts).fill_null("")
     languages, log_odds = np.full(len(texts), None), np.full(len(texts), np.nan)
-    for_shares = log_odds.copy()
     clauses, mentions = [CLAUSES.empty_table()], [MENTIONS.empty_table()]
     for language, rows in models.by_language(domain, texts):
         if language is None:
@@ -66,33 +60,18 @@ def read_reviews(models: RunModels, domain: str, texts: pa.Array) -> Read:
         scores, _, known = lexicon.read(own)
         languages[rows], log_odds[rows] = language, np.where(known, scores, np.nan)
         log_odds[rows] *= lexicon.model.slope
-        for_shares[rows] = _share_odds(models.stored(domain, language), own, log_odds[rows])
         found = _clauses(own, rows, lexicon, np.nan_to_num(log_odds[rows]))
         if themes and len(found):
             mentions.append(_mentions(found, sum(map(len, clauses)), _matcher(themes)))
         clauses.append(found)
     tables = (pa.concat_tables(parts).combine_chunks() for parts in (clauses, mentions))
-    return Read(texts, pa.array(languages, pa.string()), log_odds, for_shares, *tables)
+    return Read(texts, pa.array(languages, pa.string()), log_odds, *tables)
 
 
 def theme_names(models: RunModels, domain: str) -> list[str]:
     """Those that `read_reviews` can give. One name in two languages is one theme."""
     lists = (_matcher(each.themes) for each in models.languages(domain).values() if each.themes)
     return list(dict.fromkeys(t.name for each in lists for t in each.listed.themes if t.shown))
-
-
-def _share_odds(model: StoredModel, texts: pa.Array, log_odds: NDArray) -> NDArray:
-    if (blend := model.record.share_blend) == UNBLENDED:
-        return log_odds
-    return share_odds(log_odds, _general_part(model).scores(texts), blend)
-
-
-@lru_cache(maxsize=256)
-def _general_part(stored: StoredModel) -> Lexicon:
-    lexicon = stored.open()
-    weights = lexicon.model.from_global
-    general = LinearModel(weights, 0 * weights, 0 * weights)
-    return replace(lexicon, model=general).only(weights != 0)
 
 
 def _clauses(texts: pa.Array, rows: NDArray, lexicon: Lexicon, log_odds: NDArray) -> pa.Table:

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.learn.domain_text import DomainText
-from sdams_spark.learn.share_estimate import stored_share
 from sdams_spark.model.names import domain_of
 from sdams_spark.report.differences import differing_words
 from sdams_spark.report.words import Words, lookup_data, weights_of
 from sdams_spark.reviews.summary import describe_columns, warnings_about
+from sdams_spark.stats.shares import stored_share
 from sdams_spark.store.manifest import Corpus, Manifest, Matrix, RefreshCounts
 from sdams_spark.store.store import Store
 

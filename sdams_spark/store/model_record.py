@@ -4,8 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sdams_spark.model.share_odds import UNBLENDED, Blend
-
 
 class UserWord(BaseModel):
     """A row of `--words`. Without a domain, it holds in all of them, and so for a language."""
@@ -47,10 +45,7 @@ class ModelRecord(BaseModel):
     judged_positive: float = 0
     """How many of its domain's reviews it labels, and labels positive. Zero in earlier releases."""
     doubt: float = 0.15
-    """How far it may put a positive share off. Earlier releases' models get the default."""
-    share_blend: Blend = UNBLENDED
-    share_sums: list[float] = []
-    """What its domain's reviews add up to, for the estimate of their positive share."""
+    """How far its estimate of a positive share may be off. Earlier releases get the default."""
     left_out: dict[str, float] = {}
     """For each reason, the share of the domain's reviews that it did not learn from."""
     weaknesses: list[str] | None = None

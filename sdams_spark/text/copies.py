@@ -5,10 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from sdams_spark.text.compiling import cached_compiler
-from sdams_spark.text.terms.scanner import Scanner
-from sdams_spark.text.terms.specs import FeatureSpec
 
 _compiled = cached_compiler(__name__)
 MIN_COPY_BYTES = 40
@@ -16,7 +15,8 @@ MIN_COPY_BYTES = 40
 NOT_WORDING = r"[\pP\pZ\pN\s]+"
 """What copies may differ in, besides case. Arrow and Spark read this pattern alike."""
 _BANDS, _HASHES_PER_BAND = 16, 3
-_COMPARED_CHARS, _HASHED_TERMS = 500, 1_000_003
+_FEWEST_IN_A_CAMPAIGN, _FEWEST_TERMS = 10, 14
+"""Words and bigrams of about `MIN_COPY_BYTES`. Shorter texts are alike by chance."""
 _NEAR = 0.55
 """The share of two texts' terms that both must have."""
 
@@ -35,12 +35,30 @@ def originals(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray[np.int64
 
     Also their Jaccard index. Both are estimated by MinHash.
     """
+    later, earlier, likeness = _candidates(terms, sides)
+    found, nearest = np.arange(terms.shape[0]), np.zeros(terms.shape[0])
+    np.minimum.at(found, later[likeness >= _NEAR], earlier[likeness >= _NEAR])
+    np.maximum.at(nearest, later, likeness)
+    return found, nearest
+
+
+def campaigns(terms: sparse.csr_array) -> NDArray[np.int64]:
+    """For each row of (texts, terms): a number for its large family of near copies, or -1."""
+    later, earlier, likeness = _candidates(terms, np.zeros(size := terms.shape[0]))
+    is_long = np.diff(terms.indptr) >= _FEWEST_TERMS
+    is_near = (likeness >= _NEAR) & is_long[later] & is_long[earlier]
+    links = sparse.coo_array((likeness[is_near], (later[is_near], earlier[is_near])), (size, size))
+    _, family = connected_components(links, directed=False)
+    return np.where(np.bincount(family)[family] >= _FEWEST_IN_A_CAMPAIGN, family, -1)
+
+
+def _candidates(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """Pairs of a row and an earlier one that agree in a band of hashes, and their Jaccard index."""
     rng = np.random.default_rng(0)
     codes = rng.integers(2**32, size=terms.shape[1], dtype=np.uint32)
     factors = rng.integers(2**32, size=_BANDS * _HASHES_PER_BAND, dtype=np.uint32) | 1
-    rows, found = np.flatnonzero(np.diff(terms.indptr)), np.arange(terms.shape[0])
+    rows, pairs = np.flatnonzero(np.diff(terms.indptr)), []
     signatures = _least_hashes(terms.indptr, codes[terms.indices], factors)[rows]
-    nearest = np.zeros(terms.shape[0])
     mixers = rng.integers(2**62, size=_HASHES_PER_BAND)
     for band in np.split(signatures, _BANDS, axis=1):
         keys = band @ mixers + sides[rows].astype(int)
@@ -48,26 +66,9 @@ def originals(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray[np.int64
         later = np.flatnonzero(first[bucket] != np.arange(len(rows)))
         earlier = first[bucket[later]]
         likeness = (signatures[later] == signatures[earlier]).mean(axis=1)
-        nearest[rows[later]] = np.maximum(nearest[rows[later]], likeness)
-        copies, sources = rows[later[likeness >= _NEAR]], rows[earlier[likeness >= _NEAR]]
-        found[copies] = np.minimum(found[copies], sources)
-    return found, nearest
-
-
-def families(texts: pa.Array, spec: FeatureSpec) -> NDArray[np.int64]:
-    """For each plain text: the first of those that it nearly copies, directly or through others."""
-    long = np.flatnonzero(pc.binary_length(texts).to_numpy() >= MIN_COPY_BYTES)
-    found = np.arange(len(texts))
-    if len(long):
-        starts = pc.utf8_slice_codeunits(texts.take(long), 0, _COMPARED_CHARS)
-        terms = [
-            sparse.csr_array((data, keys % _HASHED_TERMS, ends), (len(ends) - 1, _HASHED_TERMS))
-            for data, keys, ends, _ in Scanner(spec).rows(starts)
-        ]
-        found[long] = long[originals(sparse.vstack(terms, format="csr"), np.zeros(len(long)))[0]]
-    while (found[found] != found).any():
-        found = found[found]
-    return found
+        pairs.append((rows[later], rows[earlier], likeness))
+    later, earlier, likeness = map(np.concatenate, zip(*pairs, strict=True))
+    return later, earlier, likeness
 
 
 @_compiled

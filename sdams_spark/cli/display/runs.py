@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from sdams_spark.cli.display.terminal import echo, echo_table
-from sdams_spark.learn.share_estimate import stored_share
 from sdams_spark.model.names import domain_of
+from sdams_spark.stats.shares import stored_share
 from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest
 from sdams_spark.store.model_record import ModelRecord
 
