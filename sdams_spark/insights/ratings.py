@@ -1,7 +1,7 @@
 """Which ratings an input has, what they say of each review, and the measure that they are in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.settings.job import Settings
+from sdams_spark.tables.columns import choose_columns
 from sdams_spark.tables.labels import NEGATIVE, NEUTRAL, POSITIVE, is_middling, rating_of
 
 _RATING_OPTIONS = ("rating_column", "label_column", "rating_scale", "net_promoter", "positive")
@@ -45,11 +46,11 @@ class Ratings:
     by_value: list[dict[str, Rating]]
     """For each reading."""
     columns: list[str]
-    why_unused: str | None = None
+    why_unused: str = ""
     """Why a column with a usual name was left unread, and which flag would read it."""
 
     @classmethod
-    def of(cls, survey: Survey, why_unused: str | None = None) -> "Ratings":
+    def of(cls, survey: Survey, why_unused: str = "") -> "Ratings":
         """Inputs that are rated on different scales have only the positive share in common."""
         rated = [each for each in survey.readings if each.columns.label is not None]
         measures = set(map(_measure, rated))
@@ -60,8 +61,8 @@ class Ratings:
 
 
 def survey_with_ratings(readings: Sequence[Reading], settings: Settings) -> tuple[Survey, Ratings]:
-    """`readings` have no labels. A column that a flag asks for must give ratings; one that only
-    has a usual name is used if its meaning is clear."""
+    """`readings` have no labels. A column that a flag asks for must give ratings. Of those that
+    only have a usual name, the first whose meaning is clear is used."""
     options = settings.insights
 
     def surveyed(chosen: Sequence[Reading]) -> Survey:
@@ -70,34 +71,43 @@ def survey_with_ratings(readings: Sequence[Reading], settings: Settings) -> tupl
 
     if not options.ratings:
         return (found := surveyed(readings)), Ratings.of(found)
-    is_asked = [_is_asked_for(each, settings) for each in readings]
-    pairs = zip(readings, is_asked, strict=True)
-    named = [Reading.of(each.source, each.table, True) if asked else each for each, asked in pairs]
-    guessed = [at for at, each in enumerate(readings) if each.columns.verdicts and not is_asked[at]]
-    why_unused = None
-    try:
-        found = surveyed(
-            [
-                Reading.of(r.source, r.table, None) if at in guessed else r
-                for at, r in enumerate(named)
-            ]
-        )
-        for at in guessed:
-            _check_scale(found.readings[at], found.classes[at])
-    except InputError as error:
-        if not guessed:
-            raise
-        found, why_unused = surveyed(named), str(error)  # Any other mistake is raised again.
-
-    ratings = Ratings.of(found, why_unused)
-    for source in {each.source for each, asked in zip(named, is_asked, strict=True) if asked}:
-        own = [at for at, each in enumerate(named) if each.source == source]
-        if not any(ratings.by_value[at] for at in own):
-            raise InputError(
-                f"The column {_column(named[own[0]])!r} of '{source.path}' holds no rating. "
-                "Check --rating-column and --label-column, or give --no-ratings."
+    asked = [at for at, each in enumerate(readings) if _is_asked_for(each, settings)]
+    named = [
+        Reading.of(r.source, r.table, True) if at in asked else r for at, r in enumerate(readings)
+    ]
+    guessed = [at for at, each in enumerate(named) if each.columns.verdicts and at not in asked]
+    doubts = []
+    for attempt in range(max((len(named[at].columns.verdicts) for at in guessed), default=0)):
+        try:
+            found = surveyed(
+                [_guess(r, attempt) if at in guessed else r for at, r in enumerate(named)]
             )
+            for at in guessed:
+                _check_scale(found.readings[at], found.classes[at])
+            ratings = Ratings.of(found)
+            break
+        except InputError as error:
+            doubts.append(str(error))
+    else:
+        ratings = Ratings.of(found := surveyed(named), " ".join(doubts))
+
+    rated = {named[at].source for at in asked if ratings.by_value[at]}
+    if empty := next((named[at] for at in asked if named[at].source not in rated), None):
+        raise InputError(
+            f"The column {_column(empty)!r} of '{empty.source.path}' holds no rating. "
+            "Check --rating-column and --label-column, or give --no-ratings."
+        )
     return found, ratings
+
+
+def _guess(reading: Reading, attempt: int) -> Reading:
+    """With one of its columns that have a usual name for a rating or a label."""
+    usual, source = reading.columns.verdicts, reading.source
+    others = set(usual) - {usual[min(attempt, len(usual) - 1)]}
+    names = ["" if at in others else name for at, name in enumerate(reading.table.field_names)]
+    found = choose_columns(names, source, source.path, labeled=None)
+    columns = replace(reading.columns, label=found.label, is_rating=found.is_rating)
+    return replace(reading, columns=columns)
 
 
 def _is_asked_for(reading: Reading, settings: Settings) -> bool:

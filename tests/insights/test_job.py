@@ -139,7 +139,7 @@ def test_a_copy_is_a_text_again_in_its_cell_unless_it_is_a_stock_answer():
         ({"sentiment": ["positive", "neutral", "negative", "negative"]}, 0.25, None),
         ({"rating": [10, 2, 7, 8]}, None, "--rating-scale 1 10"),
         ({"score": [1, 2, 2, 1]}, None, "--rating-column 'score'"),
-        ({"stars": [5, 1, 1, 1], "liked": [1, 0, 0, 0]}, None, "--label-column 'liked'"),
+        ({"stars": [9, 8, 1, 1], "liked": ["1", "0", "0", "0"]}, 0.25, None),
     ],
 )
 def test_ratings_with_a_usual_name_are_used_if_they_are_clear(spark, columns, positive, advice):
@@ -150,7 +150,7 @@ def test_ratings_with_a_usual_name_are_used_if_they_are_clear(spark, columns, po
     if advice:
         assert ratings.by_value == [{}] and advice in ratings.why_unused
     else:
-        verdicts = [ratings.by_value[0][each].is_positive for each in columns["sentiment"]]
+        verdicts = [ratings.by_value[0][each].is_positive for each in [*columns.values()][-1]]
         assert np.mean(verdicts) == positive
 
 

@@ -98,7 +98,7 @@ def test_every_number_in_the_summary_is_in_the_tables_and_opens_its_reviews(show
     expected += [f"{part / whole:.0%}" for part, whole in complaints]
     problems = cells(page, "#problems")
     assert [int(row[2]) for row in problems[: len(complaints)]] == [n for n, _ in complaints]
-    if (tied := sum(row[0] == "=1" for row in problems)) > 3:
+    if (tied := sum(row[0] == "=1" for row in problems)) > 4:
         expected += [str(tied - 3)]
     expected += [] if tied else [problems[0][3].lstrip("+")]
     expected += [cells(page, "#groups")[0][0], "4"] if group else []  # Its place, of four.

@@ -15,6 +15,7 @@ from sdams_spark.stats.changes import Change
 from sdams_spark.stats.counts import sum_by
 from sdams_spark.stats.groups import MIN_RANKED
 from sdams_spark.stats.shares import SEPARATION
+from sdams_spark.tables.spreadsheets import FORMULA, INNER_FORMULA
 
 Json = dict[str, Any]
 _FIGURE_BYTES, _REVIEW_BYTES = 6_000_000, 7_000_000
@@ -29,6 +30,7 @@ def render_page(findings: Sequence[Findings], context: Context) -> str:
         "by": context.settings.insights.by,
         "minRanked": MIN_RANKED,
         "separation": SEPARATION,
+        "formulas": [FORMULA, INNER_FORMULA],
         "tallies": _TALLIES,
         "hasText": context.settings.insights.quotes,
         "ratingColumns": context.ratings.columns,

@@ -41,7 +41,9 @@ class Calendar {
 
   span(first, stop) {
     const ends = [first, stop - 1].map(at => this.days[at]);
-    const name = [...new Set(ends)].map(day => periodName(day, this.period)).join(" to ");
+    const sunday = new Date(Date.parse(ends[1]) + 6 * DAY).toISOString().slice(0, 10);
+    const [named, length] = this.period === "week" && stop - first > 1 ? [[ends[0], sunday], "day"] : [ends, this.period];
+    const name = [...new Set(named)].map(day => periodName(day, length)).join(" to ");
     return { key: stop - first === 1 ? `${this.period}-${ends[0]}` : ends.join("_"), first, stop, name };
   }
 

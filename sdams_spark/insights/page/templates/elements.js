@@ -101,9 +101,9 @@ function download(name, type, text) {
 
 /** Text that a spreadsheet would take for a formula gets an apostrophe, as in the job's own tables. */
 function delimited(rows, separator) {
-  const cell = value => typeof value === "string"
-    ? `"${value.replace(/^(?='*(\s*[=+\-@]|[\t\r]))/, "'").replaceAll('"', '""')}"`
-    : value ?? "";
+  const [formula, inner] = [new RegExp(content.formulas[0]), new RegExp(content.formulas[1], "g")];
+  const guarded = text => (formula.test(text) ? "'" : "") + text.replace(inner, "$1'$2");
+  const cell = value => (typeof value === "string" ? `"${guarded(value).replaceAll('"', '""')}"` : value ?? "");
   return rows.map(row => row.map(cell).join(separator) + "\r\n").join("");
 }
 

@@ -36,7 +36,7 @@ function campaigns({ domain, view, isEveryone, isAllTime }) {
 function problems(figures) {
   const { domain, recent } = figures, rows = recent.ranked(COMPLAINT), tied = rows.filter(row => row.isTied).length;
   if (!rows.length) return null;
-  const named = rows.slice(0, Math.min(tied || NAMED, NAMED)).map(({ theme, count }, at) => [
+  const named = rows.slice(0, (tied > NAMED + 1 ? NAMED : tied || NAMED)).map(({ theme, count }, at) => [
     listLink(recent, theme, COMPLAINT, quoted(theme.name)), ` (${at ? "" : "complaints in "}${rate(count / recent.reviews)}${at ? "" : " of reviews"})`,
   ]);
   const lead = recent === figures ? html("strong", {}, "To fix: ") : [html("strong", {}, "To fix now"), `, going by ${recent.span.name}: `];
