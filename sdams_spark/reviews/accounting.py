@@ -12,9 +12,16 @@ from sdams_spark.reviews.hints import encoding_cure, set_aside_cure
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import FLAGS, all_rows
 from sdams_spark.reviews.summary import log_reading
-from sdams_spark.reviews.table import MALFORMED, NO_TEXT, TOO_LARGE
+from sdams_spark.reviews.table import FILTERED, NO_TEXT
 from sdams_spark.store.manifest import InputCounts
-from sdams_spark.tables.labels import NEGATIVE, POSITIVE, STRAY, are_few, classify_values
+from sdams_spark.tables.labels import (
+    NEGATIVE,
+    POSITIVE,
+    STRAY,
+    UnclearLabels,
+    are_few,
+    classify_values,
+)
 
 _MAX_LABEL_VALUES = 20_000
 _TALLIED = (*FLAGS, "is_rating_alone", "has_others_words")
@@ -57,7 +64,7 @@ def account_for_all(
     """
     if len(tallies) > _MAX_LABEL_VALUES:
         ((number, _),) = Counter(tally.reading for tally in tallies).most_common(1)
-        raise InputError(
+        raise UnclearLabels(
             f"The label column of '{readings[number].source.path}' has thousands of different "
             "values. Choose another with --label-column or --rating-column."
         )
@@ -71,6 +78,7 @@ def account_for_all(
         own = [summary for summary in counts if summary.path == path]
         if not (total := sum(summary.rows for summary in own)):
             raise InputError(f"'{path}' has a header or a schema, but no rows.")
+        total -= sum(summary.set_aside.get(FILTERED, 0) for summary in own)
         if sum(summary.set_aside.get(NO_TEXT, 0) for summary in own) == total:
             name, *_ = own[0].columns.values()
             raise InputError(
@@ -82,13 +90,12 @@ def account_for_all(
 def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -> InputCounts:
     """`seen` counts the `rows` and their flags. It raises if too many of them are damaged."""
     source, format = reading.source, reading.table.format
-    rows, undecodable = seen["rows"], seen["is_undecodable"]
-    # A rating with no text is ordinary, as in app stores.
-    bad = set_aside - Counter({NO_TEXT: seen["is_rating_alone"]})
+    rows, undecodable = seen["rows"] - set_aside[FILTERED], seen["is_undecodable"]
+    bad = set_aside - Counter({NO_TEXT: seen["is_rating_alone"], FILTERED: set_aside[FILTERED]})
     if not are_few(undecodable, rows, source.max_undecodable_share):
         raise InputError(
             f"{undecodable:,} of the {rows:,} rows of '{source.path}' hold bytes that are not "
-            f"{source.encoding}. {encoding_cure(format, source.encoding)}"
+            f"{source.encoding}. {encoding_cure(reading.table)}"
         )
     if not are_few(bad.total(), rows, source.max_bad_share):
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in bad.most_common())
@@ -100,8 +107,8 @@ def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -
         path=source.path,
         domain=source.domain,
         format=format,
-        columns=reading.columns.describe(reading.table.field_names),
-        rows=rows,
+        columns=reading.describe(),
+        rows=seen["rows"],
         set_aside=dict(set_aside),
         undecodable=undecodable,
         cut=seen["is_cut"],
@@ -116,7 +123,7 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
         seen.update({name: tally[name] for name in ("rows", *_TALLIED) if name in tally})
         if tally.reason:
             set_aside[tally.reason] += tally.rows
-        if tally.label_value is not None and tally.reason not in (MALFORMED, TOO_LARGE):
+        if tally.label_value is not None:
             values[tally.label_value] += tally.rows
     counts = account_for(reading, seen, set_aside)
     name = counts.columns.get("rating", counts.columns.get("label", ""))

@@ -23,6 +23,11 @@ _CAUSES = {
         "is on a file system for which this Spark has no connector. Add it with --packages."
     ),
     "Relative path in absolute URI": "has a colon in a file name, which Spark cannot read.",
+    "CAST_INVALID_INPUT|CANNOT_PARSE_TIMESTAMP|NUMERIC_VALUE_OUT_OF_RANGE|DIVIDE_BY_ZERO": (
+        "has a value that is not the number or the ISO date that the query takes it for{value}. "
+        "In --where, convert it, as in try_cast(stars AS double) or try_to_timestamp(day, 'd/M/y')."
+    ),
+    "INVALID_PARAMETER_VALUE|INVALID_DATETIME_PATTERN": "cannot be read: check --where's pattern.",
     "Permission denied|AccessControlException": "cannot be read: permission denied.",
 }
 
@@ -39,5 +44,7 @@ def explained_read_failures(path: str) -> Iterator[None]:
         file = re.search(r"while reading file (\S+?)\.?\s", message)
         for pattern, cause in _CAUSES.items():
             if re.search(pattern, message):
+                value = re.search("The value ('.{0,80}') of the type", message)
+                cause = cause.format(value=f": {value[1]}" if value else "")
                 raise InputError(f"'{unquote(file[1]) if file else path}' {cause}") from error
         raise

@@ -2,32 +2,41 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from pyspark.sql import types as T
 
-from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, NO_TEXT, TOO_LARGE, Table
+from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, NO_TEXT, TOO_LARGE, Field, Table
+from sdams_spark.tables.encodings import fitting_encodings
 
-_ROWS, _MIN_WORDS = 100, 2.5
-_WORD = re.compile(r"[\u3040-\u9fff]{2}|(?<!\S)[^\W\d_]+(?=[,.!?]*(?:\s|$))")
+MIN_WORDS = 2.5
+"""In a row of a column of prose, on average."""
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|(?<![^\s>])[^\W\d_]+(?=[,.!?]*(?:[\s<]|$))")
 _DELIMITED = ("csv", "tsv")
-_DECODED = ("parquet", "delta", "table", "excel")
+
+
+def words_per_row(values: Sequence[str]) -> float:
+    """A value that repeats counts once, so a column of set answers has few."""
+    written = [value for value in values if value]
+    return sum(len(_WORD.findall(value)) for value in set(written)) / max(len(written), 1)
+
+
+def wordy_columns(table: Table, least: float = MIN_WORDS) -> list[str]:
+    """The names of those with prose that a flag can name, the wordiest first."""
+    names, nameable = table.field_names, dict[str, Field]()
+    for field in table.fields:  # A column's own name comes before its name in a second header.
+        kind = field.kind.elementType if isinstance(field.kind, T.ArrayType) else field.kind
+        if isinstance(kind, T.StringType) and field.name and names.count(field.name) == 1:
+            nameable.setdefault(field.sql, field)
+    fields = list(nameable.values())
+    found = zip(fields, table.first_texts(fields), strict=True)
+    words = {field.name: words_per_row(values) for field, values in found}
+    return sorted((name for name in words if words[name] >= least), key=lambda name: -words[name])
 
 
 def text_hint(table: Table) -> str:
     """How to name the text, for a table in which no column has a usual name for it."""
-    names, nameable = table.field_names, {}
-    for index, field in reversed(list(enumerate(table.fields))):  # A column's own name wins.
-        if isinstance(field.kind, T.StringType) and field.name and names.count(field.name) == 1:
-            nameable[field.path] = index
-    strings = sorted(nameable.values())
-    cells = table.rows.select(*(table.column(index).substr(1, 200) for index in strings))
-    rows = [] if cells.isStreaming or not strings else cells.take(_ROWS)
-    words = {}
-    for index, values in zip(strings, zip(*rows, strict=True), strict=False):
-        written = [value for value in values if value]
-        different = sum(len(_WORD.findall(value)) for value in set(written))
-        words[names[index]] = different / max(len(written), 1)
-    wordy = sorted((name for name in words if words[name] >= _MIN_WORDS), key=lambda n: -words[n])
+    wordy = wordy_columns(table) or wordy_columns(table, least=1.5)[:1]
     hint = "Choose with --text-column"
     if wordy:
         hint += f" {wordy[0]!r}, which has the most words"
@@ -43,13 +52,15 @@ def text_hint(table: Table) -> str:
     return hint + "."
 
 
-def encoding_cure(format: str, encoding: str) -> str:
+def encoding_cure(table: Table) -> str:
     damaged = "the text was damaged before it was saved"
     allow = "--set read.max_undecodable_share=1"
-    if format in _DECODED or encoding != "UTF-8":
+    if not (fitting := fitting_encodings(table.contents)):
         return f"It seems that {damaged}. To go on, add {allow}."
-    usual = "windows-1252 for Western Europe, windows-1251 for Russian or cp932 for Japanese"
-    return f"Name its encoding, as in --encoding {usual}. If {damaged}, add {allow}."
+    flags = ", or ".join(
+        f"--encoding {name}, which reads {seen!r}" for name, seen in fitting.items()
+    )
+    return f"Give {flags}. If {damaged}, add {allow}."
 
 
 def set_aside_cure(format: str, reason: str, share: float) -> str:

@@ -1,6 +1,7 @@
 """Says how an input was read."""
 
 from sdams_spark.common.progress import log
+from sdams_spark.reviews.table import FILTERED
 from sdams_spark.store.manifest import InputCounts
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
 
@@ -20,7 +21,10 @@ def describe_rows(counts: InputCounts) -> str:
 
 def warnings_about(counts: InputCounts, fate: str = "set aside") -> list[str]:
     """A sentence for each kind of row that was not read as it stood."""
-    remarks = {f"{fate}: {reason}": count for reason, count in counts.set_aside.items()} | {
+    remarks = {
+        "left out by --where" if reason == FILTERED else f"{fate}: {reason}": count
+        for reason, count in counts.set_aside.items()
+    } | {
         "with a stray label, kept as unlabeled": counts.stray_labels,
         "with undecodable bytes, which were replaced; check --encoding": counts.undecodable,
         f"cut to {MAX_REVIEW_CHARS:,} characters": counts.cut,

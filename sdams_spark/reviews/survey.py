@@ -17,6 +17,7 @@ from pyspark.sql import functions as F
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.accounting import account_for_all
 from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.first_rows import mixed_rows
 from sdams_spark.reviews.groups import BLANK, EVERYONE, OTHERS, Groups
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import FLAGS, is_cut, is_undecodable
@@ -74,6 +75,9 @@ def survey(
     max_groups: int,
     max_domains: int,
 ) -> Survey:
+    for each in readings:
+        if mixture := mixed_rows(each.table, each.columns, each.source, by):
+            raise InputError(f"'{each.source.path}' {mixture}")
     rows = reduce(
         DataFrame.union,
         (_rows(reading, number, by, date_column) for number, reading in enumerate(readings)),

@@ -1,16 +1,17 @@
 """What every format's reader returns."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import getitem
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.tables.dates import EXCEL_DAYS
+from sdams_spark.tables.files import HEAD_LINES, File
 
 MAX_RECORD_BYTES = 10_000_000
 EXCERPT_CHARS = 200
@@ -18,13 +19,15 @@ MALFORMED = "malformed"
 TOO_LARGE = "too large"
 NO_TEXT = "no text"
 NO_DOMAIN = "no domain"
+FILTERED = "filtered out"
+_FIRST_CHARS = 5000
 
 
 class Field(NamedTuple):
-    """Something that a flag can name, and the way to it from the table's `rows`."""
+    """Something that a flag can name, and the SQL that gives it from the table's `rows`."""
 
     name: str
-    path: tuple[str, ...]
+    sql: str
     kind: T.DataType
 
 
@@ -33,16 +36,26 @@ class Table:
     """Files of one format and one set of columns, with every value as it was found.
 
     Users' column names may be empty, repeated or full of dots, so `rows` calls them c0, c1 and so
-    on. It also has `file`, and two columns that are null unless the record could not be read:
-    `problem`, and `excerpt`, by which to find it.
+    on. It also has `file`; `problem`, which is null unless the record is not to be read; and
+    `excerpt`, by which to find one that is damaged.
     """
 
     format: str
     names: Sequence[str]
     rows: DataFrame
+    preview: DataFrame | None = None
+    """The first `rows`, if the reader has them at hand."""
     files: Sequence[str] = ()
+    contents: Sequence[File] = ()
+    """The files or archive members that were decoded."""
     subnames: Sequence[str] = ()
+    derived: Sequence[Field] = ()
+    """Columns that are made of a list inside each record."""
+    settled: Mapping[str, Any] = field(default_factory=dict)
+    """The read options as they apply to those."""
     counts_days_from_1904: bool = False
+    is_lazy: bool = False
+    """Whether its owner expects no Spark job until an action."""
 
     @classmethod
     def of(
@@ -53,17 +66,20 @@ class Table:
         file: Column,
         problem: Column | None = None,
         record: Column | None = None,
+        head: DataFrame | None = None,
     ) -> "Table":
+        """`head` has the first rows of `frame`."""
         if problem is None or record is None:
             problem = record = F.lit(None).cast("string")
         excerpt = F.make_valid_utf8(F.substring(record, 1, EXCERPT_CHARS))
-        rows = frame.select(
+        shape = [
             *(column.alias(f"c{index}") for index, (_, column) in enumerate(columns)),
             file.alias("file"),
             problem.alias("problem"),
             F.when(problem.isNotNull(), excerpt).alias("excerpt"),
-        )
-        return cls(format, [name for name, _ in columns], rows)
+        ]
+        names = [name for name, _ in columns]
+        return cls(format, names, frame.select(shape), None if head is None else head.select(shape))
 
     @classmethod
     def of_records(
@@ -72,10 +88,11 @@ class Table:
         records: DataFrame,
         columns: Sequence[tuple[str, Column]],
         is_malformed: Column,
+        head: DataFrame | None = None,
     ) -> "Table":
         """`records` has each one's text in `value`, and its `file`."""
         problem = F.when(bounded_record().isNull(), TOO_LARGE).when(is_malformed, MALFORMED)
-        return cls.of(format, records, columns, F.col("file"), problem, F.col("value"))
+        return cls.of(format, records, columns, F.col("file"), problem, F.col("value"), head)
 
     @classmethod
     def of_frame(cls, format: str, frame: DataFrame, file: Column) -> "Table":
@@ -83,13 +100,20 @@ class Table:
         return cls.of(format, frame, [(name, column_named(name)) for name in frame.columns], file)
 
     @cached_property
-    def fields(self) -> list[Field]:
-        """The columns, or what is nested in them by dotted names; then their `subnames`."""
+    def columns(self) -> list[Field]:
         typed = zip(self.names, self.rows.schema, strict=False)
-        own = [Field(name, (each.name,), each.dataType) for name, each in typed]
-        renamed = zip(own, self.subnames, strict=False)
-        leaves = [leaf for field in own for leaf in _leaves(field)]
-        return leaves + [field._replace(name=name) for field, name in renamed if name]
+        return [Field(name, each.name, each.dataType) for name, each in typed]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """The columns, or what is nested in them by dotted names; then the other names."""
+        leaves = [leaf for column in self.columns for leaf in leaves_of(column)]
+        renamed = zip(self.columns, self.subnames, strict=False)
+        return [
+            *leaves,
+            *(each._replace(name=name) for each, name in renamed if name),
+            *self.derived,
+        ]
 
     @property
     def field_names(self) -> list[str]:
@@ -97,8 +121,20 @@ class Table:
 
     def column(self, index: int) -> Column:
         """One of the `fields`."""
-        top, *inner = self.fields[index].path
-        return reduce(getitem, inner, F.col(top))
+        return F.expr(self.fields[index].sql)
+
+    def first_rows(self, *columns: Column) -> list[Row]:
+        """Of the rows that are to be read."""
+        if self.rows.isStreaming:
+            return []
+        rows = (self.rows if self.preview is None else self.preview).where("problem IS NULL")
+        return (rows.limit(HEAD_LINES) if self.preview is None else rows).select(*columns).collect()
+
+    def first_texts(self, fields: Sequence[Field]) -> list[list[str]]:
+        """For each field, the start of its value in each of the first rows; "" for none."""
+        starts = (f"make_valid_utf8(left({text_sql(each)}, {_FIRST_CHARS}))" for each in fields)
+        rows = self.first_rows(*map(F.expr, starts)) if fields and not self.is_lazy else []
+        return [[row[at] or "" for row in rows] for at in range(len(fields))]
 
     def dates(self, index: int) -> Column:
         """The column, such that neither the session's zone nor Excel's calendar decides a day."""
@@ -112,13 +148,33 @@ class Table:
         return F.when(is_day, days.cast("string")).otherwise(column)
 
 
-def _leaves(field: Field) -> Iterator[Field]:
+def leaves_of(field: Field) -> Iterator[Field]:
     if not isinstance(field.kind, T.StructType):
         yield field
         return
     for each in field.kind:
-        path = (*field.path, each.name)
-        yield from _leaves(Field(f"{field.name}.{each.name}", path, each.dataType))
+        sql = f"{field.sql}.{sql_name(each.name)}"
+        yield from leaves_of(Field(f"{field.name}.{each.name}", sql, each.dataType))
+
+
+def holds_text(field: Field) -> bool:
+    """Whether it is one value, or a list of lines."""
+    kind = field.kind.elementType if isinstance(field.kind, T.ArrayType) else None
+    return isinstance(field.kind, T.AtomicType | T.NullType) or isinstance(kind, T.StringType)
+
+
+def text_sql(field: Field) -> str:
+    if isinstance(field.kind, T.ArrayType) and holds_text(field):
+        return f"array_join({field.sql}, '\\n')"
+    return f"CAST({field.sql} AS STRING)"
+
+
+def sql_name(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def sql_string(text: str) -> str:
+    return "'" + re.sub(r"['\\]", r"\\\g<0>", text) + "'"
 
 
 def bounded_record() -> Column:
@@ -132,7 +188,7 @@ def fields_of(names: Sequence[str]) -> list[str]:
 
 def column_named(name: str) -> Column:
     """The column of exactly this name, whatever characters it holds."""
-    return F.col("`" + name.replace("`", "``") + "`")
+    return F.col(sql_name(name))
 
 
 def is_not_blank(text: Column) -> Column:

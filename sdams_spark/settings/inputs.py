@@ -15,7 +15,7 @@ Format = Literal[
 DateOrder = Literal["day-first", "month-first", "year-first"]
 Quoting = Literal["double", "backslash", "none"]
 
-APPLIED_READ_KEYS = {"language", "liked_column", "disliked_column", "cut_at"}
+APPLIED_READ_KEYS = {"language", "liked_column", "disliked_column", "cut_at", "where", "speaker"}
 """The keys of `[read]` that Python's models follow when they read new data."""
 
 _ENCODINGS = {"utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "utf-16-le"}
@@ -44,6 +44,10 @@ class ReadOptions(Section):
     disliked_column: str | None = None
     cut_at: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     """What follows any of these in a text is not read."""
+    where: Annotated[str, Field(pattern=r"\S")] | None = None
+    """A Spark SQL condition on a row, or on each element of a list inside it."""
+    speaker: tuple[Annotated[str, Field(pattern=r"[^!\s]")], ...] = ()
+    """How the names start whose turns are read. With "!" before it, a name's are left out."""
     title_column: str | None = None
     use_title: bool = True
     rating_column: str | None = None
@@ -65,7 +69,7 @@ class ReadOptions(Section):
             raise ValueError(f"'{name}' is no encoding, as UTF-8 and windows-1252 are") from None
         return _ENCODINGS.get(codec, codec)
 
-    @field_validator("text_column", "cut_at", mode="before")
+    @field_validator("text_column", "cut_at", "speaker", mode="before")
     @classmethod
     def _as_several(cls, names: Any) -> Any:
         return () if names is None else (names,) if isinstance(names, str | int) else names

@@ -8,6 +8,7 @@ from itertools import product
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.headers import SUBNAME, plain_name
+from sdams_spark.tables.labels import UnclearLabels
 
 
 def _with_prefixes(names: str) -> set[str]:
@@ -19,9 +20,20 @@ _TEXTS = _with_prefixes("text body content") | {
     *("sentence", "phrase", "comment", "comments", "tweet", "tweettext", "fulltext"),
 }
 _FURTHER_TEXTS = {
-    *("feedback", "customerfeedback", "customercomment", "commenttext", "verbatim", "selftext")
+    *("feedback", "customerfeedback", "customercomment", "commenttext", "verbatim", "selftext"),
+    *("transcript", "chattranscript"),
 }
 """Taken only if there is none of the above."""
+_IN_AN_ELEMENT = {"message", "answer", "response", "utterance", "value"}
+_OF_A_TICKET = {"status", "priority", "assignee", "issuekey", "ticketid"}
+_NEVER_THE_TEXT = re.compile(
+    r"repl(y|ies)|respon[sd]|agent|internal|resolution|product|item|video|post|parent|listing|"
+    r"author|user(?!comment|feedback)|name|title|subject|address|location|url|link|tags|question"
+)
+SPEAKER_FIELD = re.compile(
+    r"(?i)role|speaker|sender|author|actor|^from|^user|direction|public|private|incoming"
+)
+QUESTION_FIELD = re.compile(r"(?i)(field\.)?ref|(question|field)([._]?(text|title|name|label|id))?")
 _TITLES = _with_prefixes("title summary headline")
 _RATINGS = _with_prefixes("rating ratings score stars star starrating overall overallrating")
 _LABELS = {
@@ -32,7 +44,7 @@ _FURTHER_RATINGS = {"reviewerscore", "nps", "npsscore"}
 _OF_A_FORUM = {"subreddit", "createdutc", "selftext", "upvoteratio", "numcomments"}
 """Beside any of these, a score counts votes."""
 _WRAPPERS = re.compile(
-    rf"^.*{SUBNAME}|^((attributes|node|data|fields|_source)\.|im:)+|\.(label|text|value)$"
+    rf"^.*{SUBNAME}|^((attributes|node|data|fields|_source)\.|im:|\w+_rating\.)+|\.(label|text|value)$"
 )
 """What surveys and APIs put around a name: attributes.body, im:rating.label."""
 # "Likes" and "Positive" are left out, since they often hold counts.
@@ -58,6 +70,8 @@ class Columns:
     verdicts: tuple[int, ...]
     liked: int | None = None
     disliked: int | None = None
+    unread_sides: tuple[int, ...] = ()
+    """Those that seem to hold likes or dislikes, beside a column of text."""
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -78,23 +92,26 @@ def choose_columns(
     where: str,
     labeled: bool | None,
     text_hint: Callable[[], str] = lambda: "Choose with --text-column.",
+    with_prose: Callable[[], Sequence[str]] = tuple,
 ) -> Columns:
     """Take the columns that the options name, or else the only one with a usual name.
 
-    With `labeled=None`, a label is taken if there is one.
+    With `labeled=None`, a label is taken if there is one. `with_prose` names the columns that do
+    hold sentences, and is called only if the names leave a doubt.
     """
 
     def named(name: str | None, flag: str) -> int | None:
         return None if name is None else position_of(name, names, where, flag)
 
     def only(found: list[int], role: str, flag: Callable[[int], str], more: str = "") -> int | None:
-        if len(found) > 1:
-            raise InputError(
-                f"'{where}' has several columns that could be the {role}: "
-                f"{' and '.join(repr(names[index]) for index in found)}. "
-                f"Choose with {' or '.join(f'{flag(i)} {names[i]!r}' for i in found)}{more}."
-            )
-        return found[0] if found else None
+        if len(found) < 2:
+            return found[0] if found else None
+        flags = [f"{flag(i)} {names[i]!r}" for i in found if names.count(names[i]) == 1]
+        cure = f"Choose with {' or '.join(flags)}{more}" if flags else "Rename all but one"
+        raise (UnclearLabels if role == "label" else InputError)(
+            f"'{where}' has several columns that could be the {role}: "
+            f"{' and '.join(dict.fromkeys(repr(names[index]) for index in found))}. {cure}."
+        )
 
     def lacking(role: str, cure: str) -> InputError:
         return InputError(
@@ -110,9 +127,20 @@ def choose_columns(
     given = [position_of(name, names, where, "--text-column") for name in options.text_column]
     found = given or _matching(names, _TEXTS, _FURTHER_TEXTS)
     texts = tuple(dict.fromkeys(index for index in found if index not in (liked, disliked)))
-    if not given:
-        only(list(texts), "text", lambda _: "--text-column", ", or give both to join them")
     likes, dislikes = _usual_sides(names, taken=(*texts, liked, disliked))
+    if not given:
+        rivals = []
+        if _may_be_the_agents(names, texts):
+            known = (*texts, liked, disliked, *likes, *dislikes, *_matching(names, _TITLES))
+            rivals = [
+                index
+                for index in map(names.index, with_prose())
+                if index not in known
+                and names[index] != options.title_column
+                and not _NEVER_THE_TEXT.search(plain_name(names[index]))
+                and not any(names[text].startswith(names[index] + SUBNAME) for text in texts)
+            ]
+        only([*rivals, *texts], "text", lambda _: "--text-column")
     # Beside a column of text they count only when asked for, as "Liked" can be a label.
     if has_side or (not texts and likes and dislikes):
         if liked is None:
@@ -148,12 +176,19 @@ def choose_columns(
     verdicts = usual if stated is None else _matching(names, {plain_name(stated)})
     domain = named(options.domain_column, "--domain-column")
     is_rating = is_rating or options.net_promoter
-    return Columns(texts, title, label, is_rating, domain, tuple(verdicts), liked, disliked)
+    unread = tuple(i for i in (*likes, *dislikes) if i not in (*taken, *verdicts, title, label))
+    return Columns(texts, title, label, is_rating, domain, tuple(verdicts), liked, disliked, unread)
+
+
+def positions_named(name: str, names: Sequence[str]) -> list[int]:
+    """Those that a flag's value could mean. The end of a dotted name will do."""
+    exact, wanted = [index for index, each in enumerate(names) if each == name], plain_name(name)
+    ends = [at for at, each in enumerate(names) if each.lower().endswith(f".{name.lower()}")]
+    return exact or _matching(names, {wanted}) or ends
 
 
 def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
-    exact = [index for index, each in enumerate(names) if each == name]
-    if len(found := exact or _matching(names, {plain_name(name)})) == 1:
+    if len(found := positions_named(name, names)) == 1:
         return found[0]
     if found:
         whole = {names[index] for index in found}
@@ -169,6 +204,19 @@ def names_a_text_column(names: Sequence[str], options: ReadOptions) -> bool:
     if wanted := {plain_name(name) for name in given if name is not None}:
         return bool(_matching(names, wanted))
     return bool(_matching(names, _TEXTS | _FURTHER_TEXTS)) or all(_usual_sides(names))
+
+
+def text_of_an_element(names: Sequence[str]) -> str | None:
+    """Of the fields of a message or an answer, the one that has its words."""
+    found = _matching(names, _TEXTS, _FURTHER_TEXTS, _IN_AN_ELEMENT)
+    return names[found[0]] if found else None
+
+
+def _may_be_the_agents(names: Sequence[str], texts: Sequence[int]) -> bool:
+    """In a ticket, a "comment" or a "body" is often the agent's, beside the customer's text."""
+    is_a_ticket = bool(_matching(names, _OF_A_TICKET))
+    own = (_inner_name(names[index]) for index in texts)
+    return any("comment" in name or (is_a_ticket and "review" not in name) for name in own)
 
 
 def _usual_sides(

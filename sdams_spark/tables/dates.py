@@ -10,23 +10,33 @@ from functools import cache, lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from babel.dates import get_month_names
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.settings.inputs import DateOrder
 from sdams_spark.tables.labels import are_few
-from sdams_spark.text.languages import LANGUAGES
+from sdams_spark.text.written_dates import month_names
 
 EXCEL_DAYS = range(30_000, 75_000)
 _EARLIEST, _LATEST = date(1970, 1, 2), date(2199, 12, 31)
 """Outside these lie the placeholders for "unknown": the epoch, 1900-01-01, 9999-12-31."""
 _EPOCH, _EXCEL_EPOCH = date(1970, 1, 1), date(1899, 12, 30)
-_LOCALES = (*LANGUAGES, "de_AT", "es_MX", "ar_SY", "ar_MA", "ar_DZ")
+_HOUR = r"(?:(?<=\d)t|(?<![\d:]))\d\d?(?::| ?h ?)"
+_HOUR_AND_DOT = r"(?:(?<=\d{4} )|(?<=\d{4}, )|(?<=[-/.]\d\d )|(?<=[-/.]\d\d, ))\d\d?\."
+"""Only after a year, as 15.04 could be a day and a month."""
+_WORDED_TIME = (
+    r"(?<!\d)\d\d? ?[時时点시](?: ?\d\d? ?[分분])?(?: ?\d\d? ?[秒초])?"
+    r"|(?<= )\d\d? ?(?:h|[ap]m|uhr)\b"
+)
 _CLOCK = re.compile(
-    r"(?:(?:(?<=\d)t|(?<![\d:]))\d\d?[:h]|(?<=\d{4} )\d\d?\.)\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
+    rf"(?:(?:{_HOUR}|{_HOUR_AND_DOT})\d\d(?:[:.]\d\d(?:[.,]\d+)?)?|{_WORDED_TIME})"
     r"(?:\D{0,16}?[+-]\d\d?(?::?\d\d)?\b)?"
 )
+_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+"""The year before each era's first, in Japan and Taiwan."""
+_ERA_YEAR = re.compile(rf"(?<![a-z])({'|'.join(_ERAS)}) ?(\d{{1,3}}|元)(?= ?[年./-])")
+_SHORT_YEAR = re.compile(r"(?<!\d)\d\d(?= ?[年년])|^\d\d(?=\. \d\d?\. \d\d?\.)")
+"""Its unit shows it, or Korea's way of writing: 26. 3. 1."""
 _COMPACT = re.compile(r"((?:19|20)\d\d)(?:(\d\d)(\d\d)(?:t\d{4,6}\S*|(?:\d\d){1,3})?)?(?:\.0)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?")
 _PARTS = {
@@ -66,7 +76,10 @@ def candidates(value: str) -> dict[DateOrder, date]:
     text = _folded(value).strip(" '")
     if day := _counted(text):
         return dict.fromkeys(_ORDERS, day)
-    text = re.sub(r"(?<!\d)\d\d(?=[年년])", lambda year: str(_year(year[0])), _CLOCK.sub(" ", text))
+    text = _ERA_YEAR.sub(lambda year: str(_ERAS[year[1]] + int(year[2].replace("元", "1"))), text)
+    text = _SHORT_YEAR.sub(lambda year: str(_year(year[0])), _CLOCK.sub(" ", text))
+    if re.search(r"(?<!\d)\d{1,3} ?[年년]", text):  # A year of some other calendar.
+        return {}
     if any(map(str.isalpha, text := text.replace("<", " "))):  # The names are slow to load.
         pattern, months = _month_names()
         text = pattern.sub(lambda name: f"<{months[name[0]]}>", text)
@@ -138,12 +151,10 @@ def _folded(text: str) -> str:
 @cache
 def _month_names() -> tuple[re.Pattern[str], dict[str, int]]:
     """Names and abbreviations, but none that is another month in another of our languages."""
-    numbers = defaultdict(set)
-    for locale in _LOCALES:
-        for context in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                for number, name in get_month_names(width, context, locale).items():
-                    numbers[_folded(name).rstrip(".")].add(number)
+    numbers = defaultdict[str, set[int]](set)
+    for width in ("wide", "abbreviated"):
+        for name, its_months in month_names(width).items():
+            numbers[_folded(name)] |= its_months
     numbers |= {"mrz": {3}} | {f"{n:02}{unit}": {n} for n in range(1, 10) for unit in "月월"}
     months = {name: min(found) for name, found in numbers.items() if len(found) == 1}
     names = "|".join(map(re.escape, sorted(months, key=len, reverse=True)))

@@ -8,9 +8,13 @@ from typing import Any
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.settings.inputs import ReadOptions
-from sdams_spark.tables.columns import names_a_text_column
+from sdams_spark.tables.columns import QUESTION_FIELD, SPEAKER_FIELD, names_a_text_column
+from sdams_spark.text.transcripts import is_agent
 
 _MAX_KEY_DEPTH = 6
+_PARTS = re.compile(r"(?i)(messages|parts|answers|turns|transcript|utterances|threads?)$")
+_REVIEWS = re.compile(r"(?i)(reviews|data|items|results|records|edges|hits|entry|entries)$")
+_OF_A_TICKET = {"subject", "priority", "assignee", "assignee_id", "requester", "requester_id"}
 _VISIBLE = re.compile(r"[^\s\ufeff\x1a]")
 
 
@@ -40,6 +44,13 @@ def key_of_records(documents: Sequence[Any], options: ReadOptions, where: str) -
     keys = [key for key, records in lists.items() if _have_text(records, options)]
     # Replies lie inside reviews.
     keys = [key for key in keys if not any(key.startswith(f"{outer}.") for outer in keys)]
+    # A conversation is one review, and so is a response to a survey.
+    for key in keys:
+        holder = max((each for each in lists if key.startswith(f"{each}.")), key=len, default=None)
+        if (holder or not is_lone) and _are_parts(
+            key, lists[key], lists.get(holder or "", documents)
+        ):
+            return holder
     if not keys and is_lone and not _have_text(documents, options):
         outermost = [key for key in lists if not any(key.startswith(f"{o}.") for o in lists)]
         keys = [key for key in outermost if lists[key]] or outermost[:1]  # A last page is empty.
@@ -49,6 +60,22 @@ def key_of_records(documents: Sequence[Any], options: ReadOptions, where: str) -
             f"Choose one, as in --records {keys[0]!r}."
         )
     return keys[0] if keys else None
+
+
+def _are_parts(key: str, elements: Sequence[Any], holders: Sequence[Any]) -> bool:
+    """Whether a list inside each of several records holds their messages or answers."""
+    if _REVIEWS.search(key):
+        return False
+    strings = (each for element in elements[:1000] for each in _strings(element))
+    return (
+        bool(_PARTS.search(key))
+        or any(isinstance(each, dict) and each.keys() & _OF_A_TICKET for each in holders)
+        or any(
+            (re.match("(?i)question|field", name) and QUESTION_FIELD.fullmatch(name))
+            or (SPEAKER_FIELD.search(name) and is_agent(value) and len(value.split()) == 1)
+            for name, value in strings
+        )
+    )
 
 
 def _documents(text: str, where: str) -> Iterator[Any]:
@@ -83,11 +110,14 @@ def _lists(objects: Sequence[Any], depth: int = 1) -> dict[str, list[Any]]:
 
 
 def _have_text(records: Sequence[Any], options: ReadOptions) -> bool:
-    return names_a_text_column(list({key for each in records for key in _text_keys(each)}), options)
+    return names_a_text_column(
+        list({key for each in records for key, _ in _strings(each)}), options
+    )
 
 
-def _text_keys(record: Any, depth: int = 1) -> Iterator[str]:
+def _strings(record: Any, depth: int = 1) -> Iterator[tuple[str, str]]:
+    """Each dotted key that has a string, and that string. Lists are not entered."""
     for key, value in record.items() if isinstance(record, dict) and depth < _MAX_KEY_DEPTH else ():
         if isinstance(value, str):
-            yield key
-        yield from (f"{key}.{inner}" for inner in _text_keys(value, depth + 1))
+            yield key, value
+        yield from ((f"{key}.{inner}", text) for inner, text in _strings(value, depth + 1))

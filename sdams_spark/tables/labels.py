@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from sdams_spark.common.errors import InputError
+from sdams_spark.common.errors import InputError, listed
 from sdams_spark.common.progress import log
 from sdams_spark.settings.inputs import ReadOptions
 
@@ -19,12 +20,20 @@ _USUAL = {
 }
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
 _MISSING |= {"offered", "unoffered", "star rating unspecified"}  # Zendesk's and Google's.
+_BY_VALUE = (
+    "Give --positive for each value that is positive, and --negative for each that is negative, "
+    "but no neutral one"
+)
 _COUNTED = {word: str(n) for n, word in enumerate(("one", "two", "three", "four", "five"), 1)}
 _NUMBER = r"(-?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 _STARS = r"(?<![a-z])(star|ster|[eé]toile|estrel|stell|gwiazd|y\u0131ld\u0131z|bintang|sao)"
 _STARS += "|зв.зд|نج|[星点點分별점★⭐]"
 _RATING = re.compile(rf"(?:rated )?{_NUMBER}(?: ?/ ?{_NUMBER})?")
 _WORDED = re.compile(rf"\D*?{_NUMBER}(?:(?! to )(?:\W*[^\W\d]\D*| ?/ ?){_NUMBER})?\D*")
+
+
+class UnclearLabels(InputError):
+    """It is not clear which column has the labels, or what its values mean."""
 
 
 def classify_values(
@@ -61,6 +70,14 @@ def classify_values(
         )
     if is_unclear:
         raise _unclear(counts, is_rating, options, where, column)
+    if is_rating and not options.positive:
+        rated = {rating_of(value, options): value for value in counts}
+        if _are_codes([n for n in rated if n is not None], *options.rating_scale):
+            values = listed(rated[n] for n in sorted(n for n in rated if n is not None))
+            raise UnclearLabels(
+                f"The ratings in '{where}' are not evenly spaced, so their scale's thirds mean "
+                f"nothing: {values}. Leave out --rating-scale. {_BY_VALUE}."
+            )
     if is_rating and options.rating_scale == (0, 10) and not options.net_promoter:
         log.warning(
             "%s: 7 to 10 count as positive, and 0 to 3 as negative. If this is a Net Promoter "
@@ -118,6 +135,13 @@ def _rating_class(value: str, options: ReadOptions) -> str:
     return POSITIVE if thirds >= 2 else NEGATIVE if thirds <= 1 else NEUTRAL
 
 
+def _are_codes(ratings: Sequence[float], lowest: float, highest: float) -> bool:
+    """Whether they bunch at the scale's ends, as -103, 100 and 103 do, or 1 to 5 and 99."""
+    points = sorted({*ratings, lowest} if lowest < 0 else set(ratings))
+    gaps = [(above - below) / (highest - lowest) for below, above in pairwise(points)]
+    return len(gaps) > 1 and max(gaps) > 0.9 and min(gaps) < 0.04
+
+
 def _unclear(
     counts: Mapping[str, int], is_rating: bool, options: ReadOptions, where: str, column: str
 ) -> InputError:
@@ -130,22 +154,25 @@ def _unclear(
         problem = f"It is not clear which labels in '{where}' are positive"
     given = [value for value in commonest if _plain(value) not in _MISSING]
     as_rating = "" if is_rating else f"--rating-column {column!r} "
-    return InputError(f"{problem}: {values}. {_cure(given, as_rating, column)}")
+    return UnclearLabels(f"{problem}: {values}. {_cure(given, as_rating, column)}")
 
 
 def _cure(values: Sequence[str], as_rating: str, column: str) -> str:
     """It never says which side a value is on: a hint gets pasted."""
     found = [numbers for value in values if (numbers := _numbers(_plain(value)))]
+    by_value = f"{_BY_VALUE}; or check that {column!r} is the right column."
     if len(found) <= max(2, len(values) / 2):
-        return (
-            "Give --positive for each value that is positive, and --negative for each that is "
-            f"negative; or check that {column!r} is the right column."
-        )
+        return by_value
     low, high = min(1, *map(min, found)), max(map(max, found))
+    if _are_codes([numbers[0] for numbers in found], low, high):
+        return by_value
     if low >= 0 and high > 3:  # The values may not reach the ends of the scale.
         high = next((top for top in (5, 10, 100) if high <= top), high)
     if high > 100 or (low < 0 and low != -high):
-        return "If they count votes, choose another column. If not, give their --rating-scale."
+        return (
+            "If they count votes, choose another column. If they are evenly spaced ratings, give "
+            f"their --rating-scale. If they are codes: {by_value}"
+        )
     cure = f"If they are ratings, and higher is better, give {as_rating}--rating-scale"
     cure += f" {math.floor(low)} {high:g}"
     if low >= 0 and high == 10 and all(numbers[0] % 1 == 0 for numbers in found):

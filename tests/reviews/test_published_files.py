@@ -43,6 +43,16 @@ PUBLISHED = {
     "surveymonkey_comment_box.csv": (8, 0, 0, {}),
     "google_forms_ja.csv": (8, 0, 0, {"text_column": "ご感想"}),
 }
+FROM_HINTS = {
+    "skytrax-lounge.csv": [
+        {"rating_column": "overall_rating", "rating_scale": (1, 10)},
+        BY_RECOMMENDED,
+    ],
+    "books-not-utf8.csv": [{"encoding": "windows-1252"}],
+    "booking_515k.csv": [{"rating_scale": (1, 10)}],
+    "qualtrics_nps.csv": [{"text_column": "Q2"}],
+    "google_forms_ja.csv": [{"text_column": "ご感想"}],
+}
 HINT = re.compile(
     r"--([a-z-]+) (?:'([^']*)'|(-?\d+) (\d+)|(\d[\d.]*\d|[a-z]+-\d+))|--(net-promoter)"
 )
@@ -60,29 +70,24 @@ def test_a_published_file_gives_its_counts(spark, real_data, name):
     assert [counts.rows, counts.positive, counts.negative] == expected
 
 
-def after_pasting(spark, path, options):
-    """What comes of following each hint in turn, until the file is read or no new hint is given."""
+def hinted_options(spark, path, options):
+    """Follows each hint in turn. Each must lead to options that read the file."""
     try:
-        yield counts_of(spark, path, options)
+        counts = counts_of(spark, path, options)
     except InputError as error:
-        assert "--" in str(error) and str(error).endswith(".")
-        for flag, name, low, high, word, switch in HINT.findall(str(error)):
+        hints = HINT.findall(str(error))
+        assert hints, error
+        for flag, name, low, high, word, switch in hints:
             key = (flag or switch).replace("-", "_")
-            if key not in options:
-                value = bool(switch) or ((low, high) if high else name or word)
-                yield from after_pasting(spark, path, options | {key: value})
+            assert key not in options, error
+            value = bool(switch) or ((int(low), int(high)) if high else name or word)
+            yield from hinted_options(spark, path, options | {key: value})
+    else:
+        assert counts.rows == PUBLISHED[path.name][0] and not counts.undecodable
+        yield options
 
 
-@pytest.mark.parametrize("name", [name for name in PUBLISHED if PUBLISHED[name][-1]])
+@pytest.mark.parametrize("name", FROM_HINTS)
 def test_every_hint_can_be_pasted(spark, real_data, name):
-    """The files that need no flag give no hint."""
-    rows, *sides, options = PUBLISHED[name]
-    found = list(after_pasting(spark, next(real_data.glob(f"*/{name}")), {}))
-    assert found or "positive" in options  # A hint never says which label is positive.
-    for counts in found:
-        assert counts.rows == rows and not counts.undecodable
-        assert counts.columns.get("text") == options.get("text_column", counts.columns.get("text"))
-        if "rating" in counts.columns and options is BY_RECOMMENDED:  # It has two verdicts.
-            assert counts.columns["rating"] == "overall_rating"
-        elif counts.columns.keys() & {"rating", "label"}:
-            assert [counts.positive, counts.negative] == sides
+    found = list(hinted_options(spark, next(real_data.glob(f"*/{name}")), {}))
+    assert all(options in found for options in FROM_HINTS[name])

@@ -5,6 +5,8 @@ import pytest
 from sdams_spark.common.errors import InputError
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.columns import choose_columns
+from sdams_spark.tables.encodings import fitting_encodings
+from sdams_spark.tables.files import File
 from tests.reviews.reading import audited, saved, workbook, zipped
 
 ROWS = "".join(f"review {number},1\n" for number in range(3000))
@@ -27,7 +29,7 @@ REFUSED = {
     "survey.csv": ("id,Q1\n1,It was a fine stay\n", "--text-column 'Q1'"),
     "unnamed.csv": ("id,,Q1\n1,It was a very fine stay,All was well\n", "--text-column 'Q1'"),
     "cut.parquet": (b"PAR1 and no more", "not a whole Parquet"),
-    "latin.csv": ("text\n" + "café\n" * 9, "--encoding"),
+    "latin.csv": ("text\n" + "café\n" * 9, "--encoding windows-1252, which reads 'café'"),
     "wide.csv": ("text,label\nfine,1\n".encode("utf-16-le"), "--encoding utf-16-le"),
     "open quote.csv": (f'label,text\n1,"never closed\n{ROWS}', "never closed"),
     "commas.csv": ("text,label\n" + "fine, really,1\n" * 9, "9 malformed"),
@@ -43,6 +45,28 @@ def test_a_bad_file_is_refused_with_its_cause(spark, tmp_path, name):
     path = saved(tmp_path, name, content.encode("latin-1") if isinstance(content, str) else content)
     with pytest.raises(InputError, match=cause):
         audited(spark, path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("mac-roman", "Le café était très bon, mais ça coûte cher à Noël."),
+        ("windows-1251", "Очень хороший отель, но завтрак был холодным."),
+        ("cp932", "部屋はとてもきれいでしたが、朝食は冷たかったです。"),
+        ("windows-1252", "It’s a nice café – the crème brûlée is “superb”."),
+    ],
+)
+def test_the_advised_encodings_work_and_one_is_right(tmp_path, encoding, text):
+    content = f"text\n{text}\n".encode(encoding)
+    for stated in ("UTF-8", "ascii"):
+        file = File(f"file:{saved(tmp_path, 'a.csv', content)}", len(content), b"", stated)
+        advised = fitting_encodings([file])
+        assert text in [content.decode(name).split("\n")[1] for name in advised]
+
+
+def test_text_that_was_saved_damaged_gets_no_encoding(spark, tmp_path):
+    with pytest.raises(InputError, match=r"UTF-8\. It seems that the text was damaged"):
+        audited(spark, saved(tmp_path, "a.csv", "text\n" + "caf\ufffd\n" * 9))
 
 
 def test_a_missing_path_or_table(spark, tmp_path):

@@ -75,6 +75,16 @@ def test_a_table_as_other_engines_leave_it(spark, tmp_path):
     assert rows_of(spark, path) == reviews(range(5)).to_pylist()
 
 
+def test_a_delta_column_is_found_in_whatever_case_a_file_spells_it(spark, tmp_path):
+    write_deltalake(tmp_path, reviews(range(3)))
+    (file,) = tmp_path.glob("*.parquet")
+    write_deltalake(tmp_path, reviews(range(3, 5)), mode="append")
+    more = pa.array([{"ID": number} for number in range(3)])
+    shouting = reviews(range(3)).drop_columns("more").append_column("more", more)
+    pq.write_table(shouting.rename_columns(["REVIEW TEXT", "Shop", "day", "More"]), file)
+    assert rows_of(spark, tmp_path) == reviews(range(5)).to_pylist()
+
+
 def test_rows_that_a_deletion_vector_marks_are_left_out(spark, tmp_path, monkeypatch):
     path = tmp_path / "my table"
     write_deltalake(path, reviews(range(6)), configuration={"delta.enableDeletionVectors": "true"})

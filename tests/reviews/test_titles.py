@@ -1,8 +1,8 @@
 import pytest
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.reviews.first_rows import column_warnings, template_in
 from sdams_spark.reviews.readings import open_inputs
-from sdams_spark.reviews.titles import template_in, title_warnings
 from sdams_spark.settings.inputs import Input
 from tests.reviews.reading import saved
 
@@ -18,7 +18,7 @@ def test_a_file_with_such_titles_gets_a_warning(spark, tmp_path):
     rows = "".join(f"Hotel {n} review,Quiet\nInn review,Loud\n" for n in range(15))
     path = str(saved(tmp_path, "a.csv", f"title,text\n{rows}"))
     (reading,) = open_inputs(spark, [Input(path=path, domain="d")], labeled=False)
-    (warning,) = title_warnings(reading)
+    (warning,) = column_warnings(reading.table, reading.columns)
     assert "'review'" in warning and "--no-title" in warning
     with pytest.raises(InputError, match=r"--language is one of .*de, en.*'xx'"):
         open_inputs(spark, [Input(path=path, domain="d", language="XX-yy")], labeled=False)

@@ -58,6 +58,36 @@ def test_whole_months_and_years():
     assert day_of("2026") == day_of("2026.0") == date(2026, 1, 1)
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        "令和8年3月14日",
+        "令和８年３月１４日 15時04分",
+        "R8.3.14",
+        "民國115年3月14日",
+        "26. 3. 14.",
+        "26. 3. 14. 오후 3:04",
+        "2026년 3월 14일 15시 04분",
+        "2026年3月14日 15時04分05秒",
+        "2026年3月14日 下午3点",
+        "14 mars 2026 à 15 h 04",
+        "14/03/2026 15 h",
+        "March 14, 2026 3 PM",
+        "14. März 2026, 15.04 Uhr",
+    ],
+)
+def test_other_calendars_and_clocks(value):
+    assert set(candidates(value).values()) == {date(2026, 3, 14)}
+
+
+def test_rarer_spellings():
+    assert day_of("令和元年5月1日") == day_of("平成31年5月1日") == date(2019, 5, 1)
+    assert day_of("26. 3. 1.") == date(2026, 3, 1)
+    assert day_of("1 de setiembre de 2026") == date(2026, 9, 1)
+    assert candidates("3/1/26 15.04") == candidates("3/1/26") != {}
+    assert day_of("大正8年3月14日") is None
+
+
 def test_what_is_no_date_is_never_guessed():
     values = (
         "|soon|5|0|1970-01-01|2026-02-30|13/13/2026|3 days ago|10:30|May 5|May 26|2026-Q1|"

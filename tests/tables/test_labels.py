@@ -100,6 +100,22 @@ def test_what_is_no_rating_on_the_scale(value):
 
 
 @pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        ("103|102|101|100|-101|-102|-103", (-103, 103)),
+        ("103|100|-103", (-103, 103)),
+        ("103|101|100", (-103, 103)),
+        ("1|2|3|4|5|99", (1, 100)),
+    ],
+)
+def test_codes_are_not_read_as_a_linear_scale(values, scale):
+    for options in ({}, {"rating_scale": scale}):
+        with pytest.raises(InputError, match="--positive for each") as refused:
+            classes(values.split("|"), True, **options)
+        assert not re.search(r"--rating-scale -?\d", str(refused.value))
+
+
+@pytest.mark.parametrize(
     "values", ["1|2", "happy|sad|meh", "1 - best|2 - fair|5 - worst", "-3|1|57"]
 )
 def test_a_hint_never_guesses_a_side(values):

@@ -47,6 +47,14 @@ READING = [
         multiple=True,
         metavar="TEXT",
     ),
+    flag("--where", "read.where", "Keep the rows or messages that meet this.", metavar="SQL"),
+    flag(
+        "--speaker",
+        "read.speaker",
+        "In a transcript, read the turns of names that start so. Repeats.",
+        multiple=True,
+        metavar="NAME",
+    ),
     flag("--domain-column", "read.domain_column", "Inputs are then paths alone.", metavar="NAME"),
     switch("--no-title", "read.use_title", "Use the body alone.", value=False),
     flag(

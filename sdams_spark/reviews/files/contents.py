@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from tempfile import TemporaryFile
 from typing import IO, Any, TypeVar
 
@@ -18,7 +18,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.listing import file_of_row, paths_of
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
 from sdams_spark.spark.worker_errors import hide_broken_pipes
-from sdams_spark.tables.files import File
+from sdams_spark.tables.files import HEAD_LINES, File
 from sdams_spark.tables.workbooks import is_packed
 
 MAX_PACKED_BYTES = 250_000_000
@@ -72,6 +72,12 @@ def scan(
         return spark.createDataFrame(table if len(table) else schema.empty_table()).coalesce(1)
     numbers = spark.range(len(files), numPartitions=min(len(files), 1 + size // _DRIVER_BYTES))
     return numbers.mapInArrow(opened, from_arrow_schema(schema))
+
+
+def head_frame(spark: SparkSession, values: Iterable[Any], kind: pa.DataType) -> DataFrame:
+    """The first of these values, in the shape that `scan` gives. Queries on it need no job."""
+    first = pa.array(list(islice(values, HEAD_LINES)), kind)
+    return spark.createDataFrame(pa.table({"value": first, "file": pa.repeat("", len(first))}))
 
 
 def gather(

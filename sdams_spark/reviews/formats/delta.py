@@ -1,6 +1,7 @@
 """A Delta table's live rows. delta-rs reads the log on the driver, and Spark reads the files."""
 
 import json
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -55,27 +56,50 @@ def _live_rows(spark: SparkSession, table: DeltaTable, root: str, keep: FileChoi
         T.StructType.fromJson(each).toNullable()
         for each in (schema, _physical(schema) if mapping == "name" else schema)
     )
-    stored = {f.name: p for f, p in zip(logical, physical, strict=True) if f.name not in partitions}
-    reader = spark.read.schema(T.StructType(list(stored.values())))
-    rows = (
-        reader.option("recursiveFileLookup", True)
-        .parquet(*map(literal, keep(uris)))
-        .select(
-            F.struct(*(column_named(field.name) for field in stored.values())).alias("stored"),
-            file_of_row().alias("file"),
-            F.col("_metadata.row_index").alias("row"),
-        )
+    files = list(map(literal, keep(uris)))
+    in_files = spark.read.options(recursiveFileLookup=True, mergeSchema=True).parquet(*files).schema
+    stored = {
+        field.name: _spellings(its, in_files)
+        for field, its in zip(logical, physical, strict=True)
+        if field.name not in partitions
+    }
+    wanted = T.StructType(list(chain(*stored.values())))
+    rows = spark.read.schema(wanted).option("recursiveFileLookup", True).parquet(*files)
+    rows = rows.select(
+        F.struct(*map(column_named, wanted.names)).alias("stored"),
+        file_of_row().alias("file"),
+        F.col("_metadata.row_index").alias("row"),
     )
     if partitions:
         values = spark.createDataFrame(pa.table({"file": uris, "partition": added["partition"]}))
         rows = rows.join(F.broadcast(values), "file", "left")
     if "deletion_vector" in added.column_names and added["deletion_vector"].drop_null():
         rows = rows.join(_marked_rows(spark, table, added, root), ["file", "row"], "left_anti")
-    found = {name: F.col("partition")[name] for name in partitions}
-    found |= {name: F.col("stored")[field.name] for name, field in stored.items()}
+    found = {name: [F.col("partition")[name]] for name in partitions}
+    found |= {name: [F.col("stored")[each.name] for each in own] for name, own in stored.items()}
     # A cast gives nested fields their logical names.
-    typed = [(field.name, found[field.name].cast(field.dataType)) for field in logical]
+    typed = [(f.name, F.coalesce(*(c.cast(f.dataType) for c in found[f.name]))) for f in logical]
     return Table.of("delta", rows, typed, F.col("file"))
+
+
+def _spellings(field: T.StructField, in_files: T.StructType) -> list[T.StructField]:
+    """The field as the files spell it. Delta ignores a name's case, and our session does not."""
+    return [
+        T.StructField(each.name, _respelt(field.dataType, each.dataType))
+        for each in in_files
+        if each.name.lower() == field.name.lower()
+    ] or [field]
+
+
+def _respelt(kind: T.DataType, in_files: T.DataType) -> T.DataType:
+    if isinstance(kind, T.ArrayType) and isinstance(in_files, T.ArrayType):
+        return T.ArrayType(_respelt(kind.elementType, in_files.elementType))
+    if not isinstance(kind, T.StructType) or not isinstance(in_files, T.StructType):
+        return kind
+    spellings = [_spellings(field, in_files) for field in kind]
+    for first, second, *_ in (each for each in spellings if len(each) > 1):
+        raise DeltaError(f"its files spell one nested field {first.name!r} and {second.name!r}")
+    return T.StructType([first for (first,) in spellings])
 
 
 def _physical(schema: Any) -> Any:

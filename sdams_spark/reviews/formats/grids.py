@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.common.progress import log
-from sdams_spark.reviews.files.contents import gather, scan
+from sdams_spark.reviews.files.contents import gather, head_frame, scan
 from sdams_spark.reviews.table import MALFORMED, Table
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import names_a_text_column
@@ -21,6 +21,8 @@ from sdams_spark.tables.delimited import find_dialect
 from sdams_spark.tables.files import HEAD_LINES, File
 from sdams_spark.tables.headers import BLANKS, Top, filled, find_header, find_top
 from sdams_spark.tables.workbooks import Workbook
+
+_CELLS = pa.list_(pa.string())
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Grid:
     format: str
     top: Top
     rows: Callable[[File, IO[bytes]], Iterator[list[str]]]
+    head: Sequence[list[str]]
     counts_days_from_1904: bool = False
 
     def records(self, file: File, content: IO[bytes]) -> Iterator[list[str]]:
@@ -51,8 +54,9 @@ def read_workbooks(spark: SparkSession, files: Sequence[File], source: Input) ->
 def delimited_grid(file: File, source: Input) -> Grid:
     has_text = partial(names_a_text_column, options=source)
     dialect = find_dialect(file, has_text, source.quoting, len(source.column_names))
-    top = find_top(dialect.first_rows(file), has_text, source, file.name)
-    return Grid("tsv" if dialect.separator == "\t" else "csv", top, dialect.rows)
+    head = dialect.first_rows(file)
+    top = find_top(head, has_text, source, file.name)
+    return Grid("tsv" if dialect.separator == "\t" else "csv", top, dialect.rows, head)
 
 
 def _sheet_grid(source: Input, file: File, content: IO[bytes]) -> Grid:
@@ -78,35 +82,49 @@ def _sheet_grid(source: Input, file: File, content: IO[bytes]) -> Grid:
         )
     top = find_top(heads[sheet], has_text, source, file.name)
     rows = partial(_sheet_rows, sheet, len(top.names))
-    return Grid("excel", top, rows, book.counts_days_from_1904)
+    head = [_padded(row, len(top.names)) for row in heads[sheet]]
+    return Grid("excel", top, rows, head, book.counts_days_from_1904)
 
 
 def _sheet_rows(sheet: str, width: int, file: File, content: IO[bytes]) -> Iterator[list[str]]:
-    for row in Workbook(content.read(), file.name).rows(sheet):
-        yield row if filled(row[width:]) else row[:width] + [""] * (width - len(row))
+    return (_padded(row, width) for row in Workbook(content.read(), file.name).rows(sheet))
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return row if filled(row[width:]) else row[:width] + [""] * (width - len(row))
 
 
 def _tables(spark: SparkSession, files: Sequence[File], grids: Sequence[Grid]) -> list[Table]:
-    alike = defaultdict(list)
+    alike = defaultdict[tuple[object, ...], dict[File, Grid]](dict)
     for file, grid in zip(files, grids, strict=True):
-        alike[grid.format, grid.top.names, grid.top.subnames, grid.counts_days_from_1904].append(
-            file
+        alike[grid.format, grid.top.names, grid.top.subnames, grid.counts_days_from_1904][file] = (
+            grid
         )
-    by_name = {file.name: grid for file, grid in zip(files, grids, strict=True)}
-    return [_table(spark, own, by_name) for own in alike.values()]
+    return [_table(spark, own) for own in alike.values()]
 
 
-def _table(spark: SparkSession, files: Sequence[File], grids: dict[str, Grid]) -> Table:
+def _table(spark: SparkSession, grids: dict[File, Grid]) -> Table:
     """Every value is a string. A record with too few or too many cells is malformed."""
-    first = grids[files[0].name]
+    files = list(grids)
+    first = grids[files[0]]
     names = first.top.names
     if skipped := [row for row in first.top.rows if filled(row) and tuple(row) != names]:
         starts = listed(", ".join(filter(None, row))[:40] for row in skipped)
         log.info("%s: skipped the rows around the header: %s", files[0].name, starts)
-    rows = scan(spark, files, lambda f, c: grids[f.name].records(f, c), pa.list_(pa.string()))
+    shipped = {file.name: replace(grid, head=()) for file, grid in grids.items()}
+    rows = scan(spark, files, lambda f, c: shipped[f.name].records(f, c), _CELLS)
+    heads = (row for grid in grids.values() for row in grid.head[len(grid.top.rows) :])
     columns = [(name, F.nullif(F.get("value", at), F.lit(""))) for at, name in enumerate(names)]
     problem, record = F.when(F.size("value") != len(names), MALFORMED), F.concat_ws(",", "value")
-    table = Table.of(first.format, rows, columns, F.col("file"), problem, record)
+    table = Table.of(
+        first.format,
+        rows,
+        columns,
+        F.col("file"),
+        problem,
+        record,
+        head_frame(spark, heads, _CELLS),
+    )
     return replace(
         table, subnames=first.top.subnames, counts_days_from_1904=first.counts_days_from_1904
     )

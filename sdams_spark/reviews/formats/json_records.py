@@ -13,11 +13,11 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reviews.files.contents import read_lines, scan
+from sdams_spark.reviews.files.contents import head_frame, read_lines, scan
 from sdams_spark.reviews.formats.json_schema import schema_by_arrow, schema_by_spark
 from sdams_spark.reviews.table import Table, bounded_record
 from sdams_spark.settings.inputs import Input
-from sdams_spark.tables.files import HEAD_BYTES, File
+from sdams_spark.tables.files import HEAD_BYTES, HEAD_LINES, File
 from sdams_spark.tables.json_documents import key_of_records, records_in
 
 MAX_WHOLE_CHARS = 200_000_000
@@ -33,10 +33,13 @@ def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list
     tables = []
     if by_line:
         lines = read_lines(spark, by_line)
-        tables.append(_parsed("jsonl", lines, by_line[0].name, schema_by_arrow(by_line)))
+        head = head_frame(spark, (line for file in by_line for line in file.lines), pa.string())
+        tables.append(_parsed("jsonl", lines, head, by_line[0].name, schema_by_arrow(by_line)))
     if whole:
-        records = scan(spark, whole, partial(_split_document, source), pa.string())
-        tables.append(_parsed("json", records, whole[0].name))
+        records = scan(spark, whole, partial(_split_document, source, None), pa.string())
+        start = partial(_split_document, source, HEAD_LINES)
+        head = scan(spark, whole[:_FIRST_RECORDS], start, pa.string())
+        tables.append(_parsed("json", records, head, whole[0].name))
     return tables
 
 
@@ -61,17 +64,19 @@ def _first_objects(file: File) -> Iterator[dict[str, Any]]:
                 yield found
 
 
-def _split_document(source: Input, file: File, content: IO[bytes]) -> Iterator[str]:
+def _split_document(
+    source: Input, most: int | None, file: File, content: IO[bytes]
+) -> Iterator[str]:
     if len(text := file.as_text(content).read(MAX_WHOLE_CHARS + 1)) > MAX_WHOLE_CHARS:
         raise InputError(
             f"'{file.name}' can only be read in one piece, and has over {MAX_WHOLE_CHARS:,} "
             "characters. Save it as JSON Lines, with a review on each line."
         )
-    return map(json.dumps, records_in(text, source, file.name))
+    return map(json.dumps, records_in(text, source, file.name)[:most])
 
 
 def _parsed(
-    format: str, records: DataFrame, file: str, schema: T.StructType | None = None
+    format: str, records: DataFrame, head: DataFrame, file: str, schema: T.StructType | None = None
 ) -> Table:
     # Spark's own JSON reader would drop a record for one bad byte, and has no limit on size.
     schema = schema or schema_by_spark(records.select(bounded_record().alias("value")), file)
@@ -80,7 +85,8 @@ def _parsed(
         T.StructType([*schema, T.StructField(_CORRUPT, T.StringType())]),
         {"columnNameOfCorruptRecord": _CORRUPT},
     )
-    parsed, record = records.withColumn("record", record), F.col("record")
+    records, head = records.withColumn("record", record), head.withColumn("record", record)
+    record = F.col("record")
     is_corrupt = record.isNull() | record[_CORRUPT].isNotNull()
     columns = [(name, record[name]) for name in schema.names]
-    return Table.of_records(format, parsed, columns, is_corrupt)
+    return Table.of_records(format, records, columns, is_corrupt, head)

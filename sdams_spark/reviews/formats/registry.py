@@ -72,8 +72,12 @@ def read_tables(spark: SparkSession, source: Input, keep: FileChoice = list) -> 
             groups[format, file.encoding, file.member is None].append(file)
     if not groups:
         raise InputError(f"'{source.path}' is empty: it has only blank lines.")
-    tables = (READERS[format].read(spark, files, source) for (format, *_), files in groups.items())
-    return [replace(table, files=[file.uri for file in listed]) for table in chain(*tables)]
+    uris = [file.uri for file in listed]
+    return [
+        replace(table, files=uris, contents=files if READERS[format].is_text else ())
+        for (format, *_), files in groups.items()
+        for table in READERS[format].read(spark, files, source)
+    ]
 
 
 def _files(
