@@ -18,7 +18,6 @@ from sdams_spark.corpus.members import IDENTITY, VALUES, Census
 from sdams_spark.corpus.warehouse import Warehouse, few
 from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt
@@ -55,7 +54,6 @@ class Refresh:
             counts.count_words,
             partial(self._write_members, changes, corpus, base),
             partial(self._write_set_aside, changes, corpus),
-            partial(warn_of_titles, self._readings),
         ]
         if came := census.came.total():
             steps.append(partial(pools.add_texts, warehouse, changes.where("sign = 1"), came))

@@ -11,8 +11,8 @@ from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.hints import encoding_cure, set_aside_cure
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import FLAGS, all_rows
-from sdams_spark.reviews.summary import log_reading
-from sdams_spark.reviews.table import FILTERED, NO_TEXT
+from sdams_spark.reviews.summary import FILTERED, log_reading
+from sdams_spark.reviews.table import NO_TEXT
 from sdams_spark.store.manifest import InputCounts
 from sdams_spark.tables.labels import (
     NEGATIVE,

@@ -68,7 +68,7 @@ class RecordList:
             found.append(Field(self.full_name(leaf), sql, T.StringType()))
         answers = [f"CAST({f.sql} AS STRING)" for f in self.leaves if not _DESCRIBES.search(f.name)]
         keys = [leaf for leaf in self.leaves if answers and QUESTION_FIELD.fullmatch(leaf.name)]
-        for question, key in {q: key for key in keys for q in self.values_of(key)}.items():
+        for question, key in {q: leaf for leaf in keys for q in self.values_of(leaf)}.items():
             own = f"{_ELEMENT} -> CAST({key.sql} AS STRING) = {sql_string(question)}"
             sql = _joined(f"filter({self._elements}, {own})", f"coalesce({', '.join(answers)})")
             found.append(Field(self.field.name + SUBNAME + question, sql, T.StringType()))

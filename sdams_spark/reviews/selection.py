@@ -11,7 +11,8 @@ from sdams_spark.common.errors import InputError, listed
 from sdams_spark.reviews.conditions import as_sql, fields_in
 from sdams_spark.reviews.hints import wordy_columns
 from sdams_spark.reviews.record_lists import RecordList
-from sdams_spark.reviews.table import FILTERED, Field, Table, sql_name, sql_string
+from sdams_spark.reviews.summary import FILTERED
+from sdams_spark.reviews.table import Field, Table, sql_name, sql_string
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import names_a_text_column, positions_named
 from sdams_spark.text.transcripts import is_chosen

@@ -1,9 +1,11 @@
 """Says how an input was read."""
 
 from sdams_spark.common.progress import log
-from sdams_spark.reviews.table import FILTERED
 from sdams_spark.store.manifest import InputCounts
 from sdams_spark.text.markup import MAX_REVIEW_CHARS
+
+FILTERED = "filtered out"
+"""Why a row is set aside that does not meet `--where`."""
 
 
 def describe_columns(columns: dict[str, str]) -> str:

@@ -19,7 +19,6 @@ MALFORMED = "malformed"
 TOO_LARGE = "too large"
 NO_TEXT = "no text"
 NO_DOMAIN = "no domain"
-FILTERED = "filtered out"
 _FIRST_CHARS = 5000
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import count
 from operator import or_
@@ -14,9 +15,9 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log, spark_step
 from sdams_spark.reviews.accounting import account_for
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.readings import Reading, open_tables
 from sdams_spark.reviews.rows import is_cut, is_undecodable
-from sdams_spark.reviews.summary import log_reading
+from sdams_spark.reviews.summary import FILTERED, log_reading
 from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table, column_named, fields_of
 from sdams_spark.scoring.columns import refuse_scored, with_sentiment
 from sdams_spark.scoring.output_file import Output
@@ -70,9 +71,8 @@ class _Part:
             rows, reading.text, reading.domain, models, flags=True, masks_terms=not is_shown
         )
         self.added = [name for name in self._scored.columns if name.startswith("sentiment_")]
-        self.rows = self._scored.observe(self._observation, *self._tallies()).select(
-            *named_columns(names), *self.added, PLACE
-        )
+        kept = _kept(self._scored.observe(self._observation, *self._tallies()))
+        self.rows = kept.select(*named_columns(names), *self.added, PLACE)
 
     def _tallies(self) -> list[Column]:
         label, has_score = F.col("sentiment_label"), F.col("sentiment_score").isNotNull()
@@ -88,7 +88,7 @@ class _Part:
             "misread": label.isNotNull() & is_foreign,
         }
         tests["has_others_words"] = F.col("has_others_words") | self._reading.has_marker
-        tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE)}
+        tests |= {reason: problem == reason for reason in (MALFORMED, TOO_LARGE, FILTERED)}
         for name, test in {"is_undecodable": is_undecodable, "is_cut": is_cut}.items():
             tests[name] = has_score & reduce(or_, map(test, texts))
         tests |= {"rows": F.lit(True)}
@@ -101,7 +101,8 @@ class _Part:
             self._observation.get or self._scored.agg(*self._tallies()).collect()[0].asDict()
         )
         unread = +Counter({reason: seen[reason] for reason in (MALFORMED, TOO_LARGE)})
-        log_reading(account_for(self._reading, seen, unread), "written without a score")
+        set_aside = unread + Counter({FILTERED: seen[FILTERED]})
+        log_reading(account_for(self._reading, seen, set_aside), "written without a score")
         if seen["misread"]:
             log.warning(
                 "%s: %s rows are not in the language of their model, which an earlier release "
@@ -122,11 +123,16 @@ def score_frame(
     if (domain is None) == (options.domain_column is None):
         raise InputError("Give either a domain or a domain column.")
     source = Input(path="the DataFrame", domain=domain, **options.model_dump())
-    reading = Reading.of(source, Table.of_frame("table", frame, F.lit(None)), labeled=False)
+    table = replace(Table.of_frame("table", frame, F.lit(None)), is_lazy=not frame.isLocal())
+    (reading,) = open_tables([table], source, labeled=False)
     refuse_scored(frame.columns, "The DataFrame")
-    rows = reading.table.rows.select(*fields_of(frame.columns), "problem")
+    rows = _kept(reading.table.rows).select(*fields_of(frame.columns), "problem")
     scored = with_sentiment(rows, reading.text, reading.domain, models_for(models, [source]))
     return scored.select(*named_columns(frame.columns), *scored.columns[len(rows.columns) :])
+
+
+def _kept(rows: DataFrame) -> DataFrame:
+    return rows.where(~F.col("problem").eqNullSafe(FILTERED))
 
 
 def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:

@@ -8,7 +8,6 @@ from sdams_spark.insights.job import find_insights
 from sdams_spark.insights.ratings import survey_with_ratings
 from sdams_spark.insights.result import Insights
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.scoring.score import models_for
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -28,7 +27,6 @@ def insights_from(
         # A model's errors are known only for its plain decision between two classes.
         plain = ScoreSettings(use_global_model=stored.settings.use_global_model)
         stored = models_for(replace(stored, settings=plain), [each.source for each in readings])
-    warn_of_titles(readings)
     found, ratings = survey_with_ratings(readings, settings)
     models = with_own_themes(stored, found, settings) if stored else learn_models(found, settings)
     return find_insights(found, ratings, models.only(found.domains), settings, models is stored)

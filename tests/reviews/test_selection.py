@@ -4,11 +4,13 @@ import json
 import re
 import shlex
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyspark.sql import functions as F
 
+from sdams_spark.api import load
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.first_rows import column_warnings
 from sdams_spark.reviews.readings import open_inputs
@@ -80,6 +82,18 @@ def test_a_row_for_each_question_stops_with_a_condition_that_works(spark, tmp_pa
         3: BAD,
     }
     assert (found.inputs[0].rows, found.inputs[0].set_aside) == (4, {"filtered out": 2})
+
+
+def test_scoring_writes_only_the_rows_that_are_kept(sdams, trained, tmp_path):
+    path, output = saved(tmp_path, "a.csv", LONG), tmp_path / "scored.csv"
+    flags = "--store", trained, "--input", f"kitchen={path}", "--output", output
+    assert "2 rows left out by --where" in sdams("score", *flags, "--where", "who = 2").err
+    assert pd.read_csv(output)["text"].tolist() == [BAD, "No"]
+    models = load(trained, settings={"read.where": "who = 2"})
+    assert models.transform(pd.read_csv(path), "kitchen").index.tolist() == [2, 3]
+    texts = [f"Agent: {REPLY}\nCustomer: {BAD}"]
+    (score,) = load(trained).transform(texts, "kitchen")["sentiment_score"]
+    assert score == pytest.approx(models.score("kitchen", [BAD])[0].score)
 
 
 def chats(**more):

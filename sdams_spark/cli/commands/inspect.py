@@ -22,9 +22,9 @@ def inspect(job: Job, path: str, json: bool) -> None:
     """
     from sdams_spark.cli.display.terminal import echo, echo_table
     from sdams_spark.reviews.accounting import audited_rows
+    from sdams_spark.reviews.first_rows import column_warnings, mixed_rows
     from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.reviews.summary import describe_columns, describe_rows, warnings_about
-    from sdams_spark.reviews.titles import title_warnings
     from sdams_spark.text.languages.mix import describe_mix, main_language, modelled_languages
 
     source = Input(path=path, domain=Path(path).stem or "any", **job.settings.read.model_dump())
@@ -38,7 +38,10 @@ def inspect(job: Job, path: str, json: bool) -> None:
         echo(f"Columns: {', '.join(repr(job.shown(name)) for name in reading.table.names)}")
         echo(f"Taken:   {describe_columns(each.columns)}")
         echo(f"Rows:    {describe_rows(each)}, duplicates included")
-        for warning in warnings_about(each) + title_warnings(reading):
+        warnings = [*warnings_about(each), *column_warnings(reading.table, reading.columns)]
+        if mixture := mixed_rows(reading.table, reading.columns, source):
+            warnings.append(job.shown(f"It {mixture}"))
+        for warning in warnings:
             echo(f"         {warning}")
         echo()
     found = dict(map(tuple, rows.where("reason is null").groupBy("language").count().collect()))

@@ -32,7 +32,6 @@ def score(job: Job) -> None:
       sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
     """
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.reviews.titles import warn_of_titles
     from sdams_spark.scoring.output_file import open_output
     from sdams_spark.scoring.score import models_for, score_inputs
 
@@ -41,7 +40,6 @@ def score(job: Job) -> None:
     output = open_output(location, job.storage, job.settings)
 
     readings = open_inputs(job.spark, inputs, labeled=False)
-    warn_of_titles(readings)
     counts = score_inputs(readings, models, output, job.settings.show_personal_data)
     click.echo(f"Wrote {counts.total():,} rows to {output.name}, scored by run {models.run}.")
     click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")
