@@ -1,12 +1,11 @@
 """From raw scores to a threshold, to probabilities, and to an estimate of accuracy."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
+from sdams_spark.learn.class_mix import likeliest_mix
 from sdams_spark.learn.metrics import class_weights
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.terms.vocabulary import Documents
@@ -21,31 +20,13 @@ _NOISE = 0.15
 """A threshold that is this near to zero, as a share of the gap between the medians, counts half."""
 
 
-class Outlook(NamedTuple):
-    """What a domain's calibrated log-odds imply, without any label."""
-
-    positive_share: float
-    recall: tuple[float, float]
-    """Of the positive and of the negative reviews."""
-
-    @property
-    def accuracy_range(self) -> tuple[float, float]:
-        middle = round(min(float(np.mean(self.recall)), 1 - _HALF_RANGE), 3)
-        return round(middle - _HALF_RANGE + 0.001, 3), round(middle + _HALF_RANGE, 3)
-
-
-def outlook(log_odds: Vector) -> Outlook:
-    """The likeliest share, by expectation maximisation (Saerens et al. 2002), and the recalls.
-
-    Add-one smoothing keeps all three away from 0 and 1.
-    """
-    share = 0.5
-    for _ in range(100):
-        chances = expit(log_odds + logit(share))
-        share = (chances.sum() + 1) / (len(chances) + 2)
+def expected_accuracy(log_odds: Vector) -> tuple[float, float]:
+    """A range for the balanced accuracy, from calibrated log-odds alone, with no label."""
+    chances = expit(log_odds + logit(likeliest_mix(log_odds, np.ones(len(log_odds)))))
     hits = (chances @ (log_odds > 0) + 0.5) / (chances.sum() + 1)
     rejections = ((1 - chances) @ (log_odds <= 0) + 0.5) / ((1 - chances).sum() + 1)
-    return Outlook(float(share), (float(hits), float(rejections)))
+    middle = round(min(float(hits + rejections) / 2, 1 - _HALF_RANGE), 3)
+    return round(middle - _HALF_RANGE + 0.001, 3), round(middle + _HALF_RANGE, 3)
 
 
 def usual_slope(scores: Vector) -> float:

@@ -35,8 +35,8 @@ class DomainFit:
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as a fallback that applied."""
     left_out: dict[str, float] = field(default_factory=dict)
-    """For each reason, the share of the domain's reviews that taught nothing."""
-    own_votes: Vector | None = None
+    """For each reason, the share of the domain's reviews that were left out of training."""
+    self_influence: Vector | None = None
     """What each sampled review added to its own score, if the model learnt from its text."""
 
     # Filled in for every method by `assessed`. `ModelRecord` explains them.

@@ -34,6 +34,6 @@ def test_variants_share_a_topic_and_true_compounds_keep_their_own():
 
 def test_a_thing_that_people_describe_stands_above_one_that_they_only_name():
     found = topics(("", "bed", 200, 150, 90), ("", "tuesday", 200, 2, 1))
-    _, described, subject = zip(found.standing("bed"), found.standing("tuesday"), strict=True)
+    _, described, subject = zip(found.features("bed"), found.features("tuesday"), strict=True)
     assert described[0] > 0 > described[1] and subject[0] > 0 > subject[1]
-    assert found.standing("unseen")[0] < found.standing("tuesday")[0]
+    assert found.features("unseen")[0] < found.features("tuesday")[0]

@@ -3,7 +3,8 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics
 
-from sdams_spark.learn.calibration import fit_slope, outlook
+from sdams_spark.learn.calibration import expected_accuracy, fit_slope
+from sdams_spark.learn.class_mix import likeliest_mix
 from sdams_spark.learn.metrics import NO_LABEL, Histogram, calibration_error, measure
 
 
@@ -60,19 +61,16 @@ def test_a_planted_slope_is_recovered():
 
 
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
-def test_a_planted_share_and_recalls_are_recovered_without_labels(share):
+def test_a_planted_share_and_accuracy_are_recovered_without_labels(share):
     rng = np.random.default_rng(0)
     is_positive = rng.random(20_000) < share
     log_odds = rng.normal(np.where(is_positive, 2, -2), 2)  # Calibrated, as the variance is 2 * 2.
-    found, said = outlook(log_odds), log_odds > 0
-    assert found.positive_share == pytest.approx(share, abs=0.015)
-    assert found.recall == pytest.approx(
-        [said[is_positive].mean(), 1 - said[~is_positive].mean()], abs=0.02
-    )
+    assert likeliest_mix(log_odds, np.ones(20_000)) == pytest.approx(share, abs=0.015)
+    recalls = np.mean(log_odds[is_positive] > 0), np.mean(log_odds[~is_positive] <= 0)
+    assert np.mean(expected_accuracy(log_odds)) == pytest.approx(np.mean(recalls), abs=0.02)
 
 
 @pytest.mark.parametrize("log_odds", [[], [0] * 500, [7], [40] * 500, [-60, 60] * 50])
-def test_degenerate_scores_have_a_sane_outlook(log_odds):
-    found = outlook(np.array(log_odds, float))
-    low, high = found.accuracy_range
-    assert 0 < found.positive_share < 1 and 0.4 < low < high <= 1 and high - low <= 0.08
+def test_degenerate_scores_have_a_sane_range(log_odds):
+    low, high = expected_accuracy(np.array(log_odds, float))
+    assert 0.4 < low < high <= 1 and high - low <= 0.08

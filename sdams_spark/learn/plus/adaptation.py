@@ -41,11 +41,11 @@ class Adaptation:
         if self._task.tally_corpus and target.reviews > len(target.text):
             evidence = TextEvidence(text, guide, self._tally_corpus)
         model = self._model(evidence)
-        own_votes = np.zeros(len(is_kept))
-        own_votes[is_kept] = evidence.self_influence(self._scale)
-        from_text = text.scores(model.from_target) - own_votes[is_kept]
+        self_influence = np.zeros(len(is_kept))
+        self_influence[is_kept] = evidence.self_influence(self._scale)
+        from_text = text.scores(model.from_target) - self_influence[is_kept]
         intercept = -anchored_threshold(text, self._seeds, from_text)
-        return replace(model, intercept=intercept), own_votes
+        return replace(model, intercept=intercept), self_influence
 
     def _tally_corpus(self, labeler: PseudoLabeler) -> Tally:
         task, filtering = self._task, replace(labeler, junk_filter=self._filtered.junk_filter)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from sdams_spark.learn.calibration import outlook
+from sdams_spark.learn.class_mix import likeliest_mix
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.fit import Convergence
 from sdams_spark.learn.labels import Labeled, folds
@@ -73,7 +73,7 @@ def _odds_among_labels(labels: Vector, log_odds: Vector) -> float:
     Others may have been picked by their class, so their own mix counts.
     """
     if np.abs(log_odds[: len(labels)]).mean() < _DOUBTFUL * np.abs(log_odds).mean():
-        return float(logit(outlook(log_odds).positive_share))
+        return float(logit(likeliest_mix(log_odds, np.ones(len(log_odds)))))
     return float(logit(np.mean(labels > 0)))
 
 

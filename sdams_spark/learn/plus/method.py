@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from sdams_spark.learn.calibration import outlook, usual_slope
+from sdams_spark.learn.calibration import expected_accuracy, usual_slope
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.fit import Convergence, DomainFit, Fit
 from sdams_spark.learn.method import Needs, Task
@@ -33,9 +33,9 @@ class SdamsPlus:
     def fit_domain(
         self, task: Task, prior: Prior, target: Domain
     ) -> tuple[DomainFit, list[Convergence]]:
-        model, own_votes = Adaptation(task, prior, target, self.recipe).run()
+        model, self_influence = Adaptation(task, prior, target, self.recipe).run()
         text, filtered = target.text, prior.filtered[target.name]
-        scores = model.scores(text) - own_votes
+        scores = model.scores(text) - self_influence
         model = replace(model, slope=usual_slope(scores[filtered.is_kept]))
         held_out_accuracy, solves = None, list[Convergence]()
         if has_both_classes(target.labels):
@@ -46,10 +46,10 @@ class SdamsPlus:
             model,
             prior.shares,
             moved=float(np.mean(changed)),
-            expected_accuracy=outlook(model.slope * scores[filtered.is_review]).accuracy_range,
+            expected_accuracy=expected_accuracy(model.slope * scores[filtered.is_review]),
             held_out_accuracy=held_out_accuracy,
             labels_used=prior.labels,
             left_out=filtered.left_out,
-            own_votes=model.scores(text) - scores,
+            self_influence=model.scores(text) - scores,
         )
         return fit, solves
