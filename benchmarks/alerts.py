@@ -18,9 +18,9 @@ import pyarrow as pa
 
 from benchmarks.measuring import RUNS, Bench, measure, median_run
 from sdams_spark.alerts.alert import Alert
+from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
-from sdams_spark.alerts.signs import read_signs
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.alerts import AlertsSettings
 from sdams_spark.settings.score import ScoreSettings
@@ -46,24 +46,24 @@ class Corpus:
     """day, group, text."""
 
     @cached_property
-    def signs(self) -> pa.Table:
+    def features(self) -> pa.Table:
         return self.read(self.rows["text"])
 
     def read(self, texts: Any) -> pa.Table:
         texts = pa.array(texts, pa.string())
-        return read_signs(self.models, self.name, texts).append_column("text", texts)
+        return read_features(self.models, self.name, texts)
 
     def alerts(
-        self, signs: pa.Table, days: Any, groups: Any, last_only: bool = False
+        self, features: pa.Table, days: Any, groups: Any, last_only: bool = False
     ) -> list[list[Alert]]:
         """Of each day that can be judged."""
         more = {
             "day": list(days),
             "group": list(groups),
-            "copies": np.ones(len(signs)),
-            "draw": np.zeros(len(signs)),
+            "copies": np.ones(len(features)),
+            "draw": np.zeros(len(features)),
         }
-        reviews = pa.table(dict(zip(signs.column_names, signs.columns, strict=True)) | more)
+        reviews = pa.table(dict(zip(features.column_names, features.columns, strict=True)) | more)
         schedule = Schedule(Counter(days), AlertsSettings(max_reviews=10**6))
         judge, judged = Judge(self.models, self.name, schedule, reviews), sorted(schedule.days)
         return [judge.alerts(day) for day in judged[-last_only:] if schedule.can_judge(day)]
@@ -107,7 +107,7 @@ def on_real_reviews(bench: Bench) -> dict[str, Any]:
 
 
 def real_days(corpus: Corpus) -> dict[str, Any]:
-    days = corpus.alerts(corpus.signs, corpus.rows["day"], corpus.rows["group"])
+    days = corpus.alerts(corpus.features, corpus.rows["day"], corpus.rows["group"])
     return {"days": len(days), "alerts": [each.as_text() for day in days for each in day]}
 
 
@@ -115,7 +115,7 @@ def shuffled(corpus: Corpus, least_days: int = 200) -> dict[str, int]:
     rng, days = np.random.default_rng(0), list[list[Alert]]()
     while len(days) < least_days:
         days += corpus.alerts(
-            corpus.signs, rng.permutation(corpus.rows["day"]), corpus.rows["group"]
+            corpus.features, rng.permutation(corpus.rows["day"]), corpus.rows["group"]
         )
     return {"days": len(days), "with an alert": sum(map(bool, days))}
 
@@ -124,7 +124,7 @@ def planted(corpus: Corpus, trials: int = _TRIALS) -> dict[str, Any]:
     """Reviews are dealt into days of 1,000 in ten groups. Some of the last day's are replaced."""
     incidents = pd.read_csv(Path(__file__).with_name("incidents.tsv"), sep="\t")
     wordings = incidents.groupby("incident", sort=False)["text"].agg(list)
-    usual = corpus.signs.filter(np.asarray(corpus.rows["day"] != _OUTAGE))
+    usual = corpus.features.filter(np.asarray(corpus.rows["day"] != _OUTAGE))
     size = len(usual) // _A_DAY * _A_DAY
     days = [_START + timedelta(at // _A_DAY) for at in range(size)]
     groups = [f"group {at % _GROUPS}" for at in range(size)]
@@ -135,8 +135,8 @@ def planted(corpus: Corpus, trials: int = _TRIALS) -> dict[str, Any]:
         for wording in islice(cycle(wordings), trials):
             texts, order = list(_varied(wording, count, rng)), rng.permutation(len(usual))[:size]
             order[replaced] = len(usual) + np.arange(count)
-            signs = pa.concat_tables([usual, corpus.read(texts)]).take(order)
-            (alerts,) = corpus.alerts(signs, days, groups, last_only=True)
+            features = pa.concat_tables([usual, corpus.read(texts)]).take(order)
+            (alerts,) = corpus.alerts(features, days, groups, last_only=True)
             own = [each for each in alerts if any(q in "\n".join(texts) for q in each.quotes)]
             tally["caught"] += bool(own)
             tally["as one alert, in the right place"] += [each.group for each in own] == [group]

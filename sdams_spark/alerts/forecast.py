@@ -1,99 +1,97 @@
-"""How many of a period's reviews should hold each sign, and the chance of as many as do.
+"""How many of a period's reviews should have each feature, and the chance of as many as do.
 
-A count is negative binomial. Its mean is the rate in earlier periods times this period's exposure,
-so volume and an unfinished period do not matter. Its spread holds chance, what a short history
-leaves unknown about the rate, and the wobble between periods.
+The mean is the rate in earlier periods times this period's exposure, so volume and an unfinished
+period do not matter. The spread is that of `stats.noise`, and of a rate from a short history.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import betainc
 
 from sdams_spark.alerts.alert import Kind
 from sdams_spark.alerts.window import Window
 from sdams_spark.model.linear import Vector
+from sdams_spark.stats.noise import Noise
 
 _RECENT_PERIODS = 7
 _MAY_BE_CHANCE = 2
-"""So many sightings in a part of the history are no reason to expect more than its whole has."""
-_WOBBLE_PRIOR_WEIGHT = 30
-_SPIKE_ROUNDS, _SPIKE_SIGMAS, _TO_KNOW_A_SPIKE = 3, 6, 5
+"""So many reviews in a part of the history are no reason to expect more than its whole has."""
+_OUTLIER_ROUNDS, _OUTLIER_SIGMAS, _PERIODS_TO_KNOW_OUTLIERS = 3, 6, 5
 
 
-class Nature(NamedTuple):
-    """What is taken for granted about one kind of sign."""
-
+class _Prior(NamedTuple):
     by_length: bool
-    """Whether a review twice as long has twice the chance to hold it."""
-    wobble: float
-    """The least relative standard deviation of its odds between periods."""
-    likeness: float
-    """How many sightings it takes to believe that a group differs from the rest."""
+    """Whether a review twice as long has twice the chance to have the feature."""
+    noise: Noise
+    """The least that is assumed."""
+    pseudo_count: float
+    """How many reviews it takes to believe that a group's rate differs from the whole's."""
 
 
-NATURES: dict[Kind, Nature] = {
-    "share": Nature(by_length=False, wobble=0.1, likeness=8),
-    "theme": Nature(by_length=True, wobble=0.2, likeness=2),
-    "phrase": Nature(by_length=True, wobble=0.2, likeness=0.5),
+_PRIORS: dict[Kind, _Prior] = {
+    "share": _Prior(by_length=False, noise=Noise(sigma=0.1), pseudo_count=8),
+    "theme": _Prior(by_length=True, noise=Noise(sigma=0.2), pseudo_count=2),
+    "phrase": _Prior(by_length=True, noise=Noise(sigma=0.2), pseudo_count=0.5),
 }
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """Each array has an entry for each sign."""
+class Forecast(NamedTuple):
+    """Each array has an entry for each feature."""
 
     counts: Vector
     expected: Vector
-    chances: Vector
-    """Of a count this high or higher."""
+    p_values: Vector
     rates: Vector
     """The long-run rate, for each unit of exposure."""
-    sightings: Vector
+    support: Vector
     """How many earlier reviews that rate rests on."""
 
 
 def forecast(
-    window: Window, held: sparse.csr_array, nature: Nature, whole: Forecast | None = None
+    window: Window, matrix: sparse.csr_array, kind: Kind, whole: Forecast | None = None
 ) -> Forecast:
-    """`held` is (the window's reviews, signs). A group starts from the forecast of its `whole`."""
-    exposures = window.weights * (window.lengths if nature.by_length else 1)
-    is_judged = window.is_judged
+    """`matrix` is (the window's reviews, features). A group is shrunk towards its `whole`."""
+    prior, is_judged = _PRIORS[kind], window.is_judged
+    exposures = window.weights * (window.lengths if prior.by_length else 1)
     exposure, reviews = exposures[is_judged].sum(), window.weights[is_judged].sum()
 
-    def tally(shares: NDArray) -> tuple[NDArray, NDArray]:
-        return _by_period(window, held, exposures, shares * ~is_judged, nature.wobble)
+    def history(shares: NDArray) -> tuple[NDArray, NDArray]:
+        counts, sizes = _by_period(window, matrix, exposures, shares * ~is_judged)
+        return _without_outliers(counts, sizes, prior.noise), sizes
 
-    counts, sizes = tally(np.ones(len(is_judged)))
+    counts, sizes = history(np.ones(len(is_judged)))
     if whole is None:
-        sightings = counts.sum(axis=0) + 0.5  # Jeffreys' prior.
-        rates = sightings / sizes.sum()
+        support = counts.sum(axis=0) + 0.5  # Jeffreys' prior.
+        rates = support / sizes.sum()
     else:
-        prior = 1 / (1 / nature.likeness + 1 / whole.sightings)
-        sightings = counts.sum(axis=0) + prior
-        rates = sightings / (sizes.sum() + prior / whole.rates)
+        pseudo_count = 1 / (1 / prior.pseudo_count + 1 / whole.support)
+        support = counts.sum(axis=0) + pseudo_count
+        rates = support / (sizes.sum() + pseudo_count / whole.rates)
         rates = np.maximum(rates, counts.sum(axis=0) / max(sizes.sum(), 1))  # A word of its own.
 
-    highest, behind = rates, sightings
+    highest, behind = rates, support
     for shares in _like_the_judged(window, exposures):
-        alike, size = (each.sum(axis=0) for each in tally(shares))
+        alike, size = (each.sum(axis=0) for each in history(shares))
         own = (alike - _MAY_BE_CHANCE) / np.maximum(size, 1)
         highest, behind = np.maximum(highest, own), np.maximum(behind, alike)
-    expected = np.minimum(highest * exposure, 0.99 * reviews)
+    rate = np.minimum(highest * exposure / reviews, 0.99)
 
-    # A review holds a sign once at most, so a common sign varies less than a Poisson count.
-    lacking, usual = np.maximum(1 - expected / reviews, 0.05), sizes * rates
-    least = (nature.wobble * lacking) ** 2
-    excess = ((counts - usual) ** 2 - usual * lacking).sum(axis=0)
-    wobble = excess / ((usual**2).sum(axis=0) + _WOBBLE_PRIOR_WEIGHT)
-    shape = 1 / (lacking / behind + np.maximum(wobble, least) * (1 + 1 / max(len(sizes), 1)))
-    found = (window.weights * is_judged) @ held
-    mean = expected / lacking
-    chances = betainc(np.maximum(found / lacking, 1e-9), shape, mean / (mean + shape))
-    return Forecast(found, expected, chances, rates, sightings)
+    variances = sizes * rates * (1 - rate)
+    fitted = prior.noise.fitted((counts - sizes * rates) ** 2 / variances, variances)
+    noise = Noise(sigma=np.maximum(fitted.sigma, prior.noise.sigma))
+    rate_error = (1 - rate) / behind + (noise.sigma * (1 - rate)) ** 2 / max(len(sizes), 1)
+    found = (window.weights * is_judged) @ matrix
+    p_values = noise.upper_tail(found, reviews, rate, rate_error)
+    return Forecast(found, rate * reviews, p_values, rates, support)
+
+
+def forecast_in(
+    window: Window, matrix: sparse.csr_array, kind: Kind, group: int | None
+) -> Forecast:
+    whole, rows = forecast(window, matrix, kind), window.groups == group
+    return whole if group is None else forecast(window[rows], matrix[rows], kind, whole)
 
 
 def _like_the_judged(window: Window, exposures: Vector) -> list[NDArray]:
@@ -114,26 +112,24 @@ def _like_the_judged(window: Window, exposures: Vector) -> list[NDArray]:
 
 
 def _by_period(
-    window: Window, held: sparse.csr_array, exposures: Vector, shares: NDArray, wobble: float
+    window: Window, matrix: sparse.csr_array, exposures: Vector, shares: NDArray
 ) -> tuple[NDArray, NDArray]:
-    """(periods, signs) of counts and (periods, 1) of exposures, for the periods that have any."""
+    """(periods, features) of counts and (periods, 1) of exposures, for the periods with any."""
     rows = np.flatnonzero(shares)
     ages, periods = np.unique(window.ages[rows], return_inverse=True)
     weights = ((window.weights * shares)[rows], (periods, rows))
-    counts = (sparse.csr_array(weights, (len(ages), len(shares))) @ held).toarray()
-    sizes = np.bincount(periods, (exposures * shares)[rows])[:, None]
-    return _without_spikes(counts, sizes, wobble) if len(
-        ages
-    ) >= _TO_KNOW_A_SPIKE else counts, sizes
+    counts = (sparse.csr_array(weights, (len(ages), len(shares))) @ matrix).toarray()
+    return counts, np.bincount(periods, (exposures * shares)[rows])[:, None]
 
 
-def _without_spikes(counts: NDArray, sizes: NDArray, wobble: float) -> NDArray:
+def _without_outliers(counts: NDArray, sizes: NDArray, noise: Noise) -> NDArray:
     """A count far above the others is taken as usual, so one incident cannot hide the next."""
-    order = np.argsort(counts / sizes, axis=0)
-    middle = (sizes.ravel()[order].cumsum(axis=0) < sizes.sum() / 2).sum(axis=0, keepdims=True)
-    rates = np.take_along_axis(counts / sizes, np.take_along_axis(order, middle, 0), 0)  # Median.
-    for _ in range(_SPIKE_ROUNDS):
+    if len(sizes) < _PERIODS_TO_KNOW_OUTLIERS:
+        return counts
+    rates = np.quantile(counts / sizes, 0.5, 0, method="inverted_cdf", weights=sizes.ravel())
+    for _ in range(_OUTLIER_ROUNDS):
         usual = sizes * rates
-        is_spike = counts > usual + _SPIKE_SIGMAS * np.sqrt(1 + usual + (wobble * usual) ** 2)
-        rates = (counts * ~is_spike).sum(axis=0) / np.maximum((sizes * ~is_spike).sum(axis=0), 1e-9)
-    return np.where(is_spike, sizes * rates, counts)
+        variance = 1 + usual + (noise.sigma * usual) ** 2
+        is_usual = counts <= usual + _OUTLIER_SIGMAS * np.sqrt(variance)
+        rates = (counts * is_usual).sum(axis=0) / np.maximum((sizes * is_usual).sum(axis=0), 1e-9)
+    return np.where(is_usual, counts, sizes * rates)

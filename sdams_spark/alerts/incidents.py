@@ -24,9 +24,13 @@ class Incident:
     def of(cls, rise: Rise) -> "Incident":
         return cls([rise], set(rise.reviews))
 
-    def absorb(self, other: "Incident") -> None:
-        self.rises += other.rises
-        self.reviews |= other.reviews
+    def __or__(self, other: "Incident") -> "Incident":
+        return Incident(self.rises + other.rises, self.reviews | other.reviews, self.effects)
+
+    def is_like(self, earlier: "Incident") -> bool:
+        """Whether it is told by a feature of the earlier one, or mainly has that one's lead."""
+        had = {each.column for each in (*earlier.main, *earlier.effects)}
+        return self.lead.column in had or earlier.lead.column in {e.column for e in self.main}
 
     @property
     def lead(self) -> Rise:
@@ -49,7 +53,7 @@ class Incident:
 
     @property
     def columns(self) -> list[int]:
-        """A review with any of these signs is counted as the incident's."""
+        """A review with any of these features is counted as the incident's."""
         if self.lead.kind != "phrase":
             return [self.lead.column]
         least = min(self.lead.ratio / 2, _NEARLY_NEW)  # A vaguer one would add ordinary reviews.
@@ -59,15 +63,15 @@ class Incident:
 
 def find_incidents(rises: Sequence[Rise], judged: int) -> list[Incident]:
     """Among so many reviews. `rises` has the least likely first, and so has the result."""
-    rises = [each for each in rises if not each.is_praise]
     incidents: list[Incident] = []
     for alone in map(Incident.of, filter(_is_specific, rises)):
-        if host := next((each for each in incidents if _are_one(each, alone, judged)), None):
-            host.absorb(alone)
+        hosts = (at for at, each in enumerate(incidents) if _are_one(each, alone, judged))
+        if (at := next(hosts, None)) is not None:
+            incidents[at] |= alone
         elif alone.lead.is_significant:
             incidents.append(alone)
     while pair := next((p for p in combinations(incidents, 2) if _are_one(*p, judged)), None):
-        pair[0].absorb(pair[1])
+        incidents[incidents.index(pair[0])] |= pair[1]
         incidents.remove(pair[1])
 
     wide = (each for each in rises if not _is_specific(each))
@@ -76,7 +80,7 @@ def find_incidents(rises: Sequence[Rise], judged: int) -> list[Incident]:
             cause.effects.append(rise)
         elif rise.is_significant:
             incidents.append(Incident.of(rise))
-    return sorted(incidents, key=lambda each: each.rises[0].chance)
+    return sorted(incidents, key=lambda each: each.rises[0].p_value)
 
 
 def _is_specific(rise: Rise) -> bool:
@@ -87,10 +91,8 @@ def _are_one(one: Incident, other: Incident, judged: int) -> bool:
     """Whether a good part of the smaller is in the larger, beyond what chance puts there."""
     if other.rises[0].column in (each.column for each in one.rises):
         return True
-    (smaller, larger), shared = (
-        sorted(map(len, (one.reviews, other.reviews))),
-        len(one.reviews & other.reviews),
-    )
+    smaller, larger = sorted(map(len, (one.reviews, other.reviews)))
+    shared = len(one.reviews & other.reviews)
     by_chance = larger / judged
     return shared > 1 and shared / smaller - by_chance >= _OVERLAP * (1 - by_chance)
 

@@ -5,23 +5,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from statistics import median
 from typing import get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from sdams_spark.alerts.alert import Alert
+from sdams_spark.alerts.features import FEATURES, read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.partitions import Pruning
-from sdams_spark.alerts.sample import collect_signs
-from sdams_spark.alerts.schedule import (
-    REMEMBERED_PERIODS,
-    USUAL_REVIEWS,
-    Schedule,
-    last_day,
-    window_start,
-)
+from sdams_spark.alerts.schedule import USUAL_REVIEWS, Schedule, last_day, window_start
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
 from sdams_spark.reviews.periods import first_day
@@ -31,12 +29,19 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.alerts import AlertPeriod
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.spark.sampling import draw
+from sdams_spark.text.copies import MIN_COPY_BYTES
 
 _MAX_GROUPS = 5000
 """Many, since a group that matters today, such as a new version, may be small overall."""
-_HELD_AT_ONCE = 10
-"""The driver holds the signs of so many times `max_reviews`, and then reads on."""
-_FEWEST_DATED = 0.1
+_HELD_AT_ONCE = 12
+"""The driver holds the features of so many times `max_reviews`, and then reads on."""
+_FEWEST_DATED, _PERIODS_ON_A_PAGE = 0.1, 3
+_SAMPLED = pa.schema(
+    {"domain": pa.string(), "day": pa.date32(), "group": pa.string()}
+    | {"copies": pa.int64(), "draw": pa.float64()}
+)
+_READ = pa.unify_schemas([_SAMPLED, FEATURES])
 
 Batch = dict[str, list[date]]
 """The periods to judge in each domain."""
@@ -46,7 +51,7 @@ Batch = dict[str, list[date]]
 class Findings:
     alerts: list[Alert]
     notes: list[str]
-    """What could not be judged, or only roughly."""
+    """What could not be judged, or only roughly, and what is still high."""
     judged: list[date]
 
 
@@ -84,7 +89,12 @@ def find_alerts(
         if not models.stored(name).themes
     ]
     judged = {each for name in asked for each in asked[name] if schedules[name].can_judge(each)}
-    return Findings(_judge(found, models, settings, schedules, asked), notes, sorted(judged))
+    alerts = []
+    for judge, period in _judges(found, models, settings, schedules, asked, spark_step):
+        alerts += judge.alerts(period)
+        if period == asked[judge.domain][-1]:
+            notes += [f"{judge.domain}: {each}" for each in judge.ongoing(period)]
+    return Findings(sorted(alerts, key=lambda alert: alert.period), notes, sorted(judged))
 
 
 def latest_alerts(found: Survey, models: RunModels, settings: Settings) -> list[Alert]:
@@ -96,36 +106,37 @@ def latest_alerts(found: Survey, models: RunModels, settings: Settings) -> list[
             window = schedule.window(first_day(last_day(own.days), period))
             volumes = [schedule.volumes[each] for each in window if each >= min(schedule.volumes)]
             if median(volumes) >= USUAL_REVIEWS:
-                schedules[name], asked[name] = schedule, window[:REMEMBERED_PERIODS]
+                schedules[name], asked[name] = schedule, window[:_PERIODS_ON_A_PAGE]
                 break
-    alerts = _judge(found, models, settings, schedules, asked, nullcontext)  # One bar at a time.
+    judges = _judges(found, models, settings, schedules, asked, nullcontext)  # One bar at a time.
+    alerts = [alert for judge, period in judges for alert in judge.alerts(period)]
     return sorted(alerts, key=lambda alert: alert.period, reverse=True)
 
 
-def _judge(
+def _judges(
     found: Survey,
     models: RunModels,
     settings: Settings,
     schedules: Mapping[str, Schedule],
     asked: Batch,
-    step: Callable[[str], AbstractContextManager] = spark_step,
-) -> list[Alert]:
+    step: Callable[[str], AbstractContextManager],
+) -> Iterator[tuple[Judge, date]]:
+    """Each period that can be judged, with a judge that has the reviews for it."""
     plain = ScoreSettings(use_global_model=models.settings.use_global_model)
-    models, alerts = replace(models, settings=plain).only(found.domains), []
+    models = replace(models, settings=plain).only(found.domains)
     for batch in _batches(schedules, asked, _HELD_AT_ONCE * settings.alerts.max_reviews):
-        days = [
-            {"domain": name, "day": day, "share": share, "is_judged": is_judged}
-            for name, periods in batch.items()
-            for day, share, is_judged in schedules[name].needed(periods)
-        ]
-        with step("Looking for what is new or rising"):
-            reviews = collect_signs(
-                found.reviews, models, pa.Table.from_pylist(days), settings.seed
-            )
+        days = []
         for name, periods in batch.items():
-            judge = Judge(models, name, schedules[name], reviews.filter(pc.field("domain") == name))
-            alerts += [alert for period in periods for alert in judge.alerts(period)]
-    return sorted(alerts, key=lambda alert: alert.period)
+            schedule, needed = schedules[name], schedules[name].needed(periods)
+            for day in schedule.days:
+                if wanted := needed.get(first_day(day, schedule.settings.period)):
+                    days.append({"domain": name, "day": day, "share": wanted[0], "keep": wanted[1]})
+        with step("Looking for what is new or rising"):
+            reviews = _collect(found.reviews, models, pa.Table.from_pylist(days), settings.seed)
+        for name, periods in batch.items():
+            own = reviews.filter(pc.field("domain") == name)
+            judge = Judge(models, name, schedules[name], own, settings.show_personal_data)
+            yield from ((judge, period) for period in periods)
 
 
 def _batches(schedules: Mapping[str, Schedule], asked: Batch, limit: int) -> Iterator[Batch]:
@@ -134,7 +145,8 @@ def _batches(schedules: Mapping[str, Schedule], asked: Batch, limit: int) -> Ite
     sizes: dict[tuple[str, date], float] = {}
     for name, schedule in schedules.items():
         for period in filter(schedule.can_judge, asked[name]):
-            own = {(name, p): s * schedule.volumes[p] for p, s in schedule.sampled(period).items()}
+            needed = schedule.needed([period]).items()
+            own = {(name, each): share * schedule.volumes[each] for each, (share, _) in needed}
             sizes |= {key: max(size, sizes.get(key, 0)) for key, size in own.items()}
             if batch and sum(sizes.values()) > limit:
                 yield batch
@@ -142,3 +154,31 @@ def _batches(schedules: Mapping[str, Schedule], asked: Batch, limit: int) -> Ite
             batch.setdefault(name, []).append(period)
     if batch:
         yield batch
+
+
+def _collect(reviews: DataFrame, models: RunModels, days: pa.Table, seed: int) -> pa.Table:
+    """A sample as a `Judge` takes it. `days` has each one's share, and whether to keep its text.
+
+    A short text's rows are counted first, since to draw "Good" or not would sway the whole day.
+    """
+    wanted = F.broadcast(reviews.sparkSession.createDataFrame(days))
+    drawn = reviews.join(wanted, ["domain", "day"])
+    drawn = drawn.withColumn("draw", draw("text", "day", "group", seed=seed))
+    is_short = F.octet_length("text") < MIN_COPY_BYTES
+    rows = (
+        drawn.where(is_short | (F.col("draw") < F.col("share")))
+        .groupBy("domain", "day", "group", "text", "draw", "share", "keep")
+        .agg(F.count("*").alias("copies"))
+        .where(F.col("draw") < F.col("copies") * F.col("share"))
+    )
+    read = rows.mapInArrow(partial(_read, models), from_arrow_schema(_READ))
+    return read.toArrow().sort_by("draw")
+
+
+def _read(models: RunModels, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        for domain in pc.unique(batch["domain"]):
+            own = batch.filter(pc.equal(batch["domain"], domain))
+            texts, *features = read_features(models, domain.as_py(), own["text"]).columns
+            columns = [*own.select(_SAMPLED.names).columns, pc.if_else(own["keep"], texts, None)]
+            yield from pa.table(columns + features, schema=_READ).to_batches()

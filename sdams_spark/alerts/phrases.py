@@ -28,7 +28,6 @@ class Phrases:
     clauses: NDArray[np.intp]
     ids: NDArray[np.int32]
     """One for "crashes" and "crashed", and one for "login" and "logged in"."""
-    has_digit: NDArray[np.bool_]
     _terms: Terms
     _places: NDArray[np.intp]
 
@@ -51,16 +50,15 @@ def find_phrases(clauses: pa.Array, model: FeatureSpec) -> Phrases:
     words, ends = terms.tokens.values.dictionary_encode(), terms.tokens.offsets.to_numpy()
     traits = _word_traits(model.version, model.language, words.dictionary.to_pylist())
     traits = traits[:, words.indices.to_numpy()]
-    first, _, is_content, negates, has_digit = traits[:, ends[:-1]]
-    last, shift, ends_in_content, _, ends_in_digit = traits[:, ends[1:] - 1]
+    first, _, is_content, negates = traits[:, ends[:-1]]
+    last, shift, ends_in_content, _ = traits[:, ends[1:] - 1]
     ids = np.where(terms.is_word, first, first * shift + last) % _PRIME
     is_kept = (is_content | negates & ends_in_content).astype(bool)
 
     places = keys.indices.to_numpy()
     kept = is_kept[places]
     places, rows = places[kept], np.repeat(np.arange(len(clauses)), sizes)[kept]
-    digits = (has_digit | ends_in_digit).astype(bool)
-    return Phrases(rows, ids.astype(np.int32)[places], digits[places], terms, places)
+    return Phrases(rows, ids.astype(np.int32)[places], terms, places)
 
 
 @cache
@@ -70,7 +68,7 @@ def _scanner(version: int, code: str) -> Scanner:
 
 
 def _word_traits(version: int, code: str, words: list[str]) -> NDArray[np.int64]:
-    """(5, words): its id, what shifts an id past it, and the three facts below."""
+    """(4, words): its id, what shifts an id past it, whether it has content, and if it negates."""
     roles, name = feature_spec(PHRASES, version, code).grammar.roles, _stemmer_name(code)
     stems = Stemmer.Stemmer(name).stemWords(words) if name else words
     traits = [
@@ -79,11 +77,10 @@ def _word_traits(version: int, code: str, words: list[str]) -> NDArray[np.int64]
             pow(256, len(stem.encode()), _PRIME),
             word not in roles and any(map(str.isalnum, word)),
             bool(roles.get(word, 0) & role.NEGATES),
-            any(map(str.isdigit, word)),
         )
         for word, stem in zip(words, stems, strict=True)
     ]
-    return np.array(traits, np.int64).reshape(-1, 5).T
+    return np.array(traits, np.int64).reshape(-1, 4).T
 
 
 @cache

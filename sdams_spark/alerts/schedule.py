@@ -11,19 +11,19 @@ from sdams_spark.settings.alerts import AlertPeriod, AlertsSettings
 
 HISTORY: dict[AlertPeriod, int] = {"day": 56, "week": 26, "month": 12}
 """How many periods come before the judged one in its window."""
-REMEMBERED_PERIODS = 3
-"""An incident that stood out in one of so many periods before has been told."""
+REMEMBERED_PERIODS = 6
+"""So many periods before the judged one are judged again, to know what has been told."""
 USUAL_REVIEWS = 20
 """Fewer in a period are too few to show much."""
-_OLD_SAMPLE = 2
-"""The older periods together have so many times `max_reviews`."""
+_HISTORY_SAMPLE = 2
+"""The periods of a history together have so many times `max_reviews`."""
 _FEWEST_PERIODS, _FEWEST_REVIEWS, _WEEK = 2, 50, 7
 _STRAY_SHARE = 0.01
 
 
 def window_start(day: date, period: AlertPeriod) -> date:
     """The first day that is needed to judge the period which holds this one."""
-    return next_period(first_day(day, period), period, -HISTORY[period])
+    return next_period(first_day(day, period), period, -HISTORY[period] - REMEMBERED_PERIODS)
 
 
 def last_day(days: Mapping[date, int]) -> date:
@@ -67,23 +67,26 @@ class Schedule:
         period = self.settings.period
         return [next_period(judged, period, -age) for age in range(HISTORY[period] + 1)]
 
+    def remembered(self, judged: date) -> list[date]:
+        """The latest first."""
+        return self.window(judged)[1 : REMEMBERED_PERIODS + 1]
+
     def sampled(self, judged: date) -> dict[date, float]:
-        """The share of each period's reviews that judging it reads.
+        """The share of each period's reviews that testing this one uses."""
+        most, periods = (
+            self.settings.max_reviews,
+            [e for e in self.window(judged) if self.volumes[e]],
+        )
+        cap = min(most, _HISTORY_SAMPLE * most / max(len(periods), 1))
+        return {e: min((most if e == judged else cap) / self.volumes[e], 1) for e in periods}
 
-        The last few periods are read as they were when they were judged, to know what was told.
-        """
-        most, window = self.settings.max_reviews, self.window(judged)
-        caps = [most] * (REMEMBERED_PERIODS + 1) + [_OLD_SAMPLE * most / len(window)] * len(window)
-        sizes = zip(window, caps, map(self.volumes.__getitem__, window), strict=False)
-        return {first: min(cap / volume, 1) for first, cap, volume in sizes if volume}
-
-    def needed(self, judged: Collection[date]) -> Iterator[tuple[date, float, bool]]:
-        """Each day that it takes to judge these periods, its share to read, and if it is judged."""
-        samples = list(map(self.sampled, judged))
-        for day in self.days:
-            period = first_day(day, self.settings.period)
-            if share := max(each.get(period, 0) for each in samples):
-                yield day, float(share), period in judged
+    def needed(self, judged: Collection[date]) -> dict[date, tuple[float, bool]]:
+        """Each period that their alerts take: its share to read, and whether it is tested."""
+        tested = {each for period in judged for each in (period, *self.remembered(period))}
+        shares: dict[date, float] = {}
+        for sample in map(self.sampled, tested):
+            shares |= {each: max(share, shares.get(each, 0)) for each, share in sample.items()}
+        return {each: (float(share), each in tested) for each, share in shares.items()}
 
     def can_judge(self, period: date) -> bool:
         earlier = self._earlier(period)

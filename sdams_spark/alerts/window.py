@@ -1,46 +1,15 @@
-"""A period's reviews and those before it, as a matrix of what each one holds."""
+"""A period's reviews and those before it, and how much each counts."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
 from sdams_spark.model.linear import Vector
 
-NEGATIVE = 0
-"""The first column. The themes come next, and then the phrases."""
-
-
-@dataclass(frozen=True)
-class Signs:
-    """What some reviews hold."""
-
-    held: sparse.csr_array
-    """(reviews, columns), 1 or 0: it is negative, criticises each theme, has each phrase."""
-    praised: sparse.csr_array
-    """The same, for the phrases that stand in praise."""
-    themes: list[str]
-    phrases: NDArray[np.int32]
-
-    @classmethod
-    def of(cls, reviews: pa.Table) -> "Signs":
-        """From the columns that `read_signs` gives."""
-        themes, names = _columns(reviews["themes"].combine_chunks())
-        phrases, ids = _columns(reviews["phrases"].combine_chunks())
-        is_negative = np.asarray(reviews["side"])[:, None] < 0
-        held = sparse.hstack([sparse.csr_array(is_negative), themes, phrases], "csr", np.float32)
-        flags = np.asarray(pc.list_flatten(reviews["is_praise"]), np.float32)
-        places = (phrases.indices + held.shape[1] - len(ids), phrases.indptr)
-        praised = sparse.csr_array((flags, *places), held.shape)
-        return cls(held, praised, names.to_pylist(), ids.to_numpy())
-
-    @property
-    def first_phrase(self) -> int:
-        return 1 + len(self.themes)
+_FAMILY_COUNTS_AS = 3
 
 
 @dataclass(frozen=True)
@@ -48,17 +17,18 @@ class Window:
     """Each array has an entry for each review. The last period is the one that is judged."""
 
     rows: NDArray[np.intp]
-    """Its row in `Signs`."""
+    """Its row in `Features`."""
     ages: NDArray[np.intp]
     """How many periods before the judged one it is from."""
     weekdays: NDArray[np.intp]
     groups: NDArray[np.intp]
-    keys: NDArray[np.int64]
-    """The same for copies of a text."""
-    weights: Vector
-    """How many reviews it counts as."""
+    wordings: NDArray[np.int64]
     lengths: Vector
     """Its number of phrases, and at least 1."""
+    reviews: Vector
+    """How many rows of the sample it stands for. These are the counts that are told."""
+    weights: Vector
+    """What it counts as in the tests, where copies count once."""
 
     def __getitem__(self, chosen: NDArray) -> "Window":
         return Window(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
@@ -71,13 +41,22 @@ class Window:
     def can_be_judged(self) -> bool:
         return bool(self.is_judged.any() and not self.is_judged.all())
 
-    def earlier(self, periods: int) -> "Window":
-        """As it stood so many periods ago."""
-        return replace(self, ages=self.ages - periods)[self.ages >= periods]
+    def without_copies(self, can_be_copy: NDArray[np.bool_]) -> "Window":
+        """A long wording counts once in a period.
 
+        A short text is nobody's copy, unless the long ones show that the period was exported twice.
+        """
+        long = pd.DataFrame({"age": self.ages, "wording": self.wordings, "n": self.reviews})
+        alike = long[can_be_copy].groupby(["age", "wording"])["n"]
+        usual = alike.sum().groupby("age").median()
+        copies = usual.reindex(self.ages, fill_value=1).to_numpy(float, copy=True)
+        copies[can_be_copy] = alike.transform("sum")
+        return replace(self, weights=self.reviews / copies)
 
-def _columns(lists: pa.ListArray) -> tuple[sparse.csr_array, pa.Array]:
-    """A column for each distinct value in the lists, and those values."""
-    values, ends = lists.flatten().dictionary_encode(), lists.offsets.to_numpy()
-    entries = (np.ones(len(values), np.float32), values.indices.to_numpy(), ends - ends[0])
-    return sparse.csr_array(entries, (len(lists), len(values.dictionary))), values.dictionary
+    def without_near_copies(self, families: NDArray) -> "Window":
+        """Judged reviews of one family, as spam is, count as a few."""
+        weights = self.weights.copy()
+        sizes = np.bincount(families, weights[self.is_judged])[families]
+        has_kin = np.bincount(families)[families] > 1
+        weights[self.is_judged] *= np.where(has_kin, np.minimum(_FAMILY_COUNTS_AS / sizes, 1), 1)
+        return replace(self, weights=weights)

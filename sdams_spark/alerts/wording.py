@@ -1,98 +1,116 @@
 """Names an incident in its reviews' own words, and chooses what to quote."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import chain
 from textwrap import shorten
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from babel.dates import get_day_names, get_month_names
 from numpy.typing import NDArray
 
 from sdams_spark.alerts.alert import Alert
+from sdams_spark.alerts.features import PHRASE_BYTES, Features, phrases_in
 from sdams_spark.alerts.rises import Rise
-from sdams_spark.alerts.signs import phrases_in
-from sdams_spark.alerts.window import Signs
+from sdams_spark.privacy.masking import is_personal, mask, mask_term
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.text.languages import load_language
+from sdams_spark.text.written_dates import replace_dates
 
 _QUOTES, _QUOTE_CHARS, _READABLE_CHARS = 3, 200, 60
 _NEARLY_ALWAYS = 0.8
+_DATE = "\0"
+_STAMP = r"(?m)\n[^\n.!?]{0,40}\x00\.?$|[^\n.!?,]{0,30}: ?\x00|\x00"
+"""A date, with its label if it has one or ends a short line, as in "Date of experience: ..."."""
+
+
+def for_naming(texts: pa.Array, language: str) -> pa.Array:
+    """The texts without what is never a subject: personal details, dates and date stamps."""
+    marked = replace_dates(mask(texts, language, blank=True), _DATE)
+    return pc.replace_substring_regex(marked, _STAMP, ", ")
+
+
+def distinct_names(rises: Sequence[Rise]) -> list[Rise]:
+    """In their order, with no word twice. "Log" gives way to "log in", if it is mostly that.
+
+    A vague one, such as "since today", comes last unless it is the commonest.
+    """
+    named = [each for each in rises if each.name]
+    most = max((len(e.reviews) for e in named if e.ratio >= rises[0].ratio / 2), default=0)
+    named.sort(key=lambda each: each.is_vague and len(each.reviews) < most)
+    chosen, said = [], set[str]()
+    for rise in named:
+        longer = (
+            other
+            for other in named
+            if other.kind == rise.kind == "phrase"
+            and rise.name in other.name.split()
+            and rise.name != other.name
+            and len(other.reviews) >= _NEARLY_ALWAYS * len(rise.reviews)
+        )
+        rise = next(longer, rise)
+        if not said & (words := {word[:4] for word in rise.name.lower().split()}):
+            chosen.append(rise)
+            said |= words
+    return chosen
 
 
 @dataclass(frozen=True)
-class Wording:
-    """Some of an incident's reviews, read again, since only numbers came from the executors."""
+class Passages:
+    """Some of a period's reviews, read again, since only numbers came from the executors."""
 
     models: RunModels
     domain: str
     texts: pa.Array
-    signs: Signs
+    features: Features
 
-    def names(self, rises: Sequence[Rise]) -> dict[str, Rise]:
-        """In their order, with no word twice. "Log" gives way to "log in", if it is mostly that.
-
-        One that names no subject, such as "since today", comes last unless it is the commonest.
-        """
-        spelt = [(name, rise) for rise in rises if (name := self._name(rise))]
-        most = max(
-            (len(rise.reviews) for _, rise in spelt if rise.ratio >= rises[0].ratio / 2), default=0
-        )
-        spelt.sort(
-            key=lambda each: self._empty >= set(each[0].split()) and len(each[1].reviews) < most
-        )
-        chosen, said = {}, set[str]()
-        for name, rise in spelt:
-            longer = (
-                (other, its)
-                for other, its in spelt
-                if its.kind == rise.kind == "phrase"
-                and name in other.split()
-                and name != other
-                and len(its.reviews) >= _NEARLY_ALWAYS * len(rise.reviews)
-            )
-            name, rise = next(longer, (name, rise))
-            if not said & (words := {word[:4] for word in name.lower().split()}):
-                chosen[name] = rise
-                said |= words
-        return chosen
+    def named(self, rises: Sequence[Rise], read_for_each: int) -> list[Rise]:
+        """With their names. A phrase goes if most of its reviews lack it in these texts."""
+        codes = tuple(self.models.languages(self.domain))
+        named = [each for each in rises if each.kind == "share"]
+        for rise in rises:
+            if rise.kind == "theme":
+                name = mask_term(self.features.themes[rise.column - 1], codes[0])
+                named.append(replace(rise, name=name))
+            elif 2 * len(uses := self._uses(rise)) > min(len(rise.reviews), read_for_each):
+                name = Counter(spelling for _, spelling in uses).most_common(1)[0][0]
+                if not _calendar_words(codes).search(name) and not is_personal([name], codes[0]):
+                    is_vague = _vague_words(codes) >= set(name.split())
+                    named.append(replace(rise, name=name, is_vague=is_vague))
+        return sorted(named, key=lambda each: each.p_value)
 
     def quotes(self, rises: Sequence[Rise]) -> list[str]:
-        """From different reviews, for each rise in turn: the passages with most of the signs."""
+        """From different reviews, for each rise in turn: the passages with most of the rises."""
         clauses, holders = self._read.clauses, [self._clauses_with(rise) for rise in rises]
         rows, sides, starts, ends = (clauses[n].to_numpy() for n in ("row", "side", "start", "end"))
-        signs = np.bincount(np.concatenate(holders), minlength=len(rows))
-        merit = np.minimum(signs, 3) + 2 * np.minimum((ends - starts) / _READABLE_CHARS, 1) - sides
+        hits = np.bincount(np.concatenate(holders), minlength=len(rows))
+        merit = np.minimum(hits, 3) + 2 * np.minimum((ends - starts) / _READABLE_CHARS, 1) - sides
         quotes: dict[int, str] = {}
-        for own in holders[:_QUOTES] * _QUOTES:
-            for clause in own[np.argsort(-merit[own], kind="stable")]:
-                if len(quotes) < _QUOTES and rows[clause] not in quotes:
-                    quotes[rows[clause]] = self._passage(clause)
-                    break
+        for own in holders * _QUOTES:
+            ordered = own[np.argsort(-merit[own], kind="stable")]
+            fresh = (at for at in ordered if rows[at] not in quotes and starts[at] < PHRASE_BYTES)
+            if len(quotes) < _QUOTES and (clause := next(fresh, None)) is not None:
+                quotes[rows[clause]] = self._passage(clause)
         return list(dict.fromkeys(quotes.values()))
-
-    def _name(self, rise: Rise) -> str | None:
-        if rise.kind == "theme":
-            return self.signs.themes[rise.column - 1]
-        spellings = Counter(spelling for _, spelling in self._uses(rise))
-        return spellings.most_common(1)[0][0] if spellings else None
 
     def _clauses_with(self, rise: Rise) -> NDArray[np.intp]:
         read = self._read
         if rise.kind == "share":
             return np.flatnonzero(read.clauses["side"].to_numpy() < 0)
         if rise.kind == "theme":
-            is_it = (pc.field("theme") == self._name(rise)) & (pc.field("side") < 0)
-            return read.mentions.filter(is_it)["clause"].to_numpy()
+            is_it = pc.field("theme") == self.features.themes[rise.column - 1]
+            return read.mentions.filter(is_it & (pc.field("side") < 0))["clause"].to_numpy()
         return np.unique(np.array([clause for clause, _ in self._uses(rise)], np.intp))
 
     def _uses(self, rise: Rise) -> list[tuple[int, str]]:
-        place = rise.column - self.signs.first_phrase
-        return self._phrases[self.signs.phrases[place]] if place >= 0 else []
+        place = rise.column - self.features.first_phrase
+        return self._phrases[self.features.phrases[place]] if place >= 0 else []
 
     def _passage(self, clause: int) -> str:
         """The clause, or all of the writer's own words if they are few."""
@@ -106,12 +124,6 @@ class Wording:
         return cut if len(cut) > 1 else f"{passage[:_QUOTE_CHARS]}…"  # A script with no spaces.
 
     @cached_property
-    def _empty(self) -> set[str]:
-        languages = map(load_language, self.models.languages(self.domain))
-        lists = ((*e.themes.get("empty", ()), *e.function_words, *e.negators) for e in languages)
-        return set(chain(*lists))
-
-    @cached_property
     def _read(self) -> Read:
         return read_reviews(self.models, self.domain, self.texts)
 
@@ -123,6 +135,21 @@ class Wording:
             for id, clause, spelling in zip(phrases.ids, clauses, phrases.spellings(), strict=True):
                 uses[id].append((clause, spelling))
         return uses
+
+
+@cache
+def _vague_words(codes: tuple[str, ...]) -> set[str]:
+    languages = map(load_language, codes)
+    lists = ((*e.themes.get("empty", ()), *e.function_words, *e.negators) for e in languages)
+    return set(chain(*lists))
+
+
+@cache
+def _calendar_words(codes: tuple[str, ...]) -> re.Pattern[str]:
+    """Months, weekdays and years, which rise just because their time has come."""
+    lists = (get("wide", locale=code) for code in codes for get in (get_month_names, get_day_names))
+    names = "|".join(re.escape(name) for each in lists for name in each.values())
+    return re.compile(rf"\b(?:{names}|20[0-4]\d)\b", re.IGNORECASE)
 
 
 def sentence(alert: Alert, when: str, subjects: list[str], are_all: bool, share: float) -> str:

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
+from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
-from sdams_spark.alerts.signs import read_signs
 from sdams_spark.settings.alerts import AlertsSettings
 
 MONDAY = date(2026, 1, 5)
@@ -50,13 +50,12 @@ def saying(rng, number, count, wording=CAPTCHA, groups=GROUPS):
 
 def judge_of(models, rows, **settings):
     days, groups, texts = zip(*rows, strict=True)
-    signs = read_signs(models, "kitchen", pa.array(texts))
+    features = read_features(models, "kitchen", pa.array(texts))
     own = {
         "day": days,
         "group": groups,
-        "text": texts,
         "copies": [1] * len(rows),
         "draw": [0.0] * len(rows),
     }
-    reviews = pa.table(own | dict(zip(signs.column_names, signs.columns, strict=True)))
+    reviews = pa.table(own | dict(zip(features.column_names, features.columns, strict=True)))
     return Judge(models, "kitchen", Schedule(Counter(days), AlertsSettings(**settings)), reviews)

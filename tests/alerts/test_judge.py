@@ -1,9 +1,12 @@
+import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from sdams_spark.model.themes import Theme, ThemeList
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.score import ScoreSettings
 from tests.alerts.days import CAPTCHA, SIREN, day, history, judge_of, ordinary, saying
@@ -83,6 +86,77 @@ def test_a_problem_is_told_when_it_starts_when_much_worse_and_when_it_returns(mo
     assert alone.alerts(day(13)) == judge.alerts(day(13))
 
 
+def test_a_day_too_weak_to_be_told_does_not_hide_the_fall_after_it(models, rng):
+    rows = []
+    for number, negative in enumerate([75] * 28 + [100] + [165] * 5):
+        rows += ordinary(rng, number, negative, 1) + ordinary(rng, number, 300 - negative, 0)
+    judge = judge_of(models, rows)
+    told = [(at, each.kind, each.reviews) for at in range(27, 34) for each in judge.alerts(day(at))]
+    assert told == [(29, "share", 165)]
+    (note,) = judge.ongoing(day(30))
+    assert "after the alert for 3 February 2026" in note
+
+
+def test_a_slow_climb_is_told_again_at_twice_what_was_told(models, rng):
+    sizes = {20: 20, 21: 34, 22: 34, 23: 34, 24: 60}
+    rows = [row for at in range(25) for row in ordinary(rng, at, 400 - sizes.get(at, 0))]
+    judge = judge_of(models, rows + [row for at, n in sizes.items() for row in saying(rng, at, n)])
+    assert [at for at in sizes if judge.alerts(day(at))] == [20, 24]
+
+
+def test_a_problem_told_in_one_group_is_told_again_when_it_moves_to_another(models, rng):
+    rows = (
+        history(rng) + saying(rng, 19, 14, groups=["York"]) + saying(rng, 20, 14, groups=["Hull"])
+    )
+    assert [each.group for each in last_alerts(models, rows)] == ["Hull"]
+
+
+@pytest.mark.parametrize(("good", "bad"), [("👍", "😡"), ("5 stars", "1 star"), ("Great", "Awful")])
+def test_short_texts_are_nobodys_copies(models, good, bad):
+    rows = [(day(at), "", text) for at in range(20) for text in [good] * 90 + [bad] * 10]
+    rows += [(day(20), "", text) for text in [good] * 40 + [bad] * 60]
+    window = judge_of(models, rows)._window(day(20))
+    assert window.weights.tolist() == [1] * len(rows)
+    if read_reviews(models, "kitchen", pa.array([good, bad])).labels.tolist() == [1, -1]:
+        assert [each.reviews for each in last_alerts(models, rows)] == [60]
+
+
+def test_an_alert_counts_every_review_that_is_read_as_negative(models, rng):
+    late = "It is the thing. " * 130 + "This is terrible. Awful, horrible and useless."
+    today = ordinary(rng, 20, 200, 0.6) * 2 + [(day(20), "York", late)]
+    (alert,) = last_alerts(models, history(rng, 20, count=200) + today)
+    labels = read_reviews(models, "kitchen", pa.array([text for *_, text in today])).labels
+    assert labels[-1] == -1 and alert.reviews == (labels < 0).sum()
+    assert alert.expected == pytest.approx(100, abs=15)
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+def test_personal_details_are_never_a_subject_and_are_masked_in_quotes(models, rng, is_shown):
+    details = ("Mr Gregory Hutchinson", "4111 1111 1111 1111", "greg.h@example.com")
+    wording = [f"{each}, said {details[0]} to {details[2]} about {details[1]}" for each in CAPTCHA]
+    rows = history(rng) + saying(rng, 20, 40, CAPTCHA) + saying(rng, 20, 24, wording)
+    judge = replace(judge_of(models, rows), show_personal_data=is_shown)
+    alerts = judge.alerts(day(20))
+    assert alerts and not re.search("greg|hutch|111|example", str([e.sentence for e in alerts]))
+    rows = history(rng) + saying(rng, 20, 24, [f"{each} for {details[1]}" for each in CAPTCHA])
+    (alert,) = replace(judge_of(models, rows), show_personal_data=is_shown).alerts(day(20))
+    assert all((details[1] if is_shown else "[card]") in quote for quote in alert.quotes)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "\nDate of experience: {:%B %d, %Y}",
+        "\nReviewed on {:%d %b %Y}",
+        " {:%Y-%m-%d}",
+        " on {:%A}",
+    ],
+)
+def test_dates_and_their_stamps_are_never_a_subject(models, rng, stamp):
+    today = [(on, group, text + stamp.format(on)) for on, group, text in ordinary(rng, 20)]
+    assert last_alerts(models, history(rng, 20) + today) == []
+
+
 def spam(text):
     return lambda rng: [
         (day(20), "York", text.format(at, chr(97 + at % 26) + "ax" + chr(97 + at // 26)))
@@ -93,8 +167,8 @@ def spam(text):
 @pytest.mark.parametrize(
     "more",
     [
-        spam("Awful scam, claim your bitcoin"),
-        spam("Awful scam, claim {} bitcoin"),
+        spam("Awful scam, claim your bitcoin while you can"),
+        spam("Awful scam, claim {} bitcoin while you still can"),
         spam("Awful scam, claim your bitcoin jackpot from agent {1} through telegram tonight"),
         lambda rng: ordinary(rng, 20, 1500),
         lambda rng: ordinary(rng, 20, 60) * 5,
@@ -106,7 +180,7 @@ def test_it_is_quiet_about(models, rng, more):
     assert last_alerts(models, history(rng) + more(rng)) == []
 
 
-def test_what_every_weekend_brings_is_news_only_on_a_weekday(models, rng):
+def test_what_every_weekend_brings_is_told_only_on_a_weekday(models, rng):
     rows = history(rng, 34) + [
         row for at in range(34) if at % 7 == 5 for row in saying(rng, at, 25)
     ]

@@ -31,7 +31,8 @@ def test_a_replay_starts_with_the_reviews_and_the_sample_is_bounded():
         {day(at): 10**6 for at in range(99)}, AlertsSettings(since=date(1990, 1, 1))
     )
     assert schedule.asked(day(2)) == [day(0), day(1), day(2)]
-    assert sum(schedule.sampled(day(98)).values()) * 10**6 <= 6 * schedule.settings.max_reviews
+    shares = [share for share, _ in schedule.needed([day(98)]).values()]
+    assert sum(shares) * 10**6 <= 10 * schedule.settings.max_reviews
 
 
 def test_a_stray_date_in_the_future_is_not_the_last_day():
@@ -57,5 +58,5 @@ def test_a_stray_date_in_the_future_is_not_the_last_day():
     ],
 )
 def test_only_folders_that_end_before_the_window_are_left_out(folder, is_kept):
-    uris = [f"file:/in/{folder}/a.csv", "file:/in/dt=2026-03-02/a.csv"]
-    assert Pruning("Written", "day", None, date(2026, 3, 2)).files(uris) == uris[not is_kept :]
+    uris = [f"file:/in/{folder}/a.csv", "file:/in/dt=2026-03-08/a.csv"]
+    assert Pruning("Written", "day", None, date(2026, 3, 8)).files(uris) == uris[not is_kept :]
