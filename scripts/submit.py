@@ -6,8 +6,10 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import zipfile
 from pathlib import Path
 from typing import NoReturn
@@ -30,6 +32,7 @@ FLAGS = {
 }
 VARIABLES = {"MASTER": MASTER, "SPARK_REMOTE": REMOTE, "DEPLOY_MODE": DEPLOY_MODE}
 READ_BY_THE_DRIVER = ("--config", "--words", "--themes")
+NOTIFY = "SDAMS_NOTIFY"
 COLLECTOR = re.compile(r"-XX:\+Use\w+GC\b")
 
 
@@ -38,6 +41,29 @@ def main(arguments: list[str]) -> None:
     submit = find_spark_submit()
     variables = site_environment(submit)
     properties = effective_properties(options, variables)
+    call = (submit, options, job, variables, properties)
+    arguments, urls = without_urls(arguments)
+    urls = urls_for_the_driver(urls, properties) if job.stem == "alerts" else urls
+    if not urls:
+        os.execv(submit, spark_submit(*call, arguments))
+    # Spark logs the job's arguments and its properties, and YARN its variables. So a file it is.
+    with tempfile.NamedTemporaryFile("w", prefix="sdams-notify-", encoding="utf-8") as file:
+        print(*urls, sep="\n", file=file, flush=True)
+        child = subprocess.Popen(spark_submit(*call, [*arguments, "--notify", f"@{file.name}"]))
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda received, _: child.send_signal(received))
+        sys.exit(child.wait())
+
+
+def spark_submit(
+    submit: str,
+    options: list[list[str]],
+    job: Path,
+    variables: dict[str, str],
+    properties: dict[str, str],
+    arguments: list[str],
+) -> list[str]:
+    """The command."""
     ours = {PY_FILES: [str(zipped_package())], FILES: []}
     if properties.get(DEPLOY_MODE) == "cluster":
         os.environ.pop("PYSPARK_DRIVER_PYTHON", None)  # Spark would hand it to the remote driver.
@@ -61,7 +87,47 @@ def main(arguments: list[str]) -> None:
         paths = [*ours[FLAGS[flag]], *(theirs or [properties.get(FLAGS[flag], "")])]
         if any(paths):
             command += [flag, ",".join(filter(None, paths))]
-    os.execv(submit, [*command, str(job), *arguments])
+    return [*command, str(job), *arguments]
+
+
+def without_urls(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The job's other arguments, and the values of --notify and of --set alerts.notify."""
+    kept, urls, words = [], [], iter(arguments)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if flag not in ("--notify", "--set"):
+            kept.append(word)
+            continue
+        value = value if equals else next(words, "")
+        key, _, setting = value.partition("=")
+        if flag == "--notify":
+            urls.append(value)
+        elif key.strip() == "alerts.notify":
+            urls += re.findall(r"""[^\s"'\[,][^\s"']*(?<!\])""", setting)
+        else:
+            kept += [flag, value]
+    return kept, urls
+
+
+def urls_for_the_driver(urls: list[str], properties: dict[str, str]) -> list[str]:
+    """With those of each @PATH, and of the variable, which a remote driver would not have."""
+    is_remote = properties.get(DEPLOY_MODE) == "cluster"
+    secret = f"spark.kubernetes.driver.secretKeyRef.{NOTIFY}"
+    if is_remote and not urls and NOTIFY in os.environ and secret not in properties:
+        urls = [os.environ[NOTIFY]]
+    if is_remote and urls and properties.get(MASTER, "").startswith("k8s"):
+        fail(
+            f"Kubernetes would leave the URL in its upload folder. Set {secret}=SECRET:KEY instead."
+        )
+    try:
+        urls = [
+            Path(u[1:]).expanduser().read_text("utf-8-sig") if u[:1] == "@" else u for u in urls
+        ]
+    except OSError as error:
+        fail(f"The file of --notify cannot be read: {error.strerror}.")
+    if not all(map(str.strip, urls)):
+        fail(f"--notify or ${NOTIFY} is empty. Give it a URL, or leave it out.")
+    return urls
 
 
 def fail(message: str) -> NoReturn:
@@ -174,6 +240,9 @@ def with_shipped_files(arguments: list[str]) -> tuple[list[str], list[str]]:
         if passed and passed[-1] in READ_BY_THE_DRIVER and Path(word).is_file():
             files.append(Path(word).absolute().as_uri())
             word = Path(word).name
+        elif passed[-1:] == ["--notify"]:
+            files.append(Path(word[1:]).as_uri())
+            word = f"@{Path(word).name}"
         passed.append(word)
     return passed, list(dict.fromkeys(files))
 

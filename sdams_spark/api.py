@@ -209,7 +209,7 @@ class Models:
             "as_of": as_of,
             "since": since,
         }
-        keys = self._settings.model_dump(include={"alerts", "limits", "seed"})
+        keys = self._settings.model_dump(include={"alerts", "limits", "seed", "show_personal_data"})
         chosen = load_settings(None, keys | {f"alerts.{k}": v for k, v in given.items() if v})
         domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
         options = options.model_copy(update={"date_order": self._settings.read.date_order})

@@ -26,14 +26,19 @@ from sdams_spark.text.written_dates import replace_dates
 _QUOTES, _QUOTE_CHARS, _READABLE_CHARS = 3, 200, 60
 _NEARLY_ALWAYS = 0.8
 _DATE = "\0"
-_STAMP = r"(?m)\n[^\n.!?]{0,40}\x00\.?$|[^\n.!?,]{0,30}: ?\x00|\x00"
-"""A date, with its label if it has one or ends a short line, as in "Date of experience: ..."."""
+_STAMP = re.compile(r"\n[^\n.!?]{0,40}\0\.?$|[^\n.!?,]{0,30}: ?\0|(?:\b\w\w )?\0", re.MULTILINE)
+"""A date with what leads up to it: a short line, a label and a colon, or a word such as "on"."""
 
 
 def for_naming(texts: pa.Array, language: str) -> pa.Array:
-    """The texts without what is never a subject: personal details, dates and date stamps."""
-    marked = replace_dates(mask(texts, language, blank=True), _DATE)
-    return pc.replace_substring_regex(marked, _STAMP, ", ")
+    """The texts without what is never a subject: personal details, dates and date stamps.
+
+    Months, weekdays and years go too, since they rise just because their time has come.
+    """
+    names = (get("wide", locale=language).values() for get in (get_month_names, get_day_names))
+    calendar = rf"(?i)\b(?:{'|'.join(map(re.escape, chain(*names)))}|20[0-4]\d)\b"
+    marked = replace_dates(mask(texts, language, blank=True), _DATE).to_pylist()
+    return pa.array([_STAMP.sub(", ", re.sub(calendar, _DATE, each)) for each in marked])
 
 
 def distinct_names(rises: Sequence[Rise]) -> list[Rise]:
@@ -80,7 +85,7 @@ class Passages:
                 named.append(replace(rise, name=name))
             elif 2 * len(uses := self._uses(rise)) > min(len(rise.reviews), read_for_each):
                 name = Counter(spelling for _, spelling in uses).most_common(1)[0][0]
-                if not _calendar_words(codes).search(name) and not is_personal([name], codes[0]):
+                if not is_personal([name], codes[0]):
                     is_vague = _vague_words(codes) >= set(name.split())
                     named.append(replace(rise, name=name, is_vague=is_vague))
         return sorted(named, key=lambda each: each.p_value)
@@ -142,14 +147,6 @@ def _vague_words(codes: tuple[str, ...]) -> set[str]:
     languages = map(load_language, codes)
     lists = ((*e.themes.get("empty", ()), *e.function_words, *e.negators) for e in languages)
     return set(chain(*lists))
-
-
-@cache
-def _calendar_words(codes: tuple[str, ...]) -> re.Pattern[str]:
-    """Months, weekdays and years, which rise just because their time has come."""
-    lists = (get("wide", locale=code) for code in codes for get in (get_month_names, get_day_names))
-    names = "|".join(re.escape(name) for each in lists for name in each.values())
-    return re.compile(rf"\b(?:{names}|20[0-4]\d)\b", re.IGNORECASE)
 
 
 def sentence(alert: Alert, when: str, subjects: list[str], are_all: bool, share: float) -> str:

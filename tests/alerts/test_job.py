@@ -26,7 +26,7 @@ def test_a_night_prints_sends_and_leaves_old_partitions_unread(sdams, trained, r
     write_jsonl(tmp_path / "in/date=2025-06-01/damaged.parquet", ["Reading this would fail."])
     call = ["alerts", "--store", trained, f"--input=kitchen={tmp_path}/in", "--date-column=date"]
     call += ["--by=branch"]
-    with webhook() as (url, messages), webhook(500) as (broken, _):
+    with webhook() as (url, messages), webhook(*[500] * 9) as (broken, _):
         night = sdams(*call, "--json", "--fail-on-alert", "--notify", url, code=4)
         failed = sdams(*call, "--notify", broken, code=1)
         quiet = sdams(*call, "--as-of=2026-06-01", "--fail-on-alert", "--notify", url)

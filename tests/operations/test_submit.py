@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -13,12 +14,20 @@ from tests.helpers import ROOT
 
 CLUSTER = "spark.master yarn\nspark.submit.deployMode=cluster\n"
 G1 = "-XX:+UseG1GC"
+URL = "json://127.0.0.1/s3cret"
+STAND_IN = """
+import glob, json, os, sys
+private = glob.glob(os.environ["TMPDIR"] + "/sdams-notify-*")
+files = {path: [open(path).read(), os.stat(path).st_mode & 0o777] for path in private}
+print(json.dumps([sys.argv[1:], dict(os.environ), files]))
+"""
 
 
 @dataclass
 class Call:
     words: list
     environment: dict
+    private_files: dict
 
     def values(self, flag):
         return [
@@ -35,17 +44,17 @@ def submit(tmp_path):
     fake = tmp_path / "spark/bin/spark-submit"
     fake.parent.mkdir(parents=True)
     (tmp_path / "spark/conf").mkdir()
-    printer = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"
-    fake.write_text(f"#!{sys.executable}\n{printer}")
+    fake.write_text(f"#!{sys.executable}\n{STAND_IN}")
     fake.chmod(0o755)
     (tmp_path / "job.toml").write_text("")
     base = {key: os.environ[key] for key in ("PATH", "JAVA_HOME") if key in os.environ}
     base |= {"SPARK_HOME": str(tmp_path / "spark"), "XDG_CACHE_HOME": str(tmp_path)}
+    base["TMPDIR"] = str(tmp_path)
 
-    def run(*options, files=(), job=(), **variables):
-        for name, text in dict(files).items():
-            (tmp_path / name).write_text(text)
-        command = [ROOT / "submit.sh", *options, "run", "--config=job.toml", *job]
+    def run(*options, files=(), job=(), name="run", **variables):
+        for path, text in dict(files).items():
+            (tmp_path / path).write_text(text)
+        command = [ROOT / "submit.sh", *options, name, "--config=job.toml", *job]
         environment = base | {"PYSPARK_DRIVER_PYTHON": sys.executable} | variables
         return Call(*json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment)))
 
@@ -129,3 +138,30 @@ def test_the_sites_defaults_and_files_are_kept(submit, tmp_path):
     assert submit("--py-files=a.py", "--py-files", "b.py").values("--py-files") == [
         f"{package},a.py,b.py"
     ]
+
+
+@pytest.mark.parametrize(
+    ("mode", "given"),
+    [
+        ("client", {"job": ["--notify", URL]}),
+        ("client", {"job": [f'--set=alerts.notify=["{URL}"]']}),
+        ("cluster", {"job": [f"--notify={URL}"]}),
+        ("cluster", {"job": ["--notify", "@urls"], "files": {"urls": URL}}),
+        ("cluster", {"SDAMS_NOTIFY": URL}),
+    ],
+)
+def test_a_url_reaches_the_driver_in_a_private_file_that_then_goes(submit, mode, given):
+    call = submit("--master=yarn", f"--deploy-mode={mode}", name="alerts", **given)
+    ((path, content),) = call.private_files.items()
+    assert content == [f"{URL}\n", 0o600] and not Path(path).exists()
+    assert "s3cret" not in str(call.words)
+    if mode == "cluster":
+        assert f"file://{path}" in call.values("--files")[0].split(",")
+    assert call.values("--notify") == [f"@{Path(path).name if mode == 'cluster' else path}"]
+
+
+@pytest.mark.parametrize(("master", "value"), [("yarn", ""), ("k8s://https://127.0.0.1:1", URL)])
+def test_a_variable_that_cannot_reach_a_remote_driver_is_refused(submit, master, value):
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        submit(f"--master={master}", "--deploy-mode=cluster", name="alerts", SDAMS_NOTIFY=value)
+    assert failure.value.returncode == 2

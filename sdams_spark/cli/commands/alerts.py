@@ -7,6 +7,7 @@ from sdams_spark.cli.flags.models import GLOBAL_MODEL
 from sdams_spark.cli.flags.options import (
     JSON,
     RUN,
+    SHOW_PERSONAL_DATA,
     STORE,
     command,
     flag,
@@ -33,11 +34,12 @@ _ALERTED = 4
     flag(
         "--notify",
         "alerts.notify",
-        "An Apprise URL to send alerts to. Repeats. By default, $SDAMS_NOTIFY.",
+        "An Apprise URL to send alerts to, or @FILE of them. Repeats. By default, $SDAMS_NOTIFY.",
         multiple=True,
         metavar="URL",
     ),
     switch("--fail-on-alert", "alerts.fail_on_alert", f"Exit with {_ALERTED} if there is one."),
+    SHOW_PERSONAL_DATA,
     JSON,
     DATE_ORDER,
     GLOBAL_MODEL,
