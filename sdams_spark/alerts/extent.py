@@ -21,7 +21,7 @@ class Extent(NamedTuple):
     group: int | None
     rows: NDArray[np.intp]
     """Its reviews, by their place in the window."""
-    count: float
+    reviews: float
     expected: float
     among: float
     places: list[tuple[int, float]]
@@ -46,7 +46,7 @@ def extent_of(incident: Incident, window: Window, features: Features) -> Extent:
         counts.sum(),
         found.expected[0] * among / window.weights[is_among].sum(),
         among,
-        sorted(((int(at), counts[at]) for at in places), key=lambda place: -place[1]),
+        sorted(((int(at), float(counts[at])) for at in places), key=lambda place: -place[1]),
         found.counts[0] - found.expected[0],
     )
 

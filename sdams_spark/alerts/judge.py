@@ -25,7 +25,7 @@ from sdams_spark.privacy.masking import mask
 from sdams_spark.reviews.groups import EVERYONE, UNNAMED
 from sdams_spark.reviews.periods import next_period, period_name
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.text.copies import families
+from sdams_spark.text.copies import campaigns
 
 _SUBJECTS, _RELATED, _PLACES, _READ_TO_NAME, _READ_TO_QUOTE = 3, 4, 3, 10, 20
 _MUCH_WORSE, _HANDFUL = 2, 12
@@ -114,8 +114,8 @@ class Judge:
         window = self._window(period)
         if not window.can_be_judged or not self._rises(window):
             return []
-        texts = self.reviews["text"].take(window.rows[window.is_judged]).combine_chunks()
-        window = window.without_near_copies(families(texts, self.models.lexicon(self.domain).spec))
+        judged = self._features.matrix[window.rows[window.is_judged]]
+        window = window.without_campaigns(campaigns(judged[:, self._features.first_phrase :]))
         if not (rises := self._rises(window)):
             return []
         texts = for_naming(self._texts(rises, window, _READ_TO_NAME), self._language)
@@ -174,7 +174,7 @@ class Judge:
             period=period,
             kind=incident.lead.kind,
             subject=", ".join(each.name for each in subjects) or "positive share",
-            reviews=round(scale * extent.count),
+            reviews=round(scale * extent.reviews),
             expected=round(float(scale * extent.expected), 1),
             quotes=Passages(self.models, self.domain, texts, self._features).quotes(quoted),
             related=[each.name for each in named if each not in subjects][:_RELATED],
@@ -182,7 +182,7 @@ class Judge:
             sentence="",
         )
         are_all = own <= set().union(*(each.reviews for each in subjects))
-        names, share = [each.name for each in subjects], extent.count / extent.among
+        names, share = [each.name for each in subjects], extent.reviews / extent.among
         return replace(alert, sentence=sentence(alert, self._when(period), names, are_all, share))
 
     def _texts(self, rises: Sequence[Rise], window: Window, most: int) -> pa.Array:

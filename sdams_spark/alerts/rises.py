@@ -59,7 +59,7 @@ def find_rises(
         tests = np.count_nonzero(seen[own] >= _FEWEST_TEXTS) * len(kinds) * (1 + bool(groups))
         columns = own[seen_now[own] >= _FEWEST_TEXTS]
         for group, at, rows, ratio, p in _suggestive(window, matrix[:, columns], kind, groups):
-            is_significant = p * tests * (1 if group is None else len(groups)) <= false_alarms
+            is_significant = bool(p * tests * (1 if group is None else len(groups)) <= false_alarms)
             if praised[rows, columns[[at]]].mean() <= _MOSTLY_PRAISE:
                 reviews = frozenset(rows.tolist())
                 rises.append(Rise(int(columns[at]), kind, group, reviews, ratio, p, is_significant))

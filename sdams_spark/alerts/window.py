@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.linear import Vector
 
-_FAMILY_COUNTS_AS = 3
+_CAMPAIGN_COUNTS_AS = 3
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ class Window:
         copies[can_be_copy] = alike.transform("sum")
         return replace(self, weights=self.reviews / copies)
 
-    def without_near_copies(self, families: NDArray) -> "Window":
-        """Judged reviews of one family, as spam is, count as a few."""
+    def without_campaigns(self, campaigns: NDArray) -> "Window":
+        """A campaign of near copies counts as a few. `campaigns` is by judged review, or -1."""
         weights = self.weights.copy()
-        sizes = np.bincount(families, weights[self.is_judged])[families]
-        has_kin = np.bincount(families)[families] > 1
-        weights[self.is_judged] *= np.where(has_kin, np.minimum(_FAMILY_COUNTS_AS / sizes, 1), 1)
+        sizes = np.bincount(campaigns + 1, weights[self.is_judged])[campaigns + 1]
+        kept = np.minimum(_CAMPAIGN_COUNTS_AS / sizes, 1)
+        weights[self.is_judged] *= np.where(campaigns < 0, 1, kept)
         return replace(self, weights=weights)
