@@ -11,7 +11,14 @@ from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.settings.job import Settings
 from sdams_spark.tables.columns import choose_columns
-from sdams_spark.tables.labels import NEGATIVE, NEUTRAL, POSITIVE, is_middling, rating_of
+from sdams_spark.tables.labels import (
+    NEGATIVE,
+    NEUTRAL,
+    POSITIVE,
+    UnclearLabels,
+    is_middling,
+    rating_of,
+)
 
 _RATING_OPTIONS = ("rating_column", "label_column", "rating_scale", "net_promoter", "positive")
 _BY_CLASS = {POSITIVE: 1.0, NEUTRAL: 0.5, NEGATIVE: 0.0}
@@ -86,7 +93,7 @@ def survey_with_ratings(readings: Sequence[Reading], settings: Settings) -> tupl
                 _check_scale(found.readings[at], found.classes[at])
             ratings = Ratings.of(found)
             break
-        except InputError as error:
+        except UnclearLabels as error:
             doubts.append(str(error))
     else:
         ratings = Ratings.of(found := surveyed(named), " ".join(doubts))
@@ -123,7 +130,7 @@ def _check_scale(reading: Reading, classes: Mapping[str, str]) -> None:
     numbers = {rating_of(value, reading.source) for value in classes} - {None}
     if reading.columns.is_rating and numbers and highest not in numbers:
         name = _column(reading)
-        raise InputError(
+        raise UnclearLabels(
             f"No rating in {name!r} of '{reading.source.path}' is a {highest:g}. Give "
             f"--rating-column {name!r} if they run from {lowest:g} to {highest:g}, and else their "
             "--rating-scale."
