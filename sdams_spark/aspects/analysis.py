@@ -19,6 +19,7 @@ from sdams_spark.corpus.annotators import Opinions
 from sdams_spark.corpus.members import check_number_of_domains, language_or_main
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.parse.model_files import locate_model
+from sdams_spark.privacy.masking import mask_from
 from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import exact_key
@@ -33,6 +34,7 @@ from sdams_spark.text.languages import load_language
 
 (ENGLISH,) = Opinions.languages
 _THINGS_PER_DOMAIN, _THINGS_IN_ALL = 30_000, 200_000
+_WORDED = ("aspect", "topic", "opinion")
 _JUDGED = pa.schema({"domain": pa.string(), "key": pa.binary(), "mentions": pa.list_(MENTION)})
 
 
@@ -68,7 +70,9 @@ class Analysis:
             topics = _topics(things, domains)
         with spark_step("Judging the opinions"):
             candidates = parsed.attach(texts.dropDuplicates(["domain", "key"]))
-            judged = _judged(candidates, self.models.only(domains), topics)
+            judged = _judged(
+                candidates, self.models.only(domains), topics, settings.show_personal_data
+            )
             return warehouse.write(judged, f"{self.folder}/mentions")
 
     def _why_unparsed(self, domain: str) -> str | None:
@@ -123,7 +127,9 @@ def _topics(parsed: DataFrame, domains: Collection[str]) -> dict[str, Topics]:
     return {name: Topics.of(name, counts[counts["domain"] == name]) for name in domains}
 
 
-def _judged(candidates: DataFrame, models: RunModels, topics: Mapping[str, Topics]) -> DataFrame:
+def _judged(
+    candidates: DataFrame, models: RunModels, topics: Mapping[str, Topics], is_shown: bool
+) -> DataFrame:
     column = Opinions.name
 
     def run(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -133,6 +139,17 @@ def _judged(candidates: DataFrame, models: RunModels, topics: Mapping[str, Topic
                     found = judge(
                         own[column], own["text"], models.lexicon(domain, ENGLISH), topics[domain]
                     )
+                    found = found if is_shown else _masked(found, own["text"])
                     yield pa.record_batch([own["domain"], own["key"], found], schema=_JUDGED)
 
     return candidates.mapInArrow(run, from_arrow_schema(_JUDGED))
+
+
+def _masked(found: pa.ListArray, texts: pa.Array) -> pa.ListArray:
+    reviews = found.to_pylist()
+    for mentions, text in zip(reviews, texts.to_pylist(), strict=True):
+        cells = [(each, key) for each in mentions for key in _WORDED if each[key]]
+        masked = mask_from(text, [each[key] for each, key in cells], ENGLISH) if cells else []
+        for (each, key), phrase in zip(cells, masked, strict=True):
+            each[key] = phrase
+    return pa.array(reviews, found.type)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -9,6 +10,10 @@ from pathlib import Path
 import pandas as pd
 from plotly import express
 from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from sdams_spark.store.output_files import OutputFiles
+from sdams_spark.store.storage import open_storage
 
 
 @dataclass
@@ -19,24 +24,25 @@ class Findings:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     plots: dict[str, Figure] = field(default_factory=dict)
 
-    def write(self, folder: Path, suite: str) -> str:
+    def write(self, folder: Path, suite: str, inputs: Iterable[str], overwrite: bool) -> str:
         """Write the files, and return the Markdown."""
         records = {
             name: json.loads(each.to_json(orient="records")) for name, each in self.records.items()
         }
-        (folder / f"{suite}.json").write_text(json.dumps(records, indent=1), "utf-8")
-        parts = [f"# {suite}"]
+        parts, files = [f"# {suite}"], {f"{suite}.json": json.dumps(records, indent=1)}
         for title, table in self.tables.items():
             shown = table.map(_cell).rename(index=_cell, columns=_cell)
             parts += [f"## {title}", shown.to_markdown(disable_numparse=True)]
         for title, figure in self.plots.items():
             name = f"{suite}-{re.sub('[^a-z]+', '-', title.lower())}.html"
-            figure.update_layout(title=title).write_html(
-                folder / name, include_plotlyjs="directory"
-            )
+            script = f"{suite}-plotly.min.js"
+            files[name] = figure.update_layout(title=title).to_html(include_plotlyjs=script)
+            files[script] = get_plotlyjs()
             parts.append(f"[{title}]({name})")
         page = "\n\n".join(parts) + "\n"
-        (folder / f"{suite}.md").write_text(page, "utf-8")
+        files = {f"{suite}.md": page} | files
+        output = OutputFiles(open_storage(str(folder), None), list(files), inputs, overwrite)
+        output.write(*map(str.encode, files.values()))
         return page
 
 

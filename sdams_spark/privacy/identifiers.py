@@ -46,7 +46,7 @@ _DATES = re.compile(
     rf"(?!\d)\W*(?:(?:{_TIME}|\d\d?)\b\W*)?)+"
 )
 _ORDINARY_NUMBERS = re.compile(
-    rf"(?:{_YEAR}\W*)+|{_TIME}\W+{_TIME}"  # Years, and opening hours
+    rf"(?:{_YEAR}\W*)+|(?!\d{{3}}\D){_TIME} ?[-\u2013] ?{_TIME}"  # Years, and opening hours
     r"|[1-9]\d*0\W+[1-9]\d*00|[1-9]\d*0000(?:/\d+)?|[1-9]\d{0,2}(?:[. ]\d{3})*[. ]000"  # Amounts
     r"|\d+\.\d+(?:[^\d.]+\d+\.\d+)*|[\d.]+\.\d(?:\.\d+)*"  # Decimals, and versions
     r"|(?:7\d7|3[1-8]0)\W+[1-9]00\b.*"  # Aircraft

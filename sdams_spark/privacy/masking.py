@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import get_args
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,7 @@ PLACEHOLDER = rf"\[(?:{'|'.join(get_args(Kind))})\]"
 """Matches what stands for a detail. Python and Arrow read it alike."""
 
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*")
+_WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _NOT_ONLY_WORDS = re.compile(r"[\d@.]| dot ")
 _CODE = re.compile(r"\b(?=\w*\d)[a-z\d]{6}\b")
 
@@ -99,10 +101,10 @@ def mask_from(text: str, phrases: Iterable[str], language: str | None = None) ->
     kinds = {
         word: f"[{kind}]"
         for start, end, kind in find_spans(text, language)
-        for word in re.findall(r"\w+", text[start:end].lower())
+        for word in _WORD.findall(normalize("NFKC", text[start:end]).lower())
         if word not in known.function_words
     }
-    masked = (re.sub(r"\w+", lambda word: kinds.get(word[0].lower(), word[0]), p) for p in phrases)
+    masked = (_WORD.sub(lambda word: kinds.get(word[0].lower(), word[0]), p) for p in phrases)
     return [re.sub(rf"({PLACEHOLDER})(?:\W?\1)+", r"\1", phrase) for phrase in masked]
 
 

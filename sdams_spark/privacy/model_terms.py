@@ -53,7 +53,7 @@ def personal_terms(
 
 
 def _start_of(corpus: pa.Array) -> pa.Array:
-    ends = np.cumsum(pc.binary_length(corpus))
+    ends = np.cumsum(pc.binary_length(corpus).fill_null(0))
     return corpus[: np.searchsorted(ends, _BYTES_READ) + 1]
 
 

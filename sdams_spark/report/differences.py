@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sdams_spark.privacy.masking import mask
 from sdams_spark.report.words import SAMPLED_REVIEWS, Words
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.languages import load_language
@@ -107,7 +108,9 @@ def _quotes(word: str, side: int, words: Words) -> list[str]:
     """Two clauses with the word, not negated; first, those that the model reads on this side."""
     lexicon, (shortest, longest) = words.lexicon, _QUOTE_BYTES
     reviews = words.sample.filter(pc.match_substring(words.sample, word, ignore_case=True))
-    clauses = pc.unique(split_clauses(reviews[:_SEARCHED_REVIEWS], lexicon.spec.language).texts)
+    reviews, language = reviews[:_SEARCHED_REVIEWS], lexicon.spec.language
+    shown = reviews if words.show_personal_data else mask(reviews, language)
+    clauses = pc.unique(split_clauses(shown, language).texts)
     clauses = clauses.filter(pc.match_substring(clauses, word, ignore_case=True))
     fitting = [
         clause

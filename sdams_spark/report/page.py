@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.model.names import domain_of
+from sdams_spark.privacy.masking import mask_term
 from sdams_spark.report.differences import differing_words
 from sdams_spark.report.words import Words, lookup_data, weights_of
 from sdams_spark.reviews.summary import describe_columns, warnings_about
@@ -22,23 +23,37 @@ _DIFFERENCES, _MAX_RUNS = 8, 60
 _EDGES_PER_DOMAIN, _EDGES_IN_ALL = 6000, 120_000
 
 
-def render_report(store: Store, manifest: Manifest, samples: Sequence[DomainText]) -> str:
+def render_report(
+    store: Store,
+    manifest: Manifest,
+    samples: Sequence[DomainText],
+    show_personal_data: bool = False,
+) -> str:
     """`samples` has every domain's aggregates, and any reviews from which to quote."""
     texts = {text.name: text for text in samples}
     words = {
-        name: Words(store.model(manifest, record).open(), texts[name])
+        name: Words(store.model(manifest, record).open(), texts[name], show_personal_data)
         for name, record in manifest.models.items()
         if name in texts
     }
+    records = manifest.models
+    if not show_personal_data:
+        older = (name for name in words if not records[name].is_without_personal_terms)
+        words |= {name: words[name].without_personal_terms() for name in older}
+        records = {name: record.masked() for name, record in records.items()}
     edges = min(_EDGES_PER_DOMAIN, _EDGES_IN_ALL // len(texts))
     refreshes = _refreshes_behind(store, manifest)
     return _render(
-        run=manifest,
+        run=manifest.model_copy(update={"models": records}),
         corpus=manifest.corpus,
         own_words={name: each.own for name, each in words.items()},
         lookup=lookup_data(words) if words else None,
         differences=differing_words(words, _DIFFERENCES),
-        graphs=[_graph(text, words.get(text.name), edges) for text in samples if len(text.pairs)],
+        graphs=[
+            _graph(text, words.get(text.name), edges, show_personal_data)
+            for text in samples
+            if len(text.pairs)
+        ],
         moves=_moves(store, manifest, words),
         refreshes=refreshes,
         set_aside=sum((Counter(each.set_aside) for each in refreshes.values()), Counter()),
@@ -88,7 +103,7 @@ def _refreshes_behind(store: Store, manifest: Manifest) -> dict[str, RefreshCoun
     return refreshes or {manifest.corpus.id: manifest.corpus.refresh}
 
 
-def _graph(text: DomainText, words: Words | None, limit: int) -> dict[str, Any]:
+def _graph(text: DomainText, words: Words | None, limit: int, is_shown: bool) -> dict[str, Any]:
     """The commonest edges, as [term, term, coherent, opposite] with terms by number.
 
     The drawing starts at a word that is both polar and well connected.
@@ -99,6 +114,7 @@ def _graph(text: DomainText, words: Words | None, limit: int) -> dict[str, Any]:
     top["term_a"], top["term_b"] = numbers.reshape(2, -1)
     weights = words.contributions(terms.tolist()) if words else [None] * len(terms)
     strengths = np.array([abs(weight or 0) + 1e-6 for weight in weights])
+    terms = terms if is_shown else terms.map(mask_term)
     return {
         "domain": text.name,
         "terms": terms.tolist(),

@@ -1,7 +1,7 @@
 """Each model's weights beside its domain's use of the terms, and the data for looking them up."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.privacy.model_terms import personal_terms
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms import composition
-from sdams_spark.text.terms.specs import FeatureSpec
+from sdams_spark.text.terms.specs import WORDS, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import GLUE, Term, Terms
 from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
@@ -30,6 +31,15 @@ class Words:
 
     lexicon: Lexicon
     text: DomainText
+    show_personal_data: bool = False
+
+    def without_personal_terms(self) -> "Words":
+        """For a model that an earlier release trained. The user's own terms stay."""
+        lexicon = self.lexicon
+        spec = feature_spec(WORDS, lexicon.spec.version) if lexicon.tagger else lexicon.spec
+        is_personal = personal_terms(lexicon.terms, [self.text.labeled, self.text.unlabeled], spec)
+        is_own = Terms.of(lexicon.user_terms).columns(lexicon.terms) >= 0
+        return replace(self, lexicon=lexicon.only(~is_personal | is_own))
 
     @cached_property
     def sample(self) -> pa.Array:

@@ -1,6 +1,6 @@
 """Adds the sentiment columns to a DataFrame, batch or streaming."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import column_named
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.spark.arrow_udf import on_texts
+from sdams_spark.store.weights import StoredModel
 
 ADDED = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
 _RESULT = "sentiment_score"
@@ -71,9 +72,10 @@ def _prediction(text: Column, domain: Column, models: RunModels, masks_terms: bo
         for code, name in enumerate(groups.dictionary.to_pylist()):
             rows = np.flatnonzero(codes == code)
             places[rows] = sum(map(len, parts)) + np.arange(len(rows))
-            columns = models.predict(name, texts if len(rows) == len(texts) else texts.take(rows))
+            own = texts if len(rows) == len(texts) else texts.take(rows)
+            columns = models.predict(name, own)
             if masks_terms and "terms" in columns:
-                columns["terms"] = _masked(columns["terms"], list(models.languages(name)))
+                columns["terms"] = _masked(columns["terms"], own, models.languages(name).values())
             parts.append(
                 pa.StructArray.from_arrays([columns[f.name] for f in result], fields=result)
             )
@@ -82,9 +84,10 @@ def _prediction(text: Column, domain: Column, models: RunModels, masks_terms: bo
     return on_texts(predict, result, text, domain)
 
 
-def _masked(terms: pa.ListArray, languages: Sequence[str]) -> pa.ListArray:
-    """English rules would take other languages' words for names, so they come last."""
-    from sdams_spark.privacy.masking import mask_terms
+def _masked(terms: pa.Array, texts: pa.Array, models: Collection[StoredModel]) -> pa.Array:
+    if all(model.record.is_without_personal_terms for model in models):
+        return terms
+    from sdams_spark.privacy.masking import mask_from
 
-    masked = mask_terms(terms.values, min(languages, key="en".__eq__))
-    return pa.ListArray.from_arrays(terms.offsets, masked, mask=terms.is_null())
+    rows = zip(texts.to_pylist(), terms.to_pylist(), strict=True)
+    return pa.array([own and mask_from(text, own) for text, own in rows], terms.type)

@@ -26,6 +26,8 @@ class ModelRecord(BaseModel):
     language: str = "en"
     is_for_its_language: bool = False
     """Whether it is kept from texts in other languages. Earlier releases' models read them all."""
+    is_without_personal_terms: bool = False
+    """Whether training left personal details out of its terms. Earlier releases kept them."""
     tagger: str | None
     intercept: float
     length_power: float

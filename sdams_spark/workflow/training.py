@@ -76,6 +76,7 @@ def as_stored(trained: TrainedModel, method: str, run: str) -> StoredModel:
         method=stand_in or method,
         trained_in=run,
         is_for_its_language=True,
+        is_without_personal_terms=True,
         top_terms=terms,
         top_term_reviews=reviews,
         **found,

@@ -150,7 +150,7 @@ class Update:
         store.add_models(manifest, models.by_domain, models.global_model)
         if self.command == "run":
             log.info("Writing the report")
-            page = render_report(store, manifest, samples)
+            page = render_report(store, manifest, samples, self.settings.show_personal_data)
             store.storage.write(report_path(manifest.id), page.encode())
 
     @property

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from sdams_spark.cli.flags.options import SEED, command, flag, own
+from sdams_spark.cli.flags.options import OVERWRITE, SEED, command, flag, own
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 
@@ -23,6 +23,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
         show_default=True,
     ),
     own("--draws", "Samples of labels.", type=click.IntRange(1), default=10, show_default=True),
+    OVERWRITE,
     SEED,
     *READING,
 )

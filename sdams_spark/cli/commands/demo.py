@@ -20,7 +20,9 @@ def demo(job: Job) -> None:
 
     location = job.settings.store or "demo-store"
     names = [f"{domain}.csv" for domain in sample.DOMAINS]
-    samples = OutputFiles(job.storage(f"{location}/sample"), names, (), job.settings.overwrite)
+    samples = OutputFiles(
+        job.storage(f"{location}/sample"), names, job.settings.input_paths(), job.settings.overwrite
+    )
     samples.write(*(sample.as_csv(domain).encode() for domain in sample.DOMAINS))
     files: dict[str, list[str]] = {"labeled": [], "unlabeled": []}
     for domain in sample.DOMAINS:

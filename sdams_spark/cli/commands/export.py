@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,9 +16,6 @@ from sdams_spark.cli.flags.options import (
 from sdams_spark.cli.flags.reading import LANGUAGE
 from sdams_spark.cli.job import Job
 from sdams_spark.settings.inputs import domain_name
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _TABLES = ("themes", "lexicon", "graph")
 
@@ -44,20 +40,22 @@ def export(job: Job, what: str) -> None:
       sdams export lexicon --store store --domain hotels --output lexicon.csv
     """
     from sdams_spark.store.graph_export import graph_tables
+    from sdams_spark.store.masked_exports import masked_graph, masked_lexicon
     from sdams_spark.tables.spreadsheets import as_csv
     from sdams_spark.themes.theme_file import exported_themes
 
     domain, output = domain_name(job.required("domain")), job.output_file()
-    language = job.settings.read.language
+    language, is_shown = job.settings.read.language, job.settings.show_personal_data
     if what == "themes":
         tables = iter([exported_themes(domain, job.models.languages(domain).values())])
     elif what == "lexicon":
-        tables = iter([job.models.lexicon_table(domain, language)])
+        table = job.models.lexicon_table(domain, language)
+        models = job.models.languages(domain)
+        records = [each.record for code, each in models.items() if language in (None, code)]
+        tables = iter([table if is_shown else masked_lexicon(table, records, job.store)])
     else:
         tables = graph_tables(job.store, job.manifest.corpus, domain)
-    if what != "themes" and not job.settings.show_personal_data:
-        main = "en" if what == "graph" else next(iter(job.models.languages(domain)))
-        tables = (_masked(table, language or main) for table in tables)
+        tables = tables if is_shown else map(masked_graph, tables)
     sizes: list[int] = []
 
     def chunks() -> Iterator[bytes]:
@@ -67,18 +65,3 @@ def export(job: Job, what: str) -> None:
 
     output.write(chunks())
     click.echo(f"Wrote {sum(sizes):,} rows to {job.settings.output}.")
-
-
-def _masked(table: "pa.Table", language: str) -> "pa.Table":
-    """A model that an earlier release trained may have personal details among its terms."""
-    import pyarrow as pa
-
-    from sdams_spark.privacy.masking import mask_term
-
-    has_several = "language" in table.column_names
-    languages = table["language"].to_pylist() if has_several else [language] * len(table)
-    for at, name in enumerate(table.column_names):
-        if name in ("term", "term_a", "term_b"):
-            masked = list(map(mask_term, table[name].to_pylist(), languages))
-            table = table.set_column(at, name, pa.array(masked, pa.string()))
-    return table

@@ -28,6 +28,6 @@ def report(job: Job) -> None:
     caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
     sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
     samples = collect_domains(Warehouse(job.spark, job.store), corpus, sizes, job.settings.seed)
-    page = render_report(job.store, job.manifest, samples)
+    page = render_report(job.store, job.manifest, samples, job.settings.show_personal_data)
     output.write(page.encode())
     click.echo(f"Wrote {job.settings.output}.")

@@ -19,6 +19,7 @@ from sdams_spark.experiments.parsed_reviews import prepare, save
 from sdams_spark.experiments.suites import plus, robustness, sdams_paper, ss_fe_paper
 from sdams_spark.experiments.trials import Lab
 from sdams_spark.settings.job import Settings
+from sdams_spark.store.output_files import OutputFiles, refuse_input
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -43,7 +44,12 @@ def run_suites(
     session: Callable[[], SparkSession],
 ) -> Iterator[str]:
     """Each suite's results as Markdown. Spark starts only if there is something to parse."""
-    cache = output / "cache"
+    cache, inputs = output / "cache", [str(path) for path in (data, pools) if path]
+    for source in inputs:
+        refuse_input(str(cache), source)
+    inputs += settings.input_paths()
+    for name in names:  # It refuses now, and not after the long work.
+        OutputFiles(open_storage(str(output), None), [f"{name}.md"], inputs, settings.overwrite)
     read = settings.model_dump_json(include={"read", "limits", "seed"})
     parsed = cache / f"data-{_digest([data, pools], read + Relations(settings).version)}"
     methods = settings.model_dump_json(include={"sdams", "ss_fe"})
@@ -62,7 +68,7 @@ def run_suites(
         )
     lab = Lab(dataset, settings, draws, cases)
     for name in names:
-        yield _SUITES[name](lab).write(output, name)
+        yield _SUITES[name](lab).write(output, name, inputs, settings.overwrite)
 
 
 def _with_tags(
