@@ -11,7 +11,14 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
+import pyarrow as pa
+
+from sdams_spark.corpus.counts.tops import empty, of_domain
+from sdams_spark.corpus.samples import word_counts
+from sdams_spark.learn.domain_text import DomainText
+from sdams_spark.store.manifest import PAIRS
 
 DOMAINS = ("books", "dvd", "electronics", "kitchen")
 RUNS = 3
@@ -93,3 +100,9 @@ class Bench:
     @cached_property
     def training(self) -> Measured:
         return measure("sdams_spark", "train", "--store", self.labeled_store, "--target", "kitchen")
+
+
+def as_sample(name: str, texts: pa.Array, language: str, reviews: int) -> DomainText:
+    """Unlabeled plain texts with no graph, as training takes them."""
+    pairs, words = of_domain(empty(PAIRS), name), word_counts(texts, language)
+    return DomainText(name, texts[:0], np.zeros(0), texts, pairs, words, reviews, language)

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from benchmarks.measuring import Bench
+from benchmarks.measuring import Bench, as_sample
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.model.names import model_name
 from sdams_spark.serving.run_models import RunModels
@@ -19,7 +19,6 @@ from sdams_spark.settings.job import Settings
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.languages.mix import main_language, modelled_languages
 from sdams_spark.text.markup import plain_text
-from sdams_spark.themes.from_input import as_sample
 from sdams_spark.workflow.training import as_stored
 
 _MIXES = ("en de fr ja ru", "en es pt it id", "en tr ko ar zh")

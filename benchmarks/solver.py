@@ -8,6 +8,7 @@ import cvxpy as cp
 import numpy as np
 
 from benchmarks.measuring import DOMAINS, Bench
+from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_domains
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import encode_domains
@@ -36,7 +37,9 @@ _SOLVERS = {
 def against_cvxpy(bench: Bench) -> dict[str, Any]:
     store, spark = Store(open_storage(str(bench.labeled_store), None)), start_session({})
     sizes = {(domain, True): 1600 // 3 for domain in DOMAINS[:3]}
-    texts = collect_domains(Warehouse(spark, store), store.manifest().corpus, sizes, seed=0)
+    texts = collect_domains(
+        StoredReviews(Warehouse(spark, store), store.manifest().corpus), sizes, seed=0
+    )
     spark.stop()
     # Only terms that the labels or the edges hold, so that neither side solves for idle variables.
     often = [t.pairs["coherent"].to_numpy() + t.pairs["opposite"].to_numpy() >= 3 for t in texts]

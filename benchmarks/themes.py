@@ -10,18 +10,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchmarks.measuring import Bench, measure
+from benchmarks.measuring import Bench, as_sample, measure
 from sdams_spark.insights.page.quotes import clarity
 from sdams_spark.learn.training import train_lexicons
-from sdams_spark.model.themes import GivenTheme
 from sdams_spark.reading.mentions import read_reviews, theme_names
+from sdams_spark.scoring.themes import themes_by_review
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.markup import plain_text
-from sdams_spark.themes.from_input import as_sample
-from sdams_spark.themes.table import themes_by_review
-from sdams_spark.themes.training import with_themes
-from sdams_spark.workflow.training import as_stored
+from sdams_spark.themes.model import GivenTheme
+from sdams_spark.workflow.training import as_stored, with_themes
 
 _GIVEN = Path(__file__).with_name("given-themes.tsv")
 """A name and three words for each common category. They are model-written, before any result."""

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up whatever is missing in .venv: Python, the spaCy model, Java and the Python packages.
+# Sets up whatever is missing in .venv: Python, the spaCy model, Java, the packages and the encoder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/conda.sh
@@ -32,6 +32,8 @@ fi
 has_java || conda_install "$prefix" openjdk=17
 if ! cmp -s pyproject.toml "$prefix/installed-pyproject.toml"; then
     "$prefix/bin/python" -m pip install --quiet --editable ".[dev]"
+    "$prefix/bin/sdams" download >/dev/null ||
+        echo "Themes will be learned with no encoder, until \`sdams download\` fetches it." >&2
     archive_java_classes || echo "No archive of Spark's classes was made, so it starts slower." >&2
     cp pyproject.toml "$prefix/installed-pyproject.toml"
 fi

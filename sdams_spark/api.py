@@ -15,7 +15,7 @@ from sdams_spark.model.lexicon import Contribution, Explanation
 from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import APPLIED_READ_KEYS, ReadOptions
-from sdams_spark.settings.job import ONLY_DOMAIN, Settings, load_settings
+from sdams_spark.settings.job import NO_GUIDANCE, ONLY_DOMAIN, Settings, load_settings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 
@@ -120,14 +120,14 @@ class Models:
         from sdams_spark.reviews.readings import open_frames
         from sdams_spark.scoring.score import models_for
         from sdams_spark.spark.local_data import with_added_columns
-        from sdams_spark.themes.table import theme_frame
+        from sdams_spark.workflow.themes import theme_frame
 
         domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
 
         def add(rows: "DataFrame") -> "DataFrame":
             readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
             models = models_for(self._models, [each.source for each in readings])
-            return theme_frame(readings, models, self._settings.model_copy(update={"themes": None}))
+            return theme_frame(readings, models, _store_at(self._store, rows), self._applying)
 
         return with_added_columns(frame, add)
 
@@ -169,7 +169,9 @@ class Models:
             (domain,) = self.domains
         own = self._settings
         read = own.read.model_dump(include={*APPLIED_READ_KEYS, *_INSIGHTS_READ_KEYS})
-        kept = own.model_dump(include={"insights", "alerts", "limits", "seed"}) | {"read": read}
+        kept = own.model_dump(include={"insights", "alerts", "encoder", "limits", "seed"}) | {
+            "read": read
+        }
         given = _insights_keys(
             by,
             date_column,
@@ -180,7 +182,7 @@ class Models:
             rating_column,
             label_column,
         )
-        return _insights(frame, domain, self._models, kept | dict(settings or {}) | given)
+        return _insights(frame, domain, self, kept | dict(settings or {}) | given)
 
     def alerts(
         self,
@@ -220,6 +222,11 @@ class Models:
         for note in found.notes:
             log.warning("%s", note)
         return found.alerts
+
+    @property
+    def _applying(self) -> Settings:
+        """Its settings, less the files that it has been taught from already."""
+        return self._settings.model_copy(update=NO_GUIDANCE)
 
     def _how_to_read(
         self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool
@@ -340,7 +347,7 @@ def _insights_keys(*values: Any) -> dict[str, Any]:
 
 
 def _insights(
-    frame: "Data", domain: str | None, models: RunModels | None, keys: Mapping[str, Any]
+    frame: "Data", domain: str | None, models: Models | None, keys: Mapping[str, Any]
 ) -> "Insights":
     from sdams_spark.reviews.readings import open_frames
     from sdams_spark.spark.local_data import as_spark, session_for
@@ -352,7 +359,13 @@ def _insights(
     wanted = (chosen.insights.by, chosen.insights.date_column)
     rows = as_spark(frame, session_for([frame]), wanted)
     readings = open_frames({domain: rows} if domain else rows, chosen.read, labeled=False)
-    return insights_from(readings, models, chosen)
+    if models is None:
+        return insights_from(readings, None, None, chosen)
+    return insights_from(readings, models._models, _store_at(models._store, rows), chosen)
+
+
+def _store_at(location: str | None, rows: "DataFrame") -> Store | None:
+    return Store(open_storage(location, lambda: rows.sparkSession)) if location else None
 
 
 def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "Data"]:

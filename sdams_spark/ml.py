@@ -31,7 +31,7 @@ from sdams_spark.store.storage import open_storage
 from sdams_spark.store.weights import StoredModel
 
 __all__ = ["Sdams", "SdamsModel"]
-_WEIGHTS = "domain string, record string, content binary"
+_WEIGHTS = "domain string, record string, content binary, themes binary"
 
 
 def _param(name: str, doc: str) -> Param[str]:
@@ -210,7 +210,7 @@ class _ModelWriter(_Writer):
         extra |= {"read": self._model.models._settings.read.model_dump(include=APPLIED_READ_KEYS)}
         DefaultParamsWriter.saveMetadata(self._model, path, self.sparkSession, extra)
         stored = [*models.by_domain.items(), (None, models.global_model)]
-        rows = [(name, m.record.model_dump_json(), m.content) for name, m in stored if m]
+        rows = [(name, m.record.model_dump_json(), m.content, m.themes) for name, m in stored if m]
         self.sparkSession.createDataFrame(rows, _WEIGHTS).write.parquet(f"{path}/data")
 
 
@@ -219,9 +219,12 @@ class _Reader(MLReader[SdamsModel]):
         metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
         if metadata["format"] > FORMAT:
             raise InputError(f"The model at '{path}' was saved by a newer release. Upgrade sdams.")
+        rows = self.sparkSession.read.schema(_WEIGHTS).parquet(f"{path}/data").collect()
         stored = {
-            name: StoredModel(ModelRecord.model_validate_json(record), bytes(content))
-            for name, record, content in self.sparkSession.read.parquet(f"{path}/data").collect()
+            name: StoredModel(
+                ModelRecord.model_validate_json(record), bytes(content), themes and bytes(themes)
+            )
+            for name, record, content, themes in rows
         }
         shared, settings = stored.pop(None), ScoreSettings(**metadata["score"])
         models = RunModels(metadata["run"], dict(sorted(stored.items())), shared, settings)

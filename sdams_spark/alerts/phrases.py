@@ -8,12 +8,12 @@ import pyarrow as pa
 import Stemmer
 from numpy.typing import NDArray
 
-from sdams_spark.model.themes import theme_spec
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms import composition as role
 from sdams_spark.text.terms.scanner import Scanner
 from sdams_spark.text.terms.specs import PHRASES, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import GLUE, Terms
+from sdams_spark.themes.tokens import theme_spec
 
 _PRIME = 1_000_000_007
 """Below 2**30. An id is the stems' bytes, as a number, modulo this."""

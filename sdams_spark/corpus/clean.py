@@ -82,6 +82,7 @@ def _publish_without_orphans(
         return 0
     manifest = live.model_copy(update={"id": attempt.id, "command": "clean", "base": live.id})
     manifest.format, manifest.notes, manifest.checks = FORMAT, [], {}
+    store.add_coded_rows(manifest, store.coded_rows(live))
     store.add_models(
         manifest, {n: cut.get(m, m) for n, m in models.items()}, cut.get(shared, shared)
     )

@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
-from sdams_spark.model.themes import ThemeList, theme_spec
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.batching import batches
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import TAGGED, WORDS, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import Kind, Terms
 from sdams_spark.text.terms.vocabulary import Vocabulary
+from sdams_spark.themes.model import ThemeList
+from sdams_spark.themes.tokens import theme_spec
 
 
 def without_orphans(
@@ -27,7 +28,9 @@ def without_orphans(
         new, count = model.without(orphans) if orphans.any() else model, int(orphans.sum())
         if themes := model.open_themes():
             kept = themes.without(_unsaid(themes, texts))
-            if gone := len((themes.terms | themes.phrases) - (kept.terms | kept.phrases)):
+            gone = len((themes.terms | themes.quoted) - (kept.terms | kept.quoted))
+            # Release 0.3 also stored phrases that are no longer read, and so cannot be checked.
+            if gone := gone or int(b'"own_names"' in (model.themes or b"")):
                 new, count = new.with_themes(kept), count + gone
         if count:
             cut[model], lost = new, lost + count
@@ -37,7 +40,7 @@ def without_orphans(
 def _unsaid(themes: ThemeList, texts: DataFrame) -> set[str]:
     """The terms and the phrases of the themes that are in no text."""
     spec, terms = theme_spec(themes.version, themes.language), themes.terms
-    phrases = sorted(themes.phrases)
+    phrases = sorted(themes.quoted)
 
     def find(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         missing = phrases

@@ -30,13 +30,6 @@ def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str | None = No
     return with_texts(warehouse, members)
 
 
-def texts_of_model(warehouse: Warehouse, corpus: Corpus, name: str) -> DataFrame:
-    """text: of one domain's reviews in one language."""
-    domain, language, _ = corpus.parts[name]
-    reviews = stored_reviews(warehouse, corpus, domain)
-    return reviews.where(reviews["language"] == language).select("text")
-
-
 def stored_texts(warehouse: Warehouse) -> DataFrame:
     """key, text. Keys may repeat."""
     return warehouse.read(TEXT_SCHEMA, *Pool(warehouse.store).segments())

@@ -13,16 +13,17 @@ from pyspark.sql import functions as F
 from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Relations, Tags
-from sdams_spark.corpus.counts.tops import aggregates, of_domain
+from sdams_spark.corpus.counts.tops import of_domain
 from sdams_spark.corpus.members import is_labeled
-from sdams_spark.corpus.pools import lost_texts, stored_members, with_texts
+from sdams_spark.corpus.pools import lost_texts
+from sdams_spark.corpus.reviews import Reviews, StoredReviews
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.reviews.rows import exact_key
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.spark.sampling import ranked
+from sdams_spark.spark.sampling import draw, ranked
 from sdams_spark.store.manifest import Corpus, Sizes
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.vocabulary import count_words
@@ -36,12 +37,12 @@ _DEFAULT_BYTES = Limits().max_sampled_bytes
 
 
 def collect_samples(
-    warehouse: Warehouse, corpus: Corpus, limits: Limits, targets: Collection[str], seed: int
+    reviews: Reviews, limits: Limits, targets: Collection[str], seed: int
 ) -> tuple[list[DomainText], list[str]]:
     """Each model's aggregates and sample, and a note for each cap that applied."""
-    sizes, notes = sample_sizes(corpus, limits, targets)
+    sizes, notes = sample_sizes(reviews.corpus, limits, targets)
     with spark_step(f"Collecting {sum(sizes.values()):,} reviews to learn from"):
-        samples = collect_domains(warehouse, corpus, sizes, seed, limits.max_sampled_bytes)
+        samples = collect_domains(reviews, sizes, seed, limits.max_sampled_bytes)
     for sample in samples:
         wanted = sum(sizes.get((sample.name, labeled), 0) for labeled in (True, False))
         if (taken := len(sample.labeled) + len(sample.unlabeled)) < wanted:
@@ -74,18 +75,18 @@ def sample_sizes(
 
 
 def collect_domains(
-    warehouse: Warehouse, corpus: Corpus, sizes: Wanted, seed: int, max_bytes: int = _DEFAULT_BYTES
+    reviews: Reviews, sizes: Wanted, seed: int, max_bytes: int = _DEFAULT_BYTES
 ) -> list[DomainText]:
     """The aggregates with samples of these sizes, in a random order that only the seed decides.
 
     The two classes share a domain's labeled sample evenly, so all of a rare one is kept.
     """
-    quotas = _quotas(corpus, sizes, max_bytes)
-    sample = _draw(warehouse, corpus, quotas, seed).toArrow()
-    if len(sample) != sum(sizes.values()):
-        raise lost_texts(warehouse)
+    corpus = reviews.corpus
+    sample = _draw(reviews, _quotas(corpus, sizes, max_bytes), seed).toArrow()
+    if len(sample) != sum(sizes.values()) and isinstance(reviews, StoredReviews):
+        raise lost_texts(reviews.warehouse)
 
-    domains, wholes = [], {each.name: each for each in aggregates(warehouse.store, corpus)}
+    domains, wholes = [], {each.name: each for each in reviews.aggregates()}
     for name, (domain, language, counts) in corpus.parts.items():
         whole = wholes[domain]
         rows = of_domain(sample, domain).filter(pc.field("language") == language).drop_null()
@@ -104,6 +105,7 @@ def collect_domains(
                 whole.words if is_main else word_counts(rows["text"].combine_chunks(), language),
                 counts.reviews,
                 language,
+                (counts.positive, counts.labeled - counts.positive),
             )
         )
     return domains
@@ -163,21 +165,20 @@ def _quotas(corpus: Corpus, sizes: Wanted, max_bytes: int) -> pa.Table:
     return pa.Table.from_pylist(quotas)
 
 
-def _draw(warehouse: Warehouse, corpus: Corpus, quotas: pa.Table, seed: int) -> DataFrame:
+def _draw(reviews: Reviews, quotas: pa.Table, seed: int) -> DataFrame:
     """domain, language, label, rank, order, text. Beyond a quota's bytes, the text is null."""
     label = F.when(~is_labeled(), 0).when(F.col("positive"), 1).otherwise(-1).cast("long")
-    members = stored_members(warehouse, corpus).withColumns(
-        {"label": label, "draw": F.xxhash64("key", F.lit(seed))}
-    )
+    members = reviews.members.withColumns({"label": label, "draw": draw("key", seed=seed)})
     sizes = quotas["size"].to_pylist()
     first = ranked(members, _STRATUM, [F.asc("draw"), F.asc("key")], max(*sizes, 1))
-    wanted = F.broadcast(warehouse.spark.createDataFrame(quotas))
+    wanted = F.broadcast(members.sparkSession.createDataFrame(quotas))
     chosen = first.join(wanted, _STRATUM, "inner").where(F.col("rank") <= F.col("size"))
 
     so_far = F.sum(F.octet_length("text")).over(Window.partitionBy(_STRATUM).orderBy("rank"))
     fits = (so_far <= F.col("bytes")) | (F.col("rank") == 1)
-    # A thinned class has only low draws. Stretching them mixes it evenly with the other class.
-    order = (F.col("draw") + 2.0**63) / F.col("share")
-    return with_texts(warehouse, chosen, sum(sizes)).select(
+    # If a tenth of a class is taken, its draws are below 0.1. Dividing by that share puts both
+    # classes on 0 to 1, so that any first part of the sample has them in the same proportion.
+    order = F.col("draw") / F.col("share")
+    return reviews.with_texts(chosen, sum(sizes)).select(
         *_STRATUM, "rank", order.alias("order"), F.when(fits, F.col("text")).alias("text")
     )

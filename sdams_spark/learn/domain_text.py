@@ -43,6 +43,13 @@ class DomainText:
     def domain(self) -> str:
         return domain_of(self.name)
 
+    @property
+    def texts(self) -> pa.Array:
+        """Labeled and unlabeled, mixed evenly, so that any first part is a fair sample too."""
+        parts = [each.cast(pa.string()) for each in (self.unlabeled, self.labeled)]
+        places = np.concatenate([np.arange(len(each)) / max(len(each), 1) for each in parts])
+        return pa.concat_arrays(parts).take(np.argsort(places, kind="stable"))
+
 
 def encode_domains(
     domains: Sequence[DomainText],

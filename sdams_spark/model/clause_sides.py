@@ -1,6 +1,5 @@
 """Whether each clause is a complaint, praise or neither."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -78,8 +77,3 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     # The context alone does not overrule a mild opinion word.
     is_likely &= (stated * scores >= 0) | (np.sign(scores) * own > _EXPLICIT)
     return Sides(own, scores, (np.sign(scores) * (is_explicit | is_likely)).astype(np.int8))
-
-
-def by_length(rows: NDArray, values: Mapping[int, float]) -> NDArray[np.float64]:
-    """For each clause, a value interpolated by the number of clauses in its review."""
-    return np.interp(np.bincount(rows)[rows], list(values), list(values.values()))

@@ -19,11 +19,13 @@ from sdams_spark.settings.score import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
+from sdams_spark.text.boilerplate import without_boilerplate
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.layout.own_words import own_words
 from sdams_spark.text.layout.reading import as_read
 from sdams_spark.text.markup import plain_text
 from sdams_spark.text.side_headings import without_side_headings
+from sdams_spark.themes.model import ThemeList
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,17 @@ class RunModels:
             )
         return model
 
+    def theme_lists(self, domain: str) -> list[ThemeList]:
+        """One for each of the domain's languages that has themes."""
+        return list(filter(None, (each.open_themes() for each in self.languages(domain).values())))
+
+    def boilerplate(self, domain: str | None) -> list[str]:
+        return next(iter(self.languages(domain).values())).record.boilerplate
+
+    def as_read(self, domain: str | None, plain: pa.Array) -> pa.Array:
+        """Plain texts without the domain's boilerplate."""
+        return without_boilerplate(plain, self.boilerplate(domain))
+
     def lexicon(self, domain: str | None, language: str | None = None) -> Lexicon:
         return _opened(self.stored(domain, language), self.settings.decision)
 
@@ -135,7 +148,7 @@ class RunModels:
         `is_foreign` marks the texts in a language for which the domain has no model, and
         `has_others_words` those of which a part was left out.
         """
-        texts, models = plain_text(texts), self.languages(domain)
+        texts, models = self.as_read(domain, plain_text(texts)), self.languages(domain)
         groups = list(self.by_language(domain, texts)) or [(None, np.arange(0))]
         parts = [
             self._predict(domain, code, texts if len(groups) == 1 else texts.take(rows))
@@ -155,7 +168,7 @@ class RunModels:
         return [None if score is None else Sentiment(label, score, p) for label, score, p in rows]
 
     def explain(self, domain: str, text: str) -> Explanation:
-        if not (plain := plain_text(_as_arrow([text]))[0].as_py().strip()):
+        if not (plain := self.as_read(domain, plain_text(_as_arrow([text])))[0].as_py().strip()):
             raise InputError("There is no text to explain.")
         ((language, _),) = self.by_language(domain, pa.array([plain]))
         return self.lexicon(domain, language).explain(plain) if language else Explanation(0, 0, [])

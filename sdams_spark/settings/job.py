@@ -17,10 +17,13 @@ from sdams_spark.settings.limits import Limits
 from sdams_spark.settings.methods import METHODS, SdamsSettings, SsFeSettings
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.themes import EncoderSettings
 
 INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
 ONLY_DOMAIN = "reviews"
 """For data that is given with no domain."""
+NO_GUIDANCE = {"words": None, "themes": None, "coded": (), "only_given_themes": False}
+"""The settings that name what the user teaches, when there is nothing."""
 
 
 class Settings(Section):
@@ -36,6 +39,8 @@ class Settings(Section):
     method: str = next(iter(METHODS))
     words: str | None = None
     themes: str | None = None
+    coded: tuple[str, ...] = ()
+    only_given_themes: bool = False
     count: int | None = Field(default=None, ge=1, le=5000)
     target: tuple[str, ...] = ()
     append: bool = False
@@ -52,6 +57,7 @@ class Settings(Section):
     parse: ParseSettings = ParseSettings()
     sdams: SdamsSettings = SdamsSettings()
     ss_fe: SsFeSettings = SsFeSettings()
+    encoder: EncoderSettings = EncoderSettings()
     limits: Limits = Limits()
     gates: Gates = Gates()
     score: ScoreSettings = ScoreSettings()
@@ -64,7 +70,7 @@ class Settings(Section):
         """Every file, folder and pattern that these settings name for reading."""
         inputs = (each for key in INPUT_KEYS for each in getattr(self, key))
         paths = [each.path for each in inputs if each.format != "table"]
-        return paths + [path for path in (self.words, self.themes) if path]
+        return paths + [path for path in (self.words, self.themes, *self.coded) if path]
 
     @field_validator("method")
     @classmethod
@@ -72,6 +78,11 @@ class Settings(Section):
         if name not in METHODS:
             raise ValueError(f"'{name}' is not one of {', '.join(METHODS)}")
         return name
+
+    @field_validator("coded", mode="before")
+    @classmethod
+    def _as_several(cls, paths: Any) -> Any:
+        return list(map(str, [paths] if isinstance(paths, str | Path) else paths))
 
     @field_validator("target")
     @classmethod

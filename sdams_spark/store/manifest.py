@@ -6,11 +6,11 @@ from pydantic import BaseModel, model_validator
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.model.names import model_name
-from sdams_spark.model.themes import GivenTheme
 from sdams_spark.store.model_record import ModelRecord, UserWord
 from sdams_spark.text.languages.mix import describe_mix, modelled_languages
+from sdams_spark.themes.model import GivenTheme
 
-FORMAT = 3
+FORMAT = 4
 MEMBERS, PAIRS, WORD_COUNTS, SET_ASIDE = "members", "pairs", "words", "set_aside"
 TOP_PAIRS, TOP_WORD_COUNTS = "top_pairs", "top_words"
 RELATIONS = "relations"
@@ -198,6 +198,9 @@ class Manifest(BaseModel):
     user_words: list[UserWord] = []
     user_themes: dict[str, list[GivenTheme]] = {}
     """For each domain. Under "" are those for a domain that has no entry."""
+    only_given_themes: bool = False
+    coded_sha256: str | None = None
+    """Of the run's coded rows, if it has any."""
     solves: list[Solve] = []
     checks: dict[str, Check] = {}
     notes: list[str] = []

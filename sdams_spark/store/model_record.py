@@ -53,6 +53,8 @@ class ModelRecord(BaseModel):
     weaknesses: list[str] | None = None
     """Why it should not be relied on. None if nothing was checked."""
     is_at_chance: bool = False
+    boilerplate: list[str] = []
+    """The sentences that are left out of its domain's reviews."""
     themes_sha256: str | None = None
     """Of its themes, which are beside its weights as JSON. Earlier releases' models have none."""
     themes: list[str] = []

@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.common.progress import log
@@ -17,8 +17,10 @@ from sdams_spark.store.manifest import FORMAT, Corpus, Layers, Manifest
 from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.store.storage import Entry, Storage
 from sdams_spark.store.weights import StoredModel, from_parquet
+from sdams_spark.themes.coded_rows import CodedRow
 
 _MARKER = "store.json"
+_CODED_ROWS = TypeAdapter(list[CodedRow])
 
 
 class RemovedError(SdamsError):
@@ -101,17 +103,34 @@ class Store:
         manifest.global_model = shared.record if shared else None
 
     def model(self, manifest: Manifest, record: ModelRecord) -> StoredModel:
-        def checked(path: str, sha256: str) -> bytes:
-            with self._reading(path, manifest.id):
-                content = self.storage.read(path)
-            if hashlib.sha256(content).hexdigest() != sha256:
-                raise self.damaged(path, "does not match its checksum")
-            return content
-
-        weights, themes = checked(weights_path(manifest.id, record), record.sha256), None
+        weights, themes = (
+            self._checked(manifest, weights_path(manifest.id, record), record.sha256),
+            None,
+        )
         if record.themes_sha256:
-            themes = checked(themes_path(manifest.id, record), record.themes_sha256)
+            themes = self._checked(manifest, themes_path(manifest.id, record), record.themes_sha256)
         return StoredModel(record, weights, themes)
+
+    def add_coded_rows(self, manifest: Manifest, rows: list[CodedRow]) -> None:
+        """Write them into an unpublished run."""
+        content, path = _CODED_ROWS.dump_json(rows, exclude_defaults=True), coded_path(manifest.id)
+        manifest.coded_sha256 = hashlib.sha256(content).hexdigest() if rows else None
+        if rows:
+            self.storage.write(path, content)
+        else:
+            self.storage.delete(path)  # That of a build on an earlier base.
+
+    def coded_rows(self, manifest: Manifest) -> list[CodedRow]:
+        if not (sha256 := manifest.coded_sha256):
+            return []
+        return _CODED_ROWS.validate_json(self._checked(manifest, coded_path(manifest.id), sha256))
+
+    def _checked(self, manifest: Manifest, path: str, sha256: str) -> bytes:
+        with self._reading(path, manifest.id):
+            content = self.storage.read(path)
+        if hashlib.sha256(content).hexdigest() != sha256:
+            raise self.damaged(path, "does not match its checksum")
+        return content
 
     def table_files(self, folder: str) -> list[Entry]:
         return [entry for entry in self.storage.entries(folder) if entry.name.endswith(".parquet")]
@@ -192,6 +211,10 @@ def weights_path(run: str, record: ModelRecord) -> str:
 
 def themes_path(run: str, record: ModelRecord) -> str:
     return f"{models_path(run)}/{(record.themes_sha256 or '')[:32]}.json"
+
+
+def coded_path(run: str) -> str:
+    return f"runs/{run}/coded.json"
 
 
 def report_path(run: str) -> str:

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.model.linear import PARTS, LinearModel
-from sdams_spark.model.themes import ThemeList
 from sdams_spark.store.model_record import ModelRecord
 from sdams_spark.text.terms.specs import TAGGED, feature_spec, tagged_terms
 from sdams_spark.text.terms.term import Terms
+from sdams_spark.themes.model import ThemeList
 
 _NUMBERS = [each.name for each in fields(LinearModel) if each.name not in PARTS]
 
@@ -65,7 +65,7 @@ class StoredModel:
     def with_themes(self, themes: ThemeList, new: Collection[str] = ()) -> "StoredModel":
         content, names = (
             themes.model_dump_json().encode(),
-            [t.name for t in themes.ranked if t.shown],
+            list(dict.fromkeys(theme.name for theme in themes.counted)),
         )
         found = {"themes_sha256": hashlib.sha256(content).hexdigest(), "themes": names}
         found["new_themes"] = [name for name in names if name in new]

@@ -12,12 +12,12 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.languages import LANGUAGES, load_language
 from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.layout.own_words import own_parts
 from sdams_spark.text.layout.passages import passages
 from sdams_spark.text.layout.screening import laid_out, replaced
-from sdams_spark.text.one_line import on_one_line
 from sdams_spark.text.written_dates import date_pattern, replace_dates
 
 DATE, NUMBER = "<date>", "<number>"

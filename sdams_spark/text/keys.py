@@ -5,7 +5,7 @@ import hashlib
 import pyarrow as pa
 import pyarrow.compute as pc
 
-KEY_BYTES, _ID_BYTES = 16, 8
+KEY_BYTES, ID_BYTES = 16, 8
 _SPACES = r"[ \t-\r\xa0]{2,}|[\t\n\r\xa0]"
 
 
@@ -20,4 +20,4 @@ def review_keys(texts: pa.Array) -> list[bytes]:
 
 def review_ids(texts: pa.Array) -> pa.Array:
     """Short keys for sheets. The letter keeps a spreadsheet from taking one for a number."""
-    return pa.array((f"r{key[:_ID_BYTES].hex()}" for key in review_keys(texts)), pa.string())
+    return pa.array((f"r{key[:ID_BYTES].hex()}" for key in review_keys(texts)), pa.string())

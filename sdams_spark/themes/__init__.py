@@ -1,1 +1,1 @@
-"""Themes in a run: the user's file, finding them for each model, and `sdams themes`."""
+"""Themes: what is stored and how it matches, the user's files, discovery and teaching. No Spark."""

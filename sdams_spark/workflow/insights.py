@@ -12,12 +12,12 @@ from sdams_spark.scoring.score import models_for
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.score import ScoreSettings
-from sdams_spark.themes.from_input import with_own_themes
-from sdams_spark.workflow.sample_models import learn_models
+from sdams_spark.store.store import Store
+from sdams_spark.workflow.unstored import models_for_inputs
 
 
 def insights_from(
-    readings: Sequence[Reading], stored: RunModels | None, settings: Settings
+    readings: Sequence[Reading], stored: RunModels | None, store: Store | None, settings: Settings
 ) -> Insights:
     """`readings` are opened with no labels. Their ratings are found here."""
     options = settings.insights
@@ -28,5 +28,5 @@ def insights_from(
         plain = ScoreSettings(use_global_model=stored.settings.use_global_model)
         stored = models_for(replace(stored, settings=plain), [each.source for each in readings])
     found, ratings = survey_with_ratings(readings, settings)
-    models = with_own_themes(stored, found, settings) if stored else learn_models(found, settings)
+    models = models_for_inputs(found, stored, store, settings)
     return find_insights(found, ratings, models.only(found.domains), settings, models is stored)

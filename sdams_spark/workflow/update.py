@@ -1,7 +1,7 @@
 """`refresh`, `train` and `run`: build on the live run, and publish once, at the end."""
 
 import platform
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Literal
@@ -14,29 +14,27 @@ from sdams_spark.common.progress import log
 from sdams_spark.corpus.annotations import warm_up
 from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.refresh import Refresh, with_current_word_counts
+from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.model.themes import GivenTheme
 from sdams_spark.parse.grammar import RULES_VERSIONS
 from sdams_spark.parse.model_files import model_fingerprint
 from sdams_spark.report.page import render_report
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.job import Settings
+from sdams_spark.settings.job import NO_GUIDANCE, Settings
 from sdams_spark.settings.parse import DEFAULT_RULES
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.spark.executors import check_executors
 from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import Corpus, Manifest
-from sdams_spark.store.model_record import UserWord
 from sdams_spark.store.store import report_path
-from sdams_spark.text.languages import LANGUAGES
 from sdams_spark.text.terms.specs import current_spec
-from sdams_spark.themes.theme_file import read_theme_file, with_file
+from sdams_spark.themes.learning import Keeping
 from sdams_spark.workflow import gates
+from sdams_spark.workflow.guidance import Guidance, GuidanceFiles
 from sdams_spark.workflow.training import needs_tags, train_models
-from sdams_spark.workflow.user_words import check_domains, read_user_words
 
 Command = Literal["run", "refresh", "train"]
 
@@ -54,23 +52,22 @@ class Update:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
         base = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
-        self._read_words(LANGUAGES)  # Most mistakes in them can be told before any work.
-        themes = self._read_themes()
+        store, settings = self.warehouse.store, self.settings
+        if self.command == "refresh":
+            settings = settings.model_copy(update=NO_GUIDANCE)
+        kept = Guidance.of_run(store, base) if base else Guidance()
+        files = GuidanceFiles(self.warehouse.spark, settings, kept, self._live(base))
         refresh, check = self._read_inputs(readings)
         while True:
             proposed = self._propose(refresh, base)
-            languages = {part.language for part in proposed.manifest.corpus.parts.values()}
-            if (words := self._read_words({"en", *languages})) is not None:
-                check_domains(words, self.settings.words or "", proposed.manifest.corpus.domains)
-                proposed.manifest.user_words = words
-            if themes is not None:
-                run = proposed.manifest
-                run.user_themes = with_file(run.user_themes, themes, run.corpus.domains)
+            reviews = StoredReviews(self.warehouse, proposed.manifest.corpus)
+            guidance = files.added_to(Guidance.of_run(store, base) if base else kept, reviews)
+            guidance.save(store, proposed.manifest)
             gates.check_corpus(proposed)
             if self.command == "refresh":
                 self._carry_models(proposed)
             else:
-                self._train_models(proposed, check)
+                self._train_models(proposed, reviews, guidance, check)
             if self.attempt.publish(proposed.manifest):
                 return proposed.manifest
             log.info("Another job published meanwhile; building on its run")
@@ -84,16 +81,10 @@ class Update:
             raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
         return base
 
-    def _read_words(self, languages: Collection[str]) -> list[UserWord] | None:
-        settings = self.settings
-        if not settings.words or self.command == "refresh":
-            return None
-        return read_user_words(settings.words, settings.read.encoding, languages)
-
-    def _read_themes(self) -> list[GivenTheme] | None:
-        if not self.settings.themes or self.command == "refresh":
-            return None
-        return read_theme_file(self.settings.themes, self.settings.read.encoding)
+    def _live(self, base: Manifest | None) -> RunModels | None:
+        if base and base.global_model:
+            return RunModels.load(self.warehouse.store, base, ScoreSettings())
+        return None
 
     def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
         """The reviews and the check file. Meanwhile the executors get ready to parse."""
@@ -129,12 +120,8 @@ class Update:
             settings=self.settings.model_dump(mode="json"),
             versions=self._versions(),
             corpus=self._update_corpus(refresh, base),
-            user_words=base.user_words if base else [],
-            user_themes=base.user_themes if base else {},
         )
-        live = None
-        if base and base.global_model:
-            live = RunModels.load(self.warehouse.store, base, ScoreSettings())
+        live = self._live(base)
         rows = refresh.rows if refresh else None
         return gates.ProposedRun(manifest, base, live, self.settings, self.warehouse.store, rows)
 
@@ -143,9 +130,18 @@ class Update:
             run.manifest.solves = run.base.solves
             self.warehouse.store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
 
-    def _train_models(self, run: gates.ProposedRun, check: DataFrame | None) -> None:
+    def _train_models(
+        self,
+        run: gates.ProposedRun,
+        reviews: StoredReviews,
+        guidance: Guidance,
+        check: DataFrame | None,
+    ) -> None:
         store, manifest = self.warehouse.store, run.manifest
-        samples, models = train_models(self.warehouse, manifest, run.live, self.settings)
+        keeping: Keeping = "append" if self.settings.append else "identity"
+        trained = train_models(reviews, guidance, run.live, self.settings, manifest.id, keeping)
+        models, samples, manifest.solves, notes = trained
+        manifest.notes += notes
         gates.check_models(run, models, samples, check)
         store.add_models(manifest, models.by_domain, models.global_model)
         if self.command == "run":

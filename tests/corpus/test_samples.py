@@ -1,5 +1,6 @@
 import pytest
 
+from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_samples
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.limits import Limits
@@ -22,7 +23,9 @@ def collect(sdams, spark, tmp_path_factory):
 
     def run(seed=0, **limits):
         warehouse, corpus = Warehouse(spark, store), store.manifest().corpus
-        samples, notes = collect_samples(warehouse, corpus, Limits(**limits), ["plain"], seed)
+        samples, notes = collect_samples(
+            StoredReviews(warehouse, corpus), Limits(**limits), ["plain"], seed
+        )
         return {sample.name: sample for sample in samples}, notes
 
     return run

@@ -11,6 +11,7 @@ from pyspark.sql import Observation
 from sklearn import metrics
 
 from sdams_spark import api
+from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_domains, sample_sizes
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.training import train_lexicons
@@ -68,7 +69,7 @@ def test_every_row_and_column_is_kept_and_scores_equal_the_drivers(spark, traine
     store, settings = open_store(trained), Settings()
     corpus = store.manifest().corpus
     sizes, _ = sample_sizes(corpus, settings.limits, corpus.domains)
-    samples = collect_domains(Warehouse(spark, store), corpus, sizes, settings.seed)
+    samples = collect_domains(StoredReviews(Warehouse(spark, store), corpus), sizes, settings.seed)
     lexicon = (
         train_lexicons(samples, list(corpus.domains), settings, None).models["kitchen"].lexicon
     )

@@ -8,6 +8,7 @@ import pytest
 
 from sdams_spark import api
 from sdams_spark.corpus.annotators import Relations
+from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_samples
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.limits import Limits
@@ -37,7 +38,9 @@ def rows():
 def test_a_store_of_format_1_can_be_trained_on(sdams, spark, store, rows):
     opened = open_store(store)
     before = opened.manifest()
-    samples, _ = collect_samples(Warehouse(spark, opened), before.corpus, Limits(), ["kitchen"], 0)
+    samples, _ = collect_samples(
+        StoredReviews(Warehouse(spark, opened), before.corpus), Limits(), ["kitchen"], 0
+    )
     (books,) = (each for each in samples if each.name == "books")
     assert dict(zip(books.labeled.to_pylist(), books.labels, strict=True)) == {
         row["text"]: 1 if row["rating"] == 5 else -1

@@ -1,15 +1,17 @@
 """Synthetic reviews of an airline, whose subjects are known."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 
 import pyarrow as pa
 
 from sdams_spark.learn.training import train_lexicons
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.themes.training import with_themes
-from sdams_spark.workflow.training import as_stored
+from sdams_spark.workflow.guidance import Guidance
+from sdams_spark.workflow.training import as_stored, with_themes
 from tests.helpers import domain_text
 
 # The things, what goes with them, and how they are blamed and praised.
@@ -42,12 +44,13 @@ def reviews(count, seed=0, subjects=SUBJECTS):
     return found
 
 
-def models_of(texts, given=None, before=None, language="en"):
+def models_of(texts, given=(), before=None, language="en", coded=(), only_given=False, **settings):
     """As a run makes them, for the domain `flights`."""
     sample = replace(domain_text("flights", unlabeled=texts), language=language)
     trained = train_lexicons([sample], ["flights"], Settings()).models["flights"]
     models = RunModels("run", {"flights": as_stored(trained, "sdams-plus", "run")}, None)
-    return with_themes(models, [sample], Settings(), given and {"": given}, before)
+    guidance = Guidance([], {"": list(given)}, list(coded), only_given)
+    return with_themes(models, [sample], Settings(**settings), guidance, before)
 
 
 def texts_of(rows):
@@ -56,3 +59,10 @@ def texts_of(rows):
 
 def as_arrow(texts):
     return pa.array(texts, pa.string())
+
+
+def counts(models, texts, side=None):
+    """How many of the texts have each theme, on one side or on any."""
+    mentions = read_reviews(models, "flights", as_arrow(texts)).mentions.to_pylist()
+    own = {(m["row"], m["theme"]) for m in mentions if m["theme"] and side in (None, m["side"])}
+    return Counter(theme for _, theme in sorted(own))

@@ -29,8 +29,7 @@ def test_a_file_as_people_save_it(tmp_path, content, encoding):
     ("row", "cause"),
     [
         (",tea,,,", "needs a name"),
-        ("Drinks,,,,", "no words"),
-        ("Drinks,-tea,,,", "no words"),
+        ('"Tea; milk",,,,', "between two names"),
         ("Drinks,?!,,,", "is no word"),
         ("Drinks,tea coffee milk juice water,,,", "Put commas"),
         ("Drinks,tea,,klingon,", "the language 'klingon'"),

@@ -42,12 +42,13 @@ def export(job: Job, what: str) -> None:
     from sdams_spark.store.graph_export import graph_tables
     from sdams_spark.store.masked_exports import masked_graph, masked_lexicon
     from sdams_spark.tables.spreadsheets import as_csv
-    from sdams_spark.themes.theme_file import exported_themes
+    from sdams_spark.themes.theme_file import exported_themes, masked
 
     domain, output = domain_name(job.required("domain")), job.output_file()
     language, is_shown = job.settings.read.language, job.settings.show_personal_data
     if what == "themes":
-        tables = iter([exported_themes(domain, job.models.languages(domain).values())])
+        lists, is_masked = job.models.theme_lists(domain), not job.settings.show_personal_data
+        tables = iter([exported_themes(domain, [masked(t) if is_masked else t for t in lists])])
     elif what == "lexicon":
         table = job.models.lexicon_table(domain, language)
         models = job.models.languages(domain)

@@ -3,7 +3,7 @@ from importlib import import_module
 
 import click
 
-from sdams_spark.cli.flags.models import GLOBAL_MODEL, THEMES
+from sdams_spark.cli.flags.models import GLOBAL_MODEL, TEACHING
 from sdams_spark.cli.flags.options import (
     OVERWRITE,
     RUN,
@@ -45,7 +45,7 @@ from sdams_spark.settings.insights import Period
     switch("--no-ratings", "insights.ratings", "Judge by the text alone.", value=False),
     SHOW_PERSONAL_DATA,
     OVERWRITE,
-    THEMES,
+    *TEACHING,
     SEED,
     DATE_ORDER,
     GLOBAL_MODEL,
@@ -71,7 +71,7 @@ def write_insights(job: Job) -> None:
     inputs, output = job.required("input"), job.output_files(FILES)
     if job.settings.run and not job.settings.store:
         raise InputError("--run needs the --store that holds it.")
-    models = job.models if job.settings.store else None
+    models, store = (job.models, job.store) if job.settings.store else (None, None)
     with ThreadPoolExecutor() as meanwhile:  # The imports take about as long as Spark's start.
         meanwhile.submit(import_module, "sdams_spark.workflow.insights")
         spark = job.spark
@@ -82,5 +82,5 @@ def write_insights(job: Job) -> None:
     _, readings = at_once(
         spark, lambda: warm_up(spark), lambda: open_inputs(spark, inputs, labeled=False)
     )
-    insights_from(readings, models, job.settings).write(output)
+    insights_from(readings, models, store, job.settings).write(output)
     click.echo(f"Insights: {output.name}")

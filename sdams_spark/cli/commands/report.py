@@ -19,6 +19,7 @@ def report(job: Job) -> None:
     Example:
       sdams report --store store --output report.html
     """
+    from sdams_spark.corpus.reviews import StoredReviews
     from sdams_spark.corpus.samples import collect_domains, sample_sizes
     from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.report.page import render_report
@@ -27,7 +28,8 @@ def report(job: Job) -> None:
     corpus, output = job.manifest.corpus, job.output_file()
     caps = {"max_labeled": SAMPLED_REVIEWS, "max_unlabeled": SAMPLED_REVIEWS}
     sizes, _ = sample_sizes(corpus, job.settings.limits.model_copy(update=caps), corpus.domains)
-    samples = collect_domains(Warehouse(job.spark, job.store), corpus, sizes, job.settings.seed)
+    reviews = StoredReviews(Warehouse(job.spark, job.store), corpus)
+    samples = collect_domains(reviews, sizes, job.settings.seed)
     page = render_report(job.store, job.manifest, samples, job.settings.show_personal_data)
     output.write(page.encode())
     click.echo(f"Wrote {job.settings.output}.")

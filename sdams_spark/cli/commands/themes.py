@@ -26,12 +26,12 @@ def themes(job: Job) -> None:
     from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.scoring.output_file import open_output
     from sdams_spark.scoring.score import models_for
-    from sdams_spark.themes.table import write_themes
+    from sdams_spark.workflow.themes import write_themes
 
     inputs, location = job.required("input"), job.required("output")
     models = models_for(job.models, inputs)
     output = open_output(location, job.storage, job.settings)
     reviews = write_themes(
-        open_inputs(job.spark, inputs, labeled=False), models, job.settings, output
+        open_inputs(job.spark, inputs, labeled=False), models, job.store, job.settings, output
     )
     click.echo(f"Wrote the themes of {reviews:,} reviews to {output.name}, by run {models.run}.")

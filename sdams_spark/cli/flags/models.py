@@ -14,12 +14,17 @@ class _Methods(click.Choice):
         self.choices, self.case_sensitive = METHODS.keys(), True  # type: ignore[assignment]
 
 
-THEMES = flag("--themes", "themes", "Your own themes and their words.", metavar="FILE.csv")
+THEMES = flag("--themes", "themes", "Your own themes.", metavar="FILE.csv")
+TEACHING = [
+    THEMES,
+    flag("--coded", "coded", "Reviews coded by theme. Repeats.", multiple=True, metavar="FILE"),
+    switch("--only-given-themes", "only_given_themes", 'Count only your themes, and "Other".'),
+]
 TRAINING = [
     flag("--method", "method", f"By default, {next(iter(METHODS))}.", type=_Methods()),
     flag("--target", "target", "Train only this domain. Repeats.", multiple=True, metavar="DOMAIN"),
     flag("--words", "words", "Your own terms and their polarity.", metavar="FILE.csv"),
-    THEMES,
+    *TEACHING,
     inputs_flag("check", "Labeled reviews on which accuracy must not drop."),
     SEED,
 ]

@@ -53,7 +53,7 @@ def write_top(
     """Store the top of one of the corpus's tables, and record its sizes."""
     store, top = warehouse.store, _TOPS[table]
     limit, layers = getattr(limits, f"max_{top.unit}"), corpus.layers[table]
-    parts = [_empty(table)]
+    parts = [empty(table)]
     if appended_to and _can_build_on(appended_to, layers, table, limit):
         parts += store.read_table(appended_to, top.table)
         layers = {id: size for id, size in layers.items() if id == corpus.id}
@@ -129,6 +129,6 @@ def _commonest(rows: pa.Table, domain: str, table: str, limit: int) -> pa.Table:
     return seen.sort_by(order)[:limit].drop_columns("seen")
 
 
-def _empty(table: str) -> pa.Table:
+def empty(table: str) -> pa.Table:
     _, keys, values, _ = LAYOUTS[table]
     return pa.schema(dict.fromkeys(keys, "string") | dict.fromkeys(values, "int64")).empty_table()

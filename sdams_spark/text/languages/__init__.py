@@ -19,7 +19,7 @@ Words = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Language:
-    """`en.toml` explains each list. All but the last three belong to the feature spec."""
+    """`en.toml` explains each list. Those before `seeds` belong to the feature spec."""
 
     code: str
     name: str
@@ -49,6 +49,8 @@ class Language:
     """From -1 to 1."""
     clauses: dict[str, Words] = field(default_factory=dict)
     themes: dict[str, Words] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    qualities: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def phrases(self) -> dict[str, str | None]:
         """What must be one token, with that token if it is not spelt as the phrase is."""
@@ -83,13 +85,14 @@ def load_language(code: str, spec: int = 3) -> Language:
         )
     }
     newer = data.pop("spec_3", {})
+    sentences = {key: data.pop(key, {}) for key in ("names", "qualities")}
     data |= data.pop("words") | (newer if spec >= 3 else {})
     for key, value in data.items():
         if isinstance(value, dict):
             data[key] = {name: _words(listed) for name, listed in value.items()}
         elif isinstance(value, str) and key != "name":
             data[key] = _words(value)
-    return Language(code, **data, seeds=seeds)
+    return Language(code, **data, **sentences, seeds=seeds)
 
 
 def _words(text: str) -> Words:

@@ -1,4 +1,4 @@
-"""The `themes` job: a row for each review, theme and side, with the input's columns."""
+"""A row for each review, theme and side, with the input's columns."""
 
 from collections.abc import Sequence
 from functools import partial, reduce
@@ -10,19 +10,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.common.progress import spark_step
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.reviews.table import column_named
-from sdams_spark.scoring.output_file import Output
 from sdams_spark.scoring.output_folder import PLACE
 from sdams_spark.scoring.score import models_for, named_columns, output_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import LABELS
-from sdams_spark.settings.job import Settings
 from sdams_spark.spark.arrow_udf import on_texts
-from sdams_spark.themes.from_input import with_own_themes
 
 _ADDED = pa.schema(
     dict.fromkeys(("theme", "theme_label"), pa.string())
@@ -31,33 +26,7 @@ _ADDED = pa.schema(
 _FOUND = pa.list_(pa.struct(_ADDED))
 
 
-def write_themes(
-    readings: Sequence[Reading], models: RunModels, settings: Settings, output: Output
-) -> int:
-    """Returns how many reviews were read. A failure leaves the output as it was."""
-    _refuse_added_columns(readings)
-    with output.writing(readings):
-        found = _survey(readings, settings)
-        with spark_step("Finding each review's themes"):
-            output.write(_rows(readings, with_own_themes(models, found, settings)))
-    return sum(domain.reviews for domain in found.domains.values())
-
-
-def theme_frame(readings: Sequence[Reading], models: RunModels, settings: Settings) -> DataFrame:
-    """For a caller's DataFrame. It is read beforehand only if the models have no themes."""
-    _refuse_added_columns(readings)
-    if not all(
-        each.themes for each in filter(None, [*models.by_domain.values(), models.global_model])
-    ):
-        models = with_own_themes(models, _survey(readings, settings), settings)
-    return _rows(readings, models).drop(PLACE)
-
-
-def _survey(readings: Sequence[Reading], settings: Settings) -> Survey:
-    return survey(readings, None, None, settings.insights.max_groups, settings.limits.max_domains)
-
-
-def _refuse_added_columns(readings: Sequence[Reading]) -> None:
+def refuse_added_columns(readings: Sequence[Reading]) -> None:
     for reading in readings:
         if taken := [name for name in reading.table.names if name.lower() in _ADDED.names]:
             raise InputError(
@@ -66,7 +35,7 @@ def _refuse_added_columns(readings: Sequence[Reading]) -> None:
             )
 
 
-def _rows(readings: Sequence[Reading], models: RunModels) -> DataFrame:
+def theme_rows(readings: Sequence[Reading], models: RunModels) -> DataFrame:
     """With a `PLACE`. Only the text and the domain travel to Python."""
     sources, parts = list(dict.fromkeys(reading.source for reading in readings)), []
     for reading, names in zip(readings, output_names(readings), strict=True):
@@ -84,6 +53,7 @@ def themes_by_review(read: Read) -> pa.Table:
     """`row`, and the added columns, with each review's strongest first.
 
     A theme's clauses on one side add up to its score, and the strongest of them is its quote.
+    A review with no theme has one row of nulls.
     """
     mentions = read.mentions.filter(pc.field("theme").is_valid())
     size = pc.add(pc.abs(mentions["score"]), pc.multiply(mentions["strength"], 1e-3))
@@ -94,7 +64,9 @@ def themes_by_review(read: Read) -> pa.Table:
     labels = pa.array(LABELS).take(pc.add(found["side"], 1))
     quotes = read.clauses["text"].take(found["clause_first"])
     columns = [found["row"], found["theme"], labels, found["score_sum"], quotes]
-    return pa.table(columns, ["row", *_ADDED.names])
+    without = np.setdiff1d(np.flatnonzero(~read.is_blank), found["row"])
+    tables = [pa.table(columns, ["row", *_ADDED.names]), pa.table({"row": without})]
+    return pa.concat_tables(tables, promote_options="default").sort_by("row")
 
 
 def _themes_of_rows(models: RunModels, texts: pa.Array, domains: pa.Array) -> pa.Array:

@@ -1,0 +1,23 @@
+import click
+
+from sdams_spark.cli.flags.options import command
+from sdams_spark.cli.job import Job
+from sdams_spark.common.errors import SdamsError
+
+
+@command()
+def download(job: Job) -> None:
+    """Fetch the sentence encoder that helps to learn themes. No other command downloads it.
+
+    \b
+    Example:
+      sdams download
+    """
+    from sdams_spark.themes import encoder
+
+    model = job.settings.encoder.model
+    try:
+        folder = encoder.download(model)
+    except (OSError, ValueError) as error:
+        raise SdamsError(f"'{model}' cannot be fetched from huggingface.co: {error}") from error
+    click.echo(f"The encoder {model} is in {folder}.")

@@ -1,1 +1,0 @@
-"""Finds a domain's themes from which words share a clause, and grows the user's own."""

@@ -1,0 +1,176 @@
+"""Finds themes with nothing given: each subject's problem, merit and wish, named and grouped.
+
+A subject that is only mentioned, as "minutes" and "Leeds" are, makes no theme.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sdams_spark.themes.clauses import ClauseSample
+from sdams_spark.themes.model import Kind, Theme
+from sdams_spark.themes.subjects import Subjects, average_linkage
+
+MAX_THEMES, _WORDS_LISTED = 40, 8
+_FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.002
+_PRECEDENCE: dict[Kind, float] = {"problem": 1, "merit": 0.7, "wish": 2}
+_NEUTRAL, _SAME_HEADING = 0.25, 0.25
+_AT_TIMES, _OFTEN, _MOSTLY = 0.03, 0.1, 0.5
+"""Shares of a subject's uses or clauses."""
+
+
+def find_themes(sample: ClauseSample, domain: str) -> tuple[list[Theme], Theme]:
+    """The themes, the largest first; and the words for any subject at all."""
+    if not len(sample) or not sample.keys:
+        return [], Theme(name="")
+    found = _Discovery(sample, domain)
+    return found.themes(), Theme(name="", weights=sample.by_term(found.any_subject))
+
+
+class _Discovery:
+    def __init__(self, sample: ClauseSample, domain: str) -> None:
+        self._sample, self._names = sample, sample.stems.language.names
+        is_wish, sides = sample.holding(sample.stems.wishing), sample.sides.sides
+        self._of_kind: dict[Kind, NDArray] = {
+            "problem": (sides < 0) & ~is_wish,
+            "merit": (sides > 0) & ~is_wish,
+            "wish": is_wish,
+        }
+        self._subjects = subjects = Subjects(sample, domain, (sides != 0) | is_wish)
+        self._qualities = [sample.stems.language.qualities[name] for name in subjects.qualities]
+        self._on = (sample.held @ subjects.weights >= 1).toarray()
+        """(clauses, subjects)."""
+        self._is_product = np.array(list(map(subjects.is_the_product, subjects.groups)), bool)
+        self._is_product[: len(self._qualities)] = False
+
+    @property
+    def any_subject(self) -> NDArray:
+        weights = self._subjects.is_subject.astype(float)
+        for at in np.flatnonzero(self._is_product):
+            weights[self._subjects.groups[at]] = 0
+        return weights
+
+    def themes(self) -> list[Theme]:
+        sample, chosen = self._sample, dict[str, tuple[int, Kind]]()
+        for subject, kind in self._largest():
+            if name := self._name(subject, kind):
+                chosen.setdefault(name[:1].upper() + name[1:], (subject, kind))
+            if len(chosen) == MAX_THEMES:
+                break
+        headings = self._headings(list(dict.fromkeys(subject for subject, _ in chosen.values())))
+        return [
+            Theme(
+                name=name,
+                kind=kind,
+                parent=headings[subject],
+                words=[sample.labels[at] for at in self._keywords(subject, kind)[:_WORDS_LISTED]],
+                weights=sample.by_term(self._subjects.weights[:, [subject]].toarray().ravel()),
+                threshold=1,
+            )
+            for name, (subject, kind) in chosen.items()
+        ]
+
+    def _largest(self) -> Iterator[tuple[int, Kind]]:
+        """Each subject and kind that enough reviews have. A neutral mention counts a little."""
+        sample, sizes = self._sample, dict[tuple[int, Kind], float]()
+        mentioned = sample.in_reviews(self._on).sum(axis=0)
+        for kind, clauses in self._of_kind.items():
+            own = sample.in_reviews(self._on & clauses[:, None]).sum(axis=0)
+            size = own + _NEUTRAL * (kind != "wish") * np.minimum(mentioned - own, 3 * own)
+            is_enough = size >= max(_FEWEST_REVIEWS, _LEAST_SHARE * len(sample.reviews))
+            for at in np.flatnonzero(is_enough & (own > 1) & ~self._is_product).tolist():
+                sizes[at, kind] = _PRECEDENCE[kind] * size[at]
+        return iter(sorted(sizes, key=lambda each: -sizes[each]))
+
+    def _name(self, subject: int, kind: Kind) -> str | None:
+        """None if the clauses make no theme."""
+        clauses = self._on[:, subject] & self._of_kind[kind]
+        if subject < len(self._qualities):
+            return self._quality_name(self._qualities[subject], clauses, kind)
+        sample, listed = self._sample, self._sample.stems.listed
+        keywords = self._keywords(subject, kind)
+        if not listed("copulas") or sample.has_only_keywords:  # Its grammar tells nothing.
+            return self._named(kind, sample.labels[keywords[0]])
+        if self._is_a_quality(clauses):
+            return None
+        if kind == "problem" and self._cannot_be_done(keywords[0]):
+            return self._named("cannot", sample.base_form(keywords[0]))
+        thing = next((at for at in keywords[:3] if self._is_noun(at)), None)
+        if thing is None:
+            return None
+        label, is_listed = sample.labels[thing], sample.keys[thing] in listed("subjects")
+        judged = sample.share_beside(keywords, self._opinion_words, listed("copulas"))
+        if kind != "problem":
+            return self._named(kind, label) if kind == "wish" or judged > _OFTEN else None
+        verdicts = sample.share_beside(keywords, self._opinion_words & listed("empty"))
+        if is_listed or (judged > _OFTEN and verdicts > _AT_TIMES):
+            return self._named("poor", label)
+        usual = max(_MOSTLY, self._of_kind[kind].mean() + _OFTEN)
+        if judged > _OFTEN or clauses.sum() > usual * self._on[:, subject].sum():
+            is_countable = f"{label}s" in sample.forms[sample.keys[thing]][:2]
+            return self._named(kind, label + "s" * is_countable)
+        return None
+
+    def _named(self, template: str, subject: str) -> str:
+        return self._names[template].replace("#", subject)
+
+    def _cannot_be_done(self, keyword: int) -> bool:
+        denied = self._sample.share_beside([keyword], self._sample.stems.listed("denials"))
+        return (
+            denied > _OFTEN and self._as_verb(keyword) > 2 * denied and not self._is_noun(keyword)
+        )
+
+    def _quality_name(self, quality: dict[str, str], clauses: NDArray, kind: Kind) -> str | None:
+        """With the thing that it is mostly said of: "Delayed flight"."""
+        if kind == "problem" and "problem_with" in quality:
+            shares = self._on[clauses, len(self._qualities) :].mean(axis=0)
+            if shares.max(initial=0) > _MOSTLY:
+                head = self._subjects.groups[len(self._qualities) + shares.argmax()][0]
+                if self._is_noun(head):
+                    return quality["problem_with"].replace("#", self._sample.labels[head])
+        return quality.get(kind)
+
+    def _is_a_quality(self, clauses: NDArray) -> bool:
+        """Whether a quality's theme has them already, as "Rude staff" has those on the staff."""
+        shared = self._on[clauses, : len(self._qualities)]
+        return shared.any(axis=1).mean() > 0.4 and shared.mean(axis=0).max() > 0.25
+
+    def _is_noun(self, keyword: int) -> bool:
+        """A phrase is what its last word is."""
+        sample, listed = self._sample, self._sample.stems.listed
+        last = sample.places.get(sample.keys[keyword][-1:], keyword)
+        as_noun = sample.share_beside([last], listed("articles"), listed("copulas"))
+        is_likely = sample.is_content[last] and as_noun > max(_OFTEN, self._as_verb(last))
+        return is_likely or sample.keys[keyword] in listed("subjects")
+
+    def _as_verb(self, keyword: int) -> float:
+        return self._sample.share_beside([keyword], self._sample.stems.listed("before_verbs"))
+
+    def _keywords(self, subject: int, kind: Kind) -> NDArray[np.intp]:
+        """Those that its clauses of that kind use, the commonest first."""
+        group = self._subjects.groups[subject]
+        uses = self._uses[kind][group]
+        return group[np.argsort(-uses, kind="stable")][: max(np.count_nonzero(uses), 1)]
+
+    def _headings(self, chosen: list[int]) -> dict[int, str]:
+        """A quality has its own. Other subjects take a like quality's, or share their names."""
+        subjects, count = self._subjects, len(self._qualities)
+        headings = {at: self._qualities[at]["heading"] for at in chosen if at < count}
+        things = np.array([at for at in chosen if at >= count], int)
+        sizes = self._on[:, things].sum(axis=0)
+        for group in average_linkage(subjects.centres[things], sizes, _SAME_HEADING):
+            members = things[group[np.argsort(-sizes[group], kind="stable")]]
+            labels = (self._sample.labels[subjects.groups[at][0]] for at in members[:2])
+            name = self._names.get("and", ", ").join(labels)
+            headings |= dict.fromkeys(members.tolist(), name[:1].upper() + name[1:])
+        return headings
+
+    @cached_property
+    def _uses(self) -> dict[Kind, NDArray]:
+        return {kind: clauses @ self._subjects.held for kind, clauses in self._of_kind.items()}
+
+    @cached_property
+    def _opinion_words(self) -> set[tuple[str, ...]]:
+        return {key for key in self._sample.stems.seeds if len(key) == 1}
