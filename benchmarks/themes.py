@@ -1,170 +1,234 @@
-"""Themes against people's labels, over appended nights, and laid out for a reader. No Spark."""
+"""Themes against people's coding, their stability, and a file for a reader to judge. No Spark."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from benchmarks.measuring import Bench, as_sample, measure
-from sdams_spark.insights.page.quotes import clarity
+from benchmarks.measuring import Bench, as_sample
 from sdams_spark.learn.training import train_lexicons
-from sdams_spark.reading.mentions import read_reviews, theme_names
-from sdams_spark.scoring.themes import themes_by_review
+from sdams_spark.reading.mentions import read_reviews, shown_themes
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
+from sdams_spark.text.keys import review_ids, review_keys
 from sdams_spark.text.markup import plain_text
+from sdams_spark.themes.accuracy import CodedSample
+from sdams_spark.themes.clauses import ClauseSample
+from sdams_spark.themes.coded_rows import RANDOM, CodedRow
+from sdams_spark.themes.encoder import encoder_for
 from sdams_spark.themes.model import GivenTheme
+from sdams_spark.themes.teacher import Teacher
+from sdams_spark.workflow.guidance import Guidance
 from sdams_spark.workflow.training import as_stored, with_themes
 
-_GIVEN = Path(__file__).with_name("given-themes.tsv")
-"""A name and three words for each common category. They are model-written, before any result."""
-_NIGHTS, _FIRST_NIGHT, _EACH_NIGHT, _LARGEST = 30, 2000, 100, 20
-_READ_THEMES, _READ_QUOTES = 10, 10
+REPORTED = ("patients", "services", "tv", "vacuums", "tweets")
+_ROWS, _THEMES, _LEAST_ROWS, _LEARNT = 4000, 15, 25, 0.6
+_DRAWS, _TOP, _QUOTES = 3, 10, 15
+_DOMAIN = "reviews"
 
 
 def learn(
-    domain: str,
     texts: Sequence[str],
-    language: str = "en",
-    given: Sequence[GivenTheme] = (),
+    guidance: Guidance = Guidance(),  # noqa: B008 (frozen)
     before: RunModels | None = None,
+    language: str = "en",
+    seed: int = 0,
 ) -> RunModels:
-    distinct = pa.array(sorted(set(texts)), pa.string())
-    distinct = plain_text(distinct.take(np.random.default_rng(0).permutation(len(distinct))))
-    sample = as_sample(domain, distinct[: Settings().limits.max_unlabeled], language, len(distinct))
-    trained = train_lexicons([sample], [domain], Settings()).models[domain]
-    models = RunModels("", {domain: as_stored(trained, "sdams-plus", "")}, None, language=language)
-    return with_themes(models, [sample], Settings(), {domain: given}, before)
+    """As `run --no-graph` does, with a hash of each text as its draw. `before` had these texts."""
+    distinct = plain_text(pa.array(texts, pa.string())).unique()
+    draws = [hash((int.from_bytes(key), seed)) for key in review_keys(distinct)]
+    drawn = distinct.take(np.argsort(draws))[: Settings().limits.max_unlabeled]
+    sample = as_sample(_DOMAIN, drawn, language, len(distinct))
+    if (models := before) is None:
+        trained = train_lexicons([sample], [_DOMAIN], Settings()).models[_DOMAIN]
+        stored = as_stored(trained, "sdams-plus", "")
+        models = RunModels("", {_DOMAIN: stored}, None, language=language)
+    return with_themes(models, [sample], Settings(), guidance, before)
 
 
-def rows_of(models: RunModels, texts: Sequence[str]) -> pd.DataFrame:
-    """What `sdams themes` writes."""
-    read = read_reviews(models, models.domains[0], pa.array(texts, pa.string()))
-    return themes_by_review(read).to_pandas()
+def mentions(models: RunModels, texts: Sequence[str]) -> pd.DataFrame:
+    read = read_reviews(models, _DOMAIN, pa.array(texts, pa.string()))
+    rows = read.mentions.to_pandas().dropna(subset="theme")
+    return rows.join(read.clauses.select(["text"]).to_pandas(), on="clause")
 
 
-def reasons_for_complaints(bench: Bench) -> dict[str, Any]:
-    """Every other tweet finds the themes and names their reasons. The rest test them."""
-    tweets = pd.read_parquet(bench.data / "complaints.parquet")
-    models = learn("airlines", tweets["text"][::2])
-    tweets["theme"] = rows_of(models, tweets["text"]).groupby("row")["theme"].first()
-    known, tested = (
-        half[half["reason"].fillna("Can't Tell") != "Can't Tell"]
-        for half in (tweets[::2], tweets[1::2])
-    )
-    reasons = known.groupby("theme")["reason"].agg(lambda each: each.mode()[0])
-    return {
-        "themes": len(theme_names(models, "airlines")),
-        "right": (tested["theme"].map(reasons) == tested["reason"]).mean(),
-        "with a theme": tested["theme"].notna().mean(),
-        "the commonest reason": tested["reason"].value_counts(normalize=True).max(),
-    }
+def has_themes(models: RunModels, texts: Sequence[str], names: Sequence[str]) -> NDArray[np.bool_]:
+    """(texts, names)."""
+    rows = mentions(models, texts)
+    return np.array([np.isin(range(len(texts)), rows["row"][rows["theme"] == n]) for n in names]).T
 
 
-def given_categories(bench: Bench) -> dict[str, Any]:
-    """Learnt from the other splits' text, and tested on `test`; in Italian, on every other row."""
-    sentences = pd.read_parquet(bench.data / "categories.parquet").query("native")
-    figures = {}
-    for (language, domain), given in pd.read_csv(_GIVEN, sep="\t").groupby(["language", "domain"]):
-        own = sentences[(sentences["language"] == language) & (sentences["domain"] == domain)]
-        is_tested = own["split"] == "test" if language != "it" else np.arange(len(own)) % 2 == 1
-        themes = [
-            GivenTheme(name=row.name, words=row.words.split(", ")) for row in given.itertuples()
+def f1(ours: NDArray, theirs: NDArray) -> float:
+    return 2 * (ours & theirs).sum() / (ours.sum() + theirs.sum())
+
+
+@dataclass(frozen=True)
+class CodedSet:
+    """Everything is learned from its first rows, and tested on the rest."""
+
+    texts: list[str]
+    names: list[str]
+    coded: NDArray[np.bool_]
+    language: str
+
+    @classmethod
+    def of(cls, data: Path, name: str) -> "CodedSet":
+        language = "it" if name == "italian hotels" else "en"
+        if name == "tweets":
+            rows = pd.read_parquet(data / "complaints.parquet").dropna(subset="reason")
+            rows = rows[rows["reason"] != "Can't Tell"].sample(_ROWS, random_state=0)
+            rows["themes"] = [[reason] for reason in rows["reason"]]
+        elif language == "it":
+            rows = pd.read_parquet(data / "categories.parquet").query("native & language == 'it'")
+            rows = rows.sample(_ROWS, random_state=0)
+            rows["themes"] = [{o["category"] for o in own} - {"other"} for own in rows["opinions"]]
+        else:
+            rows = pd.read_parquet(data / "coded.parquet").query("set == @name")[:_ROWS]
+        sizes = rows["themes"].explode().value_counts()
+        names = list(sizes[sizes >= _LEAST_ROWS].index[:_THEMES])
+        coded = np.array([[each in own for each in names] for own in rows["themes"]])
+        return cls(list(rows["text"]), names, coded, language)
+
+    @property
+    def split(self) -> int:
+        return int(_LEARNT * len(self.texts))
+
+    @cached_property
+    def found(self) -> RunModels:
+        return learn(self.texts[: self.split], language=self.language)
+
+    def taught(self, rows: Sequence[int], drawn: str = "") -> RunModels:
+        texts = plain_text(pa.array(self.texts))
+        coded = [
+            CodedRow(
+                id=review_ids(texts[at : at + 1])[0].as_py(),
+                text=texts[at].as_py(),
+                domain=_DOMAIN,
+                themes=[name for name, has in zip(self.names, self.coded[at], strict=True) if has],
+                drawn=drawn,
+            )
+            for at in rows
         ]
-        models = learn(domain, own["text"][~is_tested], language, themes)
-        names = dict(zip(given["category"], given["name"], strict=True))
-        figures[f"{language} {domain}"] = _against(own[is_tested], names, themes, models)
-    return figures | {"mean": pd.DataFrame(figures).mean(axis=1).round(3).to_dict()}
+        given = {"": [GivenTheme(name=name) for name in self.names]}
+        guidance = Guidance(themes=given, coded=coded)
+        return learn(self.texts[: self.split], guidance, self.found, self.language)
+
+    def tested(self, models: RunModels) -> float:
+        test = slice(self.split, None)
+        return f1(has_themes(models, self.texts[test], self.names), self.coded[test])
+
+    def by_the_teacher(self, count: int) -> float:
+        """The teacher reads the test's clauses itself, as rows whose codes it is not told."""
+        texts = plain_text(pa.array(self.texts[:count] + self.texts[self.split :]))
+        encoder = encoder_for(self.language, Settings().encoder)
+        sample = ClauseSample(texts, self.found.lexicon(_DOMAIN), encoder)
+        teacher = Teacher(sample, [[name] for name in self.names], len(texts))
+        coded = np.full((len(texts), len(self.names)), np.nan)
+        coded[:count] = self.coded[:count]
+        ours = sample.in_reviews(teacher.chances(coded) > 0.5).toarray() > 0
+        return f1(ours[count:], self.coded[self.split :])
 
 
-def _against(
-    tested: pd.DataFrame, names: dict[str, str], themes: list[GivenTheme], models: RunModels
-) -> dict[str, float]:
-    truth = {
-        (row, names[category], opinion["polarity"])
-        for row, opinions in enumerate(tested["opinions"])
-        for opinion in opinions
-        if (category := opinion["category"].partition("#")[0]) in names
-    }
-    rows = rows_of(models, tested["text"])[["row", "theme", "theme_label"]]
-    found = {each for each in rows.itertuples(index=False, name=None) if each[1] in names.values()}
-
-    def f1(ours: set[tuple], fields: int) -> float:
-        ours, theirs = ({each[:fields] for each in side} for side in (ours, truth))
-        return round(2 * len(ours & theirs) / (len(ours) + len(theirs)), 3)
-
-    def matching(with_name: bool) -> Iterator[tuple[int, str]]:
-        for theme in themes:
-            words = "|".join(map(re.escape, theme.words + [theme.name] * with_name))
-            holds = tested["text"].str.contains(rf"\b(?:{words})\b", case=False)
-            yield from ((row, theme.name) for row in np.flatnonzero(holds).tolist())
-
-    return {
-        "the three words": f1(set(matching(False)), 2),
-        "the name and the words": f1(set(matching(True)), 2),
-        "themes": f1(found, 2),
-        "themes with their side": f1(found, 3),
-    }
+def taught_themes(bench: Bench) -> dict[str, Any]:
+    figures = {}
+    for name in (*REPORTED, "italian hotels"):
+        own = CodedSet.of(bench.data, name)
+        figures[name] = {"found and mapped": _mapped_f1(own)}
+        for count in (0, 100, 300):
+            figures[name][f"{count} rows"] = own.tested(own.taught(range(count)))
+            figures[name][f"{count} rows, teacher"] = own.by_the_teacher(count)
+    table = pd.DataFrame(figures)
+    return table.assign(mean=table[list(REPORTED)].mean(axis=1)).round(3).to_dict()
 
 
-def over_thirty_nights(bench: Bench) -> dict[str, Any]:
-    texts = pd.read_json(bench.pool("kitchen"), lines=True)["text"].sample(frac=1, random_state=0)
-    first = texts[:_FIRST_NIGHT]
-    models = learn("kitchen", first)
-    held = rows_of(models, first)[["row", "theme"]].drop_duplicates()
-    largest, at_first = (
-        held["theme"].value_counts().index[:_LARGEST],
-        theme_names(models, "kitchen"),
-    )
-    for night in range(1, _NIGHTS + 1):
-        models = learn("kitchen", texts[: _FIRST_NIGHT + night * _EACH_NIGHT], before=models)
-    held = held[held["theme"].isin(largest)]
-    still = held.merge(rows_of(models, first)[["row", "theme"]].drop_duplicates())
-    return {
-        "themes": [len(at_first), len(theme_names(models, "kitchen"))],
-        "names kept": largest.isin(theme_names(models, "kitchen")).mean(),
-        "reviews kept": len(still) / len(held),
-    }
+def _mapped_f1(own: CodedSet) -> float:
+    """Each found theme stands for the coded one that most of its first rows have, if 30% do."""
+    names = [theme.name for theme in shown_themes(own.found, _DOMAIN)]
+    ours, first = has_themes(own.found, own.texts, names), slice(own.split)
+    shares = (ours[first].T * 1.0) @ own.coded[first] / ours[first].sum(axis=0).clip(1)[:, None]
+    mapping = (np.arange(len(own.names)) == shares.argmax(axis=1)[:, None]) & (shares >= 0.3)
+    return f1(ours[own.split :] @ mapping, own.coded[own.split :])
+
+
+def estimates(bench: Bench) -> dict[str, Any]:
+    """From 300 random rows, against the coders' shares of all rows and the test's accuracy."""
+    rows = []
+    for name in REPORTED:
+        own = CodedSet.of(bench.data, name)
+        for draw in range(_DRAWS):
+            chosen = np.random.default_rng(draw).choice(own.split, 300, replace=False)
+            models = own.taught(chosen.tolist(), RANDOM)
+            sample = CodedSample.of(models.theme_lists(_DOMAIN))
+            assert sample
+            ours, test = has_themes(models, own.texts, own.names), slice(own.split, None)
+            for at, theme in enumerate(own.names):
+                stated = sample.theme(theme, ours[:, at].mean())
+                assert stated
+                found, coded = ours[test, at], own.coded[test, at]
+                rows.append(
+                    stated._asdict()
+                    | {"set": name, "truth": own.coded[:, at].mean(), "plain": ours[:, at].mean()}
+                    | {"its precision": (found & coded).sum() / max(found.sum(), 1)}
+                    | {"its recall": (found & coded).sum() / coded.sum()}
+                )
+    table = pd.DataFrame(rows)
+    truth, quotable = table["truth"], table[table["weakness"] != "rare"]
+
+    def off(column: str) -> float:
+        errors = (table[column].fillna(0) - truth).abs()
+        return (errors.groupby(table["set"]).sum() / truth.groupby(table["set"]).sum()).mean()
+
+    figures = {"plain counts off": off("plain"), "estimates off": off("estimate")}
+    figures["ranges that hold"] = truth.between(table["low"], table["high"]).mean()
+    for measure in ("precision", "recall"):
+        figures[f"{measure}: bias"] = (table[measure] - table[f"its {measure}"]).mean()
+        errors = (quotable[measure] - quotable[f"its {measure}"]).abs()
+        figures[f"{measure}: mean error of a theme that is not rare"] = errors.mean()
+    return figures
+
+
+def stability(bench: Bench) -> dict[str, Any]:
+    """How many of the ten commonest problems keep their name; and also their count, to a tenth."""
+    figures = {}
+    for name, texts in _read_domains(bench):
+        top = _complaints(learn(texts), texts)["theme"].value_counts()[:_TOP]
+        most = list(pd.Series(texts).sample(frac=0.9, random_state=0))
+        others = {"less one row": (texts[:-1], 0), "seed": (texts, 1), "nine tenths": (most, 0)}
+        for change, (some, seed) in others.items():
+            now = _complaints(learn(some, seed=seed), texts)["theme"].value_counts()
+            is_kept = top.index.isin(now.index[: _TOP + 2])
+            is_near = (now.reindex(top.index) - top).abs() <= 0.1 * top
+            figures[f"{name}, {change}"] = [int(is_kept.sum()), int((is_kept & is_near).sum())]
+    return figures
 
 
 def for_a_reader(bench: Bench) -> dict[str, Any]:
-    """The commonest complaint themes, each with the page's first quotes and some at random."""
+    """The commonest problems, each with complaints drawn at random."""
     parts = []
-    for domain, texts in _read_domains(bench):
-        read = read_reviews(learn(domain, texts), domain, pa.array(texts, pa.string()))
-        rows = read.mentions.to_pandas().query("side < 0").dropna(subset="theme")
-        rows = rows.join(read.clauses.select(["text", "own"]).to_pandas(), on="clause")
-        sizes = pc.binary_length(read.texts).to_numpy()[rows["row"]]
-        rows["clarity"] = list(map(clarity, rows["text"], rows["theme"], rows["own"], sizes))
-        rows = rows.sort_values("clarity", ascending=False).drop_duplicates(["row", "theme"])
-        for theme in rows["theme"].value_counts().index[:_READ_THEMES]:
-            own = rows[rows["theme"] == theme].assign(domain=domain)
-            parts.append(own[:_READ_QUOTES].assign(chosen="first"))
-            parts.append(own.sample(_READ_QUOTES, random_state=0).assign(chosen="at random"))
+    for name, texts in _read_domains(bench):
+        rows = _complaints(learn(texts), texts).assign(domain=name)
+        for theme in rows["theme"].value_counts().index[:_TOP]:
+            parts.append(rows[rows["theme"] == theme].sample(frac=1, random_state=0)[:_QUOTES])
     file = bench.work / "themes-to-read.csv"
-    pd.concat(parts)[["domain", "theme", "chosen", "text"]].to_csv(file, index=False)
+    pd.concat(parts)[["domain", "theme", "text"]].to_csv(file, index=False)
     return {"written": str(file)}
 
 
-def _read_domains(bench: Bench) -> Iterator[tuple[str, pd.Series]]:
-    for name in ("lounge", "seat"):
-        yield f"{name}s", pd.read_csv(bench.data / f"formats/skytrax-{name}.csv")["content"]
+def _complaints(models: RunModels, texts: Sequence[str]) -> pd.DataFrame:
+    return mentions(models, texts).query("side < 0").drop_duplicates(["row", "theme"])
+
+
+def _read_domains(bench: Bench) -> Iterator[tuple[str, list[str]]]:
+    yield "lounges", list(pd.read_csv(bench.data / "formats/skytrax-lounge.csv")["content"])
+    yield "tweets", list(pd.read_parquet(bench.data / "complaints.parquet")["text"])
     apps = pd.read_parquet(bench.data / "app-reviews.parquet")
-    yield "instagram", apps["text"][apps["app"] == "instagram"]
-    staff = pd.read_parquet(bench.data / "employees.parquet").fillna({"pros": "", "cons": ""})
-    yield "employers", "Pros:\n" + staff["pros"] + "\n\nCons:\n" + staff["cons"]
-    yield "kitchen", pd.read_json(bench.pool("kitchen"), lines=True)["text"]
-
-
-def cost_in_a_run(bench: Bench) -> dict[str, Any]:
-    """`run` on the four pools. Only the step that finds themes tells the two apart."""
-    seconds = {
-        module: measure(module, "run", "--store", bench.fresh("themes"), *bench.pools).seconds
-        for module in ("benchmarks.without_themes", "sdams_spark")
-    }
-    return seconds | {"ratio": seconds["sdams_spark"] / seconds["benchmarks.without_themes"]}
+    yield "instagram", list(apps["text"][apps["app"] == "instagram"].dropna())
+    yield "kitchen", list(pd.read_json(bench.pool("kitchen"), lines=True)["text"])
+    coded = pd.read_parquet(bench.data / "coded.parquet")
+    yield "patients", list(coded["text"][coded["set"] == "patients"])
