@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 """Only the last kind can name a column: it is no literal, type, unit, keyword or function."""
 _WITH_A_NUMBER = re.compile(r"(?i)\s*(?:[<>=!]+|(?:not\s+)?(?:between|in\s*\())\s*-?\.?\d")
 _AFTER_A_NUMBER = re.compile(r"(?<![\w'])\d[\d.]*\s*[<>=!]+\s*$")
+_WITH_A_WORD = re.compile(r"""(?i)\s*(?:[=!]=?|<>|(?:not\s+)?in\s*\()\s*['"]\S""")
 _WITH_A_DATE = re.compile(r"""(?i)\s*(?:[<>]=?|(?:not\s+)?between)\s*['"]\d{4}-\d\d""")
 
 
@@ -42,7 +43,7 @@ def as_sql(condition: str, fields: Sequence[Field]) -> str:
         if _WITH_A_DATE.match(after):
             as_date = f"CAST(CAST({sql} AS DATE) AS STRING)"
             return f"IF({sql} RLIKE '^([0-9]{{4}}-|[^0-9]*$)', {sql}, {as_date})"
-        return sql
+        return f"trim({sql})" if _WITH_A_WORD.match(after) else sql
 
     return _TOKEN.sub(rewritten, condition)
 
@@ -50,7 +51,11 @@ def as_sql(condition: str, fields: Sequence[Field]) -> str:
 def equality(name: str, value: str) -> str:
     """The flag that keeps this value, as a shell takes it."""
     column = name if re.fullmatch(r"[^\W\d][\w.]*", name) else sql_name(name)
-    return '--where "' + re.sub(r'["`$\\]', r"\\\g<0>", f"{column} = {sql_string(value)}") + '"'
+    return (
+        '--where "'
+        + re.sub(r'["`$\\]', r"\\\g<0>", f"{column} = {sql_string(value.strip(' '))}")
+        + '"'
+    )
 
 
 def _named(written: str, fields: Sequence[Field]) -> Field | None:

@@ -8,12 +8,11 @@ import pyarrow as pa
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.reviews.conditions import equality
-from sdams_spark.reviews.hints import MIN_WORDS, words_per_row
+from sdams_spark.reviews.hints import MIN_WORDS, mean_words
 from sdams_spark.reviews.table import Table
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import Columns
 from sdams_spark.tables.headers import plain_name
-from sdams_spark.text.markup import plain_text
 from sdams_spark.text.transcripts import (
     Turn,
     has_obvious_customer,
@@ -21,6 +20,7 @@ from sdams_spark.text.transcripts import (
     is_chosen,
     is_customer,
     is_dialogue,
+    plain_transcripts,
     turns_of,
 )
 
@@ -34,8 +34,8 @@ _ALL_ROWS = "To read every row, give --where true."
 def speakers_to_keep(table: Table, columns: Columns, source: Input) -> tuple[str, ...] | None:
     """Those of `--speaker`, or none for the obvious customer. None if there are no transcripts."""
     first = table.first_texts([table.fields[index] for index in columns.texts])
-    texts = plain_text(pa.array([text for own in first for text in own if text], pa.string()))
-    all_turns = [turns_of(text, source.speaker) for text in texts.to_pylist()]
+    texts = pa.array([text for own in first for text in own if text], pa.string())
+    all_turns = [turns_of(text, source.speaker) for text in plain_transcripts(texts)]
     if source.speaker:
         names = _speakers_in(all_turns)
         if all_turns and not any(is_chosen(name, source.speaker) for name in names):
@@ -76,10 +76,10 @@ def mixed_rows(table: Table, columns: Columns, source: Input, by: str | None = N
         kinds, texts = table.first_texts([field, table.fields[columns.texts[0]]])
         answers = defaultdict(list)
         for kind, text in filter(all, zip(kinds, texts, strict=True)):
-            answers[kind].append(text)
-        words = {kind: words_per_row(own) for kind, own in answers.items() if len(own) > 1}
+            answers[kind.strip()].append(text)
+        words = {kind: mean_words(own) for kind, own in answers.items() if len(own) > 1}
         if _QUESTION.fullmatch(name):
-            if not words or not min(words.values()) < MIN_WORDS / 2 < max(words.values()):
+            if not words or not min(words.values()) < MIN_WORDS < max(words.values()):
                 continue
             each, best = "question", max(words, key=words.__getitem__)
         elif _has_both_sides(kinds) and not (name == "role" and "admin" in map(str.lower, kinds)):
@@ -104,7 +104,7 @@ def column_warnings(table: Table, columns: Columns) -> Iterator[str]:
             )
     sides = [table.fields[index] for index in columns.unread_sides]
     found = zip(sides, table.first_texts(sides), strict=True)
-    if unread := [field.name for field, values in found if words_per_row(values) >= 1]:
+    if unread := [field.name for field, values in found if mean_words(values) >= 1]:
         yield (
             f"Not read: {listed(unread)}. If they hold likes and dislikes, add them to the text "
             "with --liked-column and --disliked-column."

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from pyspark.sql import types as T
 
@@ -10,15 +10,15 @@ from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, NO_TEXT, TOO_
 from sdams_spark.tables.encodings import fitting_encodings
 
 MIN_WORDS = 2.5
-"""In a row of a column of prose, on average."""
+"""In a value of a column of prose, on average."""
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|(?<![^\s>])[^\W\d_]+(?=[,.!?]*(?:[\s<]|$))")
 _DELIMITED = ("csv", "tsv")
 
 
-def words_per_row(values: Sequence[str]) -> float:
-    """A value that repeats counts once, so a column of set answers has few."""
-    written = [value for value in values if value]
-    return sum(len(_WORD.findall(value)) for value in set(written)) / max(len(written), 1)
+def mean_words(values: Iterable[str]) -> float:
+    """In each different value that is not blank, nor a survey's question."""
+    different = {value for value in values if value and not value.endswith("?")}
+    return sum(len(_WORD.findall(value)) for value in different) / max(len(different), 1)
 
 
 def wordy_columns(table: Table, least: float = MIN_WORDS) -> list[str]:
@@ -29,15 +29,18 @@ def wordy_columns(table: Table, least: float = MIN_WORDS) -> list[str]:
         if isinstance(kind, T.StringType) and field.name and names.count(field.name) == 1:
             nameable.setdefault(field.sql, field)
     fields = list(nameable.values())
-    found = zip(fields, table.first_texts(fields), strict=True)
-    words = {field.name: words_per_row(values) for field, values in found}
-    return sorted((name for name in words if words[name] >= least), key=lambda name: -words[name])
+    words = {}
+    for field, values in zip(fields, table.first_texts(fields), strict=True):
+        written = [value for value in values if value]
+        is_constant = len(written) > 1 and len(set(written)) == 1
+        if not is_constant and (mean := mean_words(written)) >= least:
+            words[field.name] = mean * len(set(written)) / len(written)
+    return sorted(words, key=lambda name: -words[name])
 
 
 def text_hint(table: Table) -> str:
     """How to name the text, for a table in which no column has a usual name for it."""
-    wordy = wordy_columns(table) or wordy_columns(table, least=1.5)[:1]
-    hint = "Choose with --text-column"
+    wordy, hint = wordy_columns(table), "Choose with --text-column"
     if wordy:
         hint += f" {wordy[0]!r}, which has the most words"
     if wordy[1:]:

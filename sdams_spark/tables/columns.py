@@ -8,7 +8,6 @@ from itertools import product
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.headers import SUBNAME, plain_name
-from sdams_spark.tables.labels import UnclearLabels
 
 
 def _with_prefixes(names: str) -> set[str]:
@@ -108,7 +107,7 @@ def choose_columns(
             return found[0] if found else None
         flags = [f"{flag(i)} {names[i]!r}" for i in found if names.count(names[i]) == 1]
         cure = f"Choose with {' or '.join(flags)}{more}" if flags else "Rename all but one"
-        raise (UnclearLabels if role == "label" else InputError)(
+        raise InputError(
             f"'{where}' has several columns that could be the {role}: "
             f"{' and '.join(dict.fromkeys(repr(names[index]) for index in found))}. {cure}."
         )

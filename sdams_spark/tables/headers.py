@@ -23,7 +23,7 @@ _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')
 
 
 @dataclass(frozen=True)
-class Top:
+class Header:
     """The rows before the first record, and the names that they give to the columns."""
 
     names: tuple[str, ...]
@@ -45,9 +45,11 @@ def filled(cells: Cells) -> int:
     return sum(bool(cell.strip(BLANKS)) for cell in cells)
 
 
-def find_top(rows: Sequence[Cells], is_wanted: NamesTest, options: ReadOptions, where: str) -> Top:
+def read_header(
+    rows: Sequence[Cells], is_wanted: NamesTest, options: ReadOptions, where: str
+) -> Header:
     if options.column_names and options.header_row is None:
-        return Top(options.column_names)
+        return Header(options.column_names)
     if options.header_row is None:
         at = find_header(rows, is_wanted)
     elif not any(map(filled, rows[(at := options.header_row - 1) : at + 1])):
@@ -58,7 +60,7 @@ def find_top(rows: Sequence[Cells], is_wanted: NamesTest, options: ReadOptions, 
     subnames = tuple(
         q + SUBNAME + s if plain_name(s) not in ("", plain_name(q)) else "" for q, s in pairs
     )
-    return Top(options.column_names or tuple(header), tuple(rows[: at + 1 + extra]), subnames)
+    return Header(options.column_names or tuple(header), tuple(rows[: at + 1 + extra]), subnames)
 
 
 def find_header(rows: Sequence[Cells], is_wanted: NamesTest) -> int:

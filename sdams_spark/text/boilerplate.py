@@ -37,8 +37,8 @@ _SENTENCE = re.compile(
     r"""[.!?|。！？]*["')]?"""
 )
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<![<\w])[^\W\d_]+(?:['’]\w+)?")
-_TAG = re.compile(r"\[.{12,}\]|.*\|")
-"""As in "[Sponsored review]" and "Not Verified |"."""
+_TAG = re.compile(rf"\[.{{12,}}\]|.*\||.*[:：] ?{DATE}\W*")
+"""As in "[Sponsored review]", "Not Verified |" and "Visited: 3 May"."""
 _STAMP = re.compile(rf".*[:：#] ?#?{NUMBER}\W*|.*{DATE}.*")
 """As in "Order: 1234" and "Stayed in May 2026"."""
 
@@ -58,6 +58,8 @@ def learn_boilerplate(texts: pa.Array) -> list[str]:
     own_words = [tuple(each for each in review if counts[each] < least) for review in reviews]
 
     def is_boilerplate(sentence: str, rows: set[int]) -> bool:
+        if _TAG.fullmatch(sentence):
+            return True
         # A pasted complaint is the whole review. A notice comes with each writer's own words.
         if len({own_words[row] for row in rows} - {()}) < max(least, len(rows) / 3):
             return False
@@ -65,7 +67,7 @@ def learn_boilerplate(texts: pa.Array) -> list[str]:
             each for each, its in holders.items() if len(rows & its) >= _TOGETHER * len(rows | its)
         )
         words = len(_WORD.findall(notice))
-        if words >= _LONG or _TAG.fullmatch(sentence):
+        if words >= _LONG:
             return True
         if -1 in (sides := _sides(notice)):
             return False

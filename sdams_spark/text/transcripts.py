@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sdams_spark.text.markup import plain_text
 
@@ -29,7 +30,8 @@ _FIELDS = re.compile(
 """Words before a colon that name no speaker."""
 _STAMP = (
     r"(?:[\[(][^\[\]()\n]{0,30}?\d(?:[:.]\d|[hms]\b)[^\[\]()\n]{0,30}[\])]"
-    r"|(?:\d[\d/.-]{5,9}[ ,T]+|[A-Z][a-z]+ \d\d?,? (?:\d{4},? )?)?"
+    r"|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+    r"(?:\d[\d/.-]{5,9}[ ,T]+|[A-Z][a-z]+ \d\d?,? (?:\d{4},? )?)?"
     r"\d\d?:\d\d(?:[:.]\d+)*(?: ?[AaPp][Mm]\b|Z| UTC|[+-]\d\d:?\d\d)?)"
 )
 _LABEL = (
@@ -39,7 +41,7 @@ _LABEL = (
     rf"\**(?:[ ,|·•–—-]*(?:at )?(?P<after>{_STAMP}))?\**"
     r"(?:(?P<colon>\]? ?(?:[：>]|(?<!\d):(?!//)|:(?!\d)))\**|\]| [|–—-] |[ \t\r]*$))"
 )
-_AT_A_LINE = re.compile(rf"^[ \t]*(?:- )?{_LABEL}", re.MULTILINE)
+_AT_A_LINE = re.compile(rf"^[ \t]*(?:- |\d+[.)] )?{_LABEL}", re.MULTILINE)
 _IN_A_LINE = re.compile(
     rf"(?:^|(?<=[.!?|;])\s+|\s(?={_STAMP}|(?=[A-Z])(?i:{_CUSTOMERS}|{_AGENTS})[ \d]*:)){_LABEL}"
 )
@@ -75,6 +77,13 @@ def is_chosen(name: str, speakers: Sequence[str]) -> bool:
     return not kept or any(each.startswith(kept) for each in names)
 
 
+def plain_transcripts(texts: pa.Array) -> list[str]:
+    """Without markup, but with "<Agent>" as a label, and an escaped line break as a real one."""
+    texts = pc.replace_substring_regex(texts.fill_null(""), r"(?:\\r)?\\n", "\n")
+    texts = pc.replace_substring_regex(texts, rf"(?i)<((?:{_CUSTOMERS}|{_AGENTS})[ \d]*)>", r"\1:")
+    return pc.replace_substring(plain_text(texts), "\xa0", " ").to_pylist()
+
+
 def turns_of(text: str, speakers: Sequence[str] = ()) -> list[Turn]:
     """The turns of a plain text. Exports may lose line breaks, so a turn may start mid-line."""
     known = {each.removeprefix("!").casefold() for each in speakers}
@@ -100,10 +109,11 @@ def is_dialogue(turns: Sequence[Turn]) -> bool:
         return False
     if len(set(names)) < len(names) or all(turn.is_timed for turn in turns):
         return True
+    is_speech = [bool(re.match(r".*[.!?。！？]|(\S+ +){2}", turn.words)) for turn in turns]
     return (
         any(re.fullmatch(rf"(?i:{_CUSTOMERS})[\d\W]*", name) for name in names)
         and any(map(is_agent, names))
-        and all(re.match(r".*[.!?。！？]|(\S+ +){3}", turn.words) for turn in turns)
+        and (all(is_speech) or (len(turns) == 2 and any(is_speech)))
     )
 
 
@@ -120,8 +130,8 @@ def has_obvious_customer(turns: Sequence[Turn]) -> bool:
 def kept_turns(texts: pa.Array, speakers: Sequence[str]) -> pa.Array:
     """Of each transcript, the turns of these speakers, or of the customer. Other texts stay."""
 
-    def kept(written: str | None, plain: str | None) -> str | None:
-        turns = turns_of(plain or "", speakers)
+    def kept(written: str | None, plain: str) -> str | None:
+        turns = turns_of(plain, speakers)
         names = {turn.speaker for turn in turns}
         wanted = {n for n in names if is_chosen(n, speakers)} if speakers else customers_in(turns)
         has_a_side = any(is_customer(name) or _has_role("agent|bot", name) for name in names)
@@ -130,7 +140,7 @@ def kept_turns(texts: pa.Array, speakers: Sequence[str]) -> pa.Array:
         # An empty line ends a sentence, whatever its punctuation.
         return "\n\n".join(turn.words for turn in turns if turn.speaker in wanted and turn.words)
 
-    return pa.array(map(kept, texts.to_pylist(), plain_text(texts).to_pylist()), pa.string())
+    return pa.array(map(kept, texts.to_pylist(), plain_transcripts(texts)), pa.string())
 
 
 def _has_role(roles: str, name: str) -> bool:
@@ -148,7 +158,8 @@ def _names_a_speaker(label: re.Match[str], known: set[str]) -> bool:
         word[0].islower() and not _has_role(f"{roles}|de|van|von|da|di|from", word)
         for word in others
     )
-    if is_prose or _FIELDS.fullmatch(name):
+    is_a_role = re.fullmatch(rf"(?i)(?:(?:live|chat|web|website|virtual|end) )+(?:{roles})", name)
+    if (is_prose and not is_a_role) or _FIELDS.fullmatch(name):
         return False
     if label["before"] or label["after"]:
         return bool(label["colon"]) or first[0].isupper()

@@ -25,7 +25,7 @@ BOTH = [(GOOD, 1), (BAD, 0)]
 LONG = (
     "Who,The Question,text,Star Rating,day\n"
     f"1,Why's that?,{GOOD},4.5,2026-01-03\n1,First order?,Yes,n/a,2026-01-03\n"
-    f"2,Why's that?,{BAD},1,2026-02-03\n2,First order?,No,,2026-02-03\n"
+    f"2, Why's that? ,{BAD},1,2026-02-03\n2,First order?,No,,2026-02-03\n"
 )
 
 
@@ -45,7 +45,7 @@ def advised_condition(error):
 @pytest.mark.parametrize(
     ("where", "texts"),
     [
-        ("`the question` LIKE 'Why%' and WHO in (2, 3)", [BAD]),
+        ("`the question` LIKE '%Why%' and WHO in (2, 3)", [BAD]),
         ("star_rating > 4", [GOOD]),
         ("2 >= `Star Rating` or text = 'text'", [BAD]),
         ("day >= '2026-02-01' and length(text) > 5", [BAD]),
@@ -166,13 +166,13 @@ def test_transcripts_are_read_as_the_customers_turns(spark, tmp_path):
 @pytest.mark.parametrize("agents", ["Comment", "Comment,Comment", "Body"])
 def test_two_columns_that_could_be_the_text_are_asked_about(spark, tmp_path, agents):
     replies = ",".join([f'"{REPLY}"'] * len(agents.split(",")))
-    rows = f"Status,What happened,{agents}\nDone,{GOOD},{replies}\nDone,{BAD},{replies}\n"
-    path = saved(tmp_path, "a.csv", rows)
+    rows = f"Done,{GOOD},{replies}\nDone,{BAD},{replies}\n" * 9
+    path = saved(tmp_path, "a.csv", f"Status,What happened,{agents}\n{rows}")
     with pytest.raises(InputError, match="could be the text") as refused:
         opened(spark, path)
     offered = re.findall("--text-column '(.*?)'", str(refused.value))
     found = [texts_of(spark, path, text_column=name) for name in offered]
-    assert found == [[GOOD, BAD]] + [[REPLY, REPLY]] * ("," not in agents)
+    assert found == [[GOOD, BAD] * 9] + [[REPLY] * 18] * ("," not in agents)
 
 
 def test_pros_and_cons_that_are_left_unread_are_named(spark, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.columns import names_a_text_column
-from sdams_spark.tables.headers import find_top
+from sdams_spark.tables.headers import read_header
 
 BELOW = "/Fine,5,2026-01-02/Poor,1,2026-01-03/Good,4,2026-01-04"
 
@@ -32,5 +32,5 @@ BELOW = "/Fine,5,2026-01-02/Poor,1,2026-01-03/Good,4,2026-01-04"
 )
 def test_the_header_is_found_and_no_review_is_taken_for_one(rows, first_name, before_the_records):
     has_text = partial(names_a_text_column, options=ReadOptions())
-    top = find_top([row.split(",") for row in rows.split("/")], has_text, ReadOptions(), "f")
+    top = read_header([row.split(",") for row in rows.split("/")], has_text, ReadOptions(), "f")
     assert (top.names[0], len(top.rows)) == (first_name, before_the_records)

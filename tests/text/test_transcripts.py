@@ -1,7 +1,13 @@
 import pyarrow as pa
 import pytest
 
-from sdams_spark.text.transcripts import has_obvious_customer, is_dialogue, kept_turns, turns_of
+from sdams_spark.text.transcripts import (
+    has_obvious_customer,
+    is_dialogue,
+    kept_turns,
+    plain_transcripts,
+    turns_of,
+)
 
 SAID = ("Happy to help!", "The zip broke", "So glad you told us.", "I want a refund.")
 CUSTOMERS = "The zip broke\n\nI want a refund."
@@ -20,6 +26,7 @@ def kept(text, *speakers):
     "layout",
     [
         "{}: {}",
+        "{}\xa0: {}",
         "[10:02] {}: {}",
         "(10:02:33 AM) {}: {}",
         "( 1m 5s ) {}: {}",
@@ -33,15 +40,16 @@ def kept(text, *speakers):
         "{}:\n{}",
         "**{}:** {}",
         "[{}] {}",
+        "<{}> {}",
+        "7. {}: {}",
+        "Mon 10:02 {}: {}",
         "{} - {}",
         "<p><b>{}:</b> {}</p>",
     ],
 )
 def test_the_customers_turns_are_kept_in_any_layout(layout):
-    for end in ("\n", "\r\n"):
-        assert is_dialogue(
-            turns_of(chat(layout.replace("<p><b>", "").replace("</b>", ""), end=end))
-        )
+    for end in ("\n", "\r\n", "\\n"):
+        assert is_dialogue(turns_of(*plain_transcripts(pa.array([chat(layout, end=end)]))))
         assert kept(chat(layout, end=end)) == kept(chat(layout, end=end), "cust") == CUSTOMERS
 
 
@@ -59,6 +67,7 @@ def test_a_transcript_may_have_lost_its_line_breaks(layout, end):
         ("Support agent 2", "Mary van Dijk"),
         ("Tom (agent)", "Ann (customer)"),
         ("assistant", "user"),
+        ("Live chat agent", "Website visitor"),
         ("AcmeBot", "ann@example.com"),
         ("Berater", "Kundin"),
         ("オペレーター", "お客様"),

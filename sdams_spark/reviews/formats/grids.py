@@ -19,7 +19,7 @@ from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import names_a_text_column
 from sdams_spark.tables.delimited import find_dialect
 from sdams_spark.tables.files import HEAD_LINES, File
-from sdams_spark.tables.headers import BLANKS, Top, filled, find_header, find_top
+from sdams_spark.tables.headers import BLANKS, Header, filled, find_header, read_header
 from sdams_spark.tables.workbooks import Workbook
 
 _CELLS = pa.list_(pa.string())
@@ -30,16 +30,16 @@ class Grid:
     """How one file is read, as its first rows show."""
 
     format: str
-    top: Top
+    header: Header
     rows: Callable[[File, IO[bytes]], Iterator[list[str]]]
     head: Sequence[list[str]]
     counts_days_from_1904: bool = False
 
     def records(self, file: File, content: IO[bytes]) -> Iterator[list[str]]:
-        """Not blank rows, nor the top's, which joined files repeat. One cell may be a review."""
-        top = (self.top.names, *self.top.rows) if len(self.top.names) > 1 else ()
+        """Not blank rows, nor the header's, which joined files repeat. One cell may be a review."""
+        top = (self.header.names, *self.header.rows) if len(self.header.names) > 1 else ()
         skipped = {"", *("".join(row).strip(BLANKS) for row in top)}
-        rows = islice(self.rows(file, content), len(self.top.rows), None)
+        rows = islice(self.rows(file, content), len(self.header.rows), None)
         return (row for row in rows if "".join(row).strip(BLANKS) not in skipped)
 
 
@@ -55,8 +55,8 @@ def delimited_grid(file: File, source: Input) -> Grid:
     has_text = partial(names_a_text_column, options=source)
     dialect = find_dialect(file, has_text, source.quoting, len(source.column_names))
     head = dialect.first_rows(file)
-    top = find_top(head, has_text, source, file.name)
-    return Grid("tsv" if dialect.separator == "\t" else "csv", top, dialect.rows, head)
+    header = read_header(head, has_text, source, file.name)
+    return Grid("tsv" if dialect.separator == "\t" else "csv", header, dialect.rows, head)
 
 
 def _sheet_grid(source: Input, file: File, content: IO[bytes]) -> Grid:
@@ -80,10 +80,10 @@ def _sheet_grid(source: Input, file: File, content: IO[bytes]) -> Grid:
             f"{where} has several sheets that could hold the reviews: {listed(fitting or used)}. "
             f"Choose one, as in --sheet {sheet!r}."
         )
-    top = find_top(heads[sheet], has_text, source, file.name)
-    rows = partial(_sheet_rows, sheet, len(top.names))
-    head = [_padded(row, len(top.names)) for row in heads[sheet]]
-    return Grid("excel", top, rows, head, book.counts_days_from_1904)
+    header = read_header(heads[sheet], has_text, source, file.name)
+    rows = partial(_sheet_rows, sheet, len(header.names))
+    head = [_padded(row, len(header.names)) for row in heads[sheet]]
+    return Grid("excel", header, rows, head, book.counts_days_from_1904)
 
 
 def _sheet_rows(sheet: str, width: int, file: File, content: IO[bytes]) -> Iterator[list[str]]:
@@ -97,9 +97,8 @@ def _padded(row: list[str], width: int) -> list[str]:
 def _tables(spark: SparkSession, files: Sequence[File], grids: Sequence[Grid]) -> list[Table]:
     alike = defaultdict[tuple[object, ...], dict[File, Grid]](dict)
     for file, grid in zip(files, grids, strict=True):
-        alike[grid.format, grid.top.names, grid.top.subnames, grid.counts_days_from_1904][file] = (
-            grid
-        )
+        names = grid.header.names, grid.header.subnames
+        alike[grid.format, names, grid.counts_days_from_1904][file] = grid
     return [_table(spark, own) for own in alike.values()]
 
 
@@ -107,13 +106,13 @@ def _table(spark: SparkSession, grids: dict[File, Grid]) -> Table:
     """Every value is a string. A record with too few or too many cells is malformed."""
     files = list(grids)
     first = grids[files[0]]
-    names = first.top.names
-    if skipped := [row for row in first.top.rows if filled(row) and tuple(row) != names]:
+    names = first.header.names
+    if skipped := [row for row in first.header.rows if filled(row) and tuple(row) != names]:
         starts = listed(", ".join(filter(None, row))[:40] for row in skipped)
         log.info("%s: skipped the rows around the header: %s", files[0].name, starts)
     shipped = {file.name: replace(grid, head=()) for file, grid in grids.items()}
     rows = scan(spark, files, lambda f, c: shipped[f.name].records(f, c), _CELLS)
-    heads = (row for grid in grids.values() for row in grid.head[len(grid.top.rows) :])
+    heads = (row for grid in grids.values() for row in grid.head[len(grid.header.rows) :])
     columns = [(name, F.nullif(F.get("value", at), F.lit(""))) for at, name in enumerate(names)]
     problem, record = F.when(F.size("value") != len(names), MALFORMED), F.concat_ws(",", "value")
     table = Table.of(
@@ -126,5 +125,5 @@ def _table(spark: SparkSession, grids: dict[File, Grid]) -> Table:
         head_frame(spark, heads, _CELLS),
     )
     return replace(
-        table, subnames=first.top.subnames, counts_days_from_1904=first.counts_days_from_1904
+        table, subnames=first.header.subnames, counts_days_from_1904=first.counts_days_from_1904
     )

@@ -126,7 +126,7 @@ def _format_by_content(file: File, source: Input) -> str:
             return name
     if re.match(r'\s*(\[\s*)?\{\s*"', file.head):
         return "json"
-    header = delimited_grid(file, source).top.names
+    header = delimited_grid(file, source).header.names
     if source.column_names or (len(header) > 1 and names_a_text_column(header, source)):
         return "tsv"
     is_plain = extension_of(file.name) in ("txt", "text", "")
