@@ -23,7 +23,6 @@ from sdams_spark.privacy.masking import mask_from
 from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import exact_key
-from sdams_spark.reviews.titles import warn_of_titles
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.executors import check_executors
@@ -93,7 +92,6 @@ def read_for_analysis(
     attempt: Attempt,
     settings: Settings,
 ) -> Analysis:
-    warn_of_titles(readings)
     stage = partial(warehouse.write, folder=f"{attempt.work}/read")
     _, rows = audited_rows(readings, stage)
     reviews = rows.where(F.col("reason").isNull()).withColumn("key", parse_key(models))

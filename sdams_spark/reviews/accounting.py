@@ -18,6 +18,7 @@ from sdams_spark.tables.labels import (
     NEGATIVE,
     POSITIVE,
     STRAY,
+    UnclearLabels,
     are_few,
     classify_values,
 )
@@ -63,7 +64,7 @@ def account_for_all(
     """
     if len(tallies) > _MAX_LABEL_VALUES:
         ((number, _),) = Counter(tally.reading for tally in tallies).most_common(1)
-        raise InputError(
+        raise UnclearLabels(
             f"The label column of '{readings[number].source.path}' has thousands of different "
             "values. Choose another with --label-column or --rating-column."
         )

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError, listed
+from sdams_spark.privacy.masking import mask_text
 from sdams_spark.reviews.conditions import equality
 from sdams_spark.reviews.hints import MIN_WORDS, mean_words
 from sdams_spark.reviews.table import Table
@@ -39,7 +40,11 @@ def speakers_to_keep(table: Table, columns: Columns, source: Input) -> tuple[str
     if source.speaker:
         names = _speakers_in(all_turns)
         if all_turns and not any(is_chosen(name, source.speaker) for name in names):
-            found = f"but {listed(names[:12])}" if names else "and no lines such as 'Customer: ...'"
+            found = (
+                f"but {_listed_speakers(names)}"
+                if names
+                else "and no lines such as 'Customer: ...'"
+            )
             raise InputError(
                 f"The first rows of '{source.path}' have no such --speaker, {found}. "
                 "To choose rows by a column, use --where."
@@ -57,8 +62,8 @@ def speakers_to_keep(table: Table, columns: Columns, source: Input) -> tuple[str
     ):
         raise InputError(
             f"'{source.path}' holds transcripts, and it is not clear who the customer is. The "
-            f"commonest speakers are {listed(_speakers_in(dialogues)[:12])}. Give --speaker NAME "
-            "for each one to read, or --speaker '!NAME' for each one to leave out."
+            f"commonest speakers are {_listed_speakers(_speakers_in(dialogues))}. Give "
+            "--speaker NAME for each one to read, or --speaker '!NAME' for each one to leave out."
         )
     has_a_turn_a_row = _has_both_sides([turns[0].speaker if turns else "" for turns in all_turns])
     return () if len(obvious) > _SOME * rows or has_a_turn_a_row else None
@@ -126,6 +131,11 @@ def _speakers_in(all_turns: Sequence[Sequence[Turn]]) -> list[str]:
     """Those who speak in the most texts first."""
     counts = Counter(name for turns in all_turns for name in dict.fromkeys(n for n, *_ in turns))
     return [name for name, _ in counts.most_common()]
+
+
+def _listed_speakers(names: Sequence[str]) -> str:
+    """Messages mask a full name, and its first word will do for `--speaker`."""
+    return listed(dict.fromkeys(n if mask_text(n) == n else n.split()[0] for n in names[:12]))
 
 
 def _has_both_sides(speakers: Sequence[str]) -> bool:

@@ -64,12 +64,13 @@ class ModelRecord(BaseModel):
 
     def masked(self) -> "ModelRecord":
         """For showing. One from an earlier release may list personal details."""
-        from sdams_spark.privacy.masking import mask_term
+        from sdams_spark.privacy.masking import mask_term, mask_text
 
         def masked(terms: list[str]) -> list[str]:
             return [mask_term(term, self.language) for term in terms]
 
         lists = {"themes": masked(self.themes), "new_themes": masked(self.new_themes)}
+        lists["boilerplate"] = [mask_text(each, self.language) for each in self.boilerplate]
         return self.model_copy(update=lists | {"top_terms": tuple(map(masked, self.top_terms))})
 
     @property

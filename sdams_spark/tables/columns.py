@@ -8,6 +8,7 @@ from itertools import product
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.tables.headers import SUBNAME, plain_name
+from sdams_spark.tables.labels import UnclearLabels
 
 
 def _with_prefixes(names: str) -> set[str]:
@@ -107,7 +108,7 @@ def choose_columns(
             return found[0] if found else None
         flags = [f"{flag(i)} {names[i]!r}" for i in found if names.count(names[i]) == 1]
         cure = f"Choose with {' or '.join(flags)}{more}" if flags else "Rename all but one"
-        raise InputError(
+        raise (UnclearLabels if role == "label" else InputError)(
             f"'{where}' has several columns that could be the {role}: "
             f"{' and '.join(dict.fromkeys(repr(names[index]) for index in found))}. {cure}."
         )
@@ -124,6 +125,8 @@ def choose_columns(
         raise InputError("--liked-column and --disliked-column name the same column.")
     has_side = (liked, disliked) != (None, None)
     given = [position_of(name, names, where, "--text-column") for name in options.text_column]
+    if not has_side and (asked := _sides_asked_for(names, given)):
+        liked, disliked = asked
     found = given or _matching(names, _TEXTS, _FURTHER_TEXTS)
     texts = tuple(dict.fromkeys(index for index in found if index not in (liked, disliked)))
     likes, dislikes = _usual_sides(names, taken=(*texts, liked, disliked))
@@ -141,12 +144,12 @@ def choose_columns(
             ]
         only([*rivals, *texts], "text", lambda _: "--text-column")
     # Beside a column of text they count only when asked for, as "Liked" can be a label.
-    if has_side or (not texts and likes and dislikes):
+    if has_side or (not texts and not given and likes and dislikes):
         if liked is None:
             liked = only(likes, "likes", lambda _: "--liked-column")
         if disliked is None:
             disliked = only(dislikes, "dislikes", lambda _: "--disliked-column")
-    elif not texts:
+    elif not texts and (liked, disliked) == (None, None):
         raise lacking("the text", text_hint())
     taken = (*texts, liked, disliked)
 
@@ -216,6 +219,18 @@ def _may_be_the_agents(names: Sequence[str], texts: Sequence[int]) -> bool:
     is_a_ticket = bool(_matching(names, _OF_A_TICKET))
     own = (_inner_name(names[index]) for index in texts)
     return any("comment" in name or (is_a_ticket and "review" not in name) for name in own)
+
+
+def _sides_asked_for(names: Sequence[str], given: Sequence[int]) -> list[int | None] | None:
+    """Among these texts, the answers to "What did you like?" and "What should we improve?"."""
+    questions = [
+        index
+        for index in given
+        if _inner_name(names[index]).startswith("what")
+        and not re.search(r"(?i)\b(or|and)\b|/", names[index])
+    ]
+    sides = [[index for index in side if index in questions] for side in _usual_sides(names)]
+    return [side[0] if side else None for side in sides] if any(sides) else None
 
 
 def _usual_sides(

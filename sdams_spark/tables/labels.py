@@ -32,6 +32,10 @@ _RATING = re.compile(rf"(?:rated )?{_NUMBER}(?: ?/ ?{_NUMBER})?")
 _WORDED = re.compile(rf"\D*?{_NUMBER}(?:(?! to )(?:\W*[^\W\d]\D*| ?/ ?){_NUMBER})?\D*")
 
 
+class UnclearLabels(InputError):
+    """It is not clear which column has the labels, or what its values mean."""
+
+
 def classify_values(
     counts: Mapping[str, int], is_rating: bool, options: ReadOptions, where: str, column: str
 ) -> dict[str, str]:
@@ -70,7 +74,7 @@ def classify_values(
         rated = {rating_of(value, options): value for value in counts}
         if _are_codes([n for n in rated if n is not None], *options.rating_scale):
             values = listed(rated[n] for n in sorted(n for n in rated if n is not None))
-            raise InputError(
+            raise UnclearLabels(
                 f"The ratings in '{where}' are not evenly spaced, so their scale's thirds mean "
                 f"nothing: {values}. Leave out --rating-scale. {_BY_VALUE}."
             )
@@ -150,7 +154,7 @@ def _unclear(
         problem = f"It is not clear which labels in '{where}' are positive"
     given = [value for value in commonest if _plain(value) not in _MISSING]
     as_rating = "" if is_rating else f"--rating-column {column!r} "
-    return InputError(f"{problem}: {values}. {_cure(given, as_rating, column)}")
+    return UnclearLabels(f"{problem}: {values}. {_cure(given, as_rating, column)}")
 
 
 def _cure(values: Sequence[str], as_rating: str, column: str) -> str:

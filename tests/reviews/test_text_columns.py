@@ -43,6 +43,13 @@ def test_beside_a_column_of_text_they_count_only_when_asked_for():
         taken(["Q1"], liked_column="Q1", disliked_column="q1")
 
 
+def test_the_answers_to_a_one_sided_question_are_on_its_side():
+    improve, both = "What should we improve?", "What did you like or dislike?"
+    names = ["id", "What did you like?", improve, both]
+    assert taken(names, text_column=improve) == {"disliked": improve}
+    assert taken(names, text_column=[both, improve]) == {"text": both, "disliked": improve}
+
+
 def test_answers_stand_under_headings_and_end_at_a_marker(spark, tmp_path):
     rows = [
         {"title": "Fine", "pros": "Pay", "cons": "Hours ## internal note"},

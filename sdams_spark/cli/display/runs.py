@@ -59,6 +59,8 @@ def _findings(record: ModelRecord) -> Iterable[str]:
             "Accuracy to expect: {:.2f} to {:.2f} (estimated, not measured; positive and "
             "negative reviews count alike).".format(*record.expected_accuracy)
         )
+    for sentence in record.masked().boilerplate if record.boilerplate else ():
+        yield f"Not read, as many reviews repeat it: {sentence}"
     if record.left_out:
         reasons = ", ".join(f"{why} {share:.1%}" for why, share in record.left_out.items())
         yield f"Left out of learning: {sum(record.left_out.values()):.1%} of the texts ({reasons})."

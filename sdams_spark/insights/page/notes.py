@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sdams_spark.common.errors import listed
 from sdams_spark.insights.findings import Findings
+from sdams_spark.privacy.masking import mask_text
 from sdams_spark.reviews.groups import BLANK, OTHERS
 from sdams_spark.stats.counts import UNDATED
 from sdams_spark.text.languages import load_language
@@ -120,6 +121,8 @@ def _left_out(findings: Findings) -> Iterator[str]:
         yield f"Reviews in a language that has no model, whose text is not counted: {foreign:,}."
     if silent := read - findings.total("labeled"):
         yield f"Reviews in which the model finds nothing to judge: {silent:,}."
+    for sentence in context.models.boilerplate(plan.domain):
+        yield f"Not read, as many reviews repeat it: {mask_text(sentence)}"
     if not plan.themes:
         yield "No themes were found in so little text. Name your own with --themes."
     if len(findings.themes) < len(plan.themes):
