@@ -30,12 +30,12 @@ _COMPLAINTS = (
     "Awful wifi connection.",
 )
 _CORPORA = {
-    "2,000 reviews a month that wobble by 2 points": {"groups": 1, "reviews": 2000, "wobble": 0.07},
+    "2,000 reviews a month that vary by 2 points": {"groups": 1, "reviews": 2000, "sigma": 0.07},
     "every row twice": {"copies": 2},
-    "wobble, copies, and groups that come and go": {
+    "overdispersion, copies, and groups that come and go": {
         "groups": 8,
         "months": 24,
-        "wobble": 0.07,
+        "sigma": 0.07,
         "copies": 2,
         "turnover": True,
     },
@@ -46,10 +46,10 @@ _CORPORA = {
         "copies": 2,
         "turnover": True,
     },
-    "6,000 a month that wobble by 4 points": {
+    "6,000 a month that vary by 4 points": {
         "groups": 6,
         "reviews": 1000,
-        "wobble": 0.15,
+        "sigma": 0.15,
         "turnover": True,
     },
 }
@@ -62,6 +62,11 @@ _TROUBLES = {
     "two groups at once": [Trouble(_LATE, 0.2, 7, group) for group in (0, 1)],
     "two spikes": [Trouble(range(month, month + 1), 0.2, theme=7) for month in (2, 11)],
     "two falls": [Trouble(range(4, 12), 0.3), Trouble(range(8, 12), 0.4)],
+}
+_DECLINES = {
+    "by half in three years of 500 reviews": (0.5, {"groups": 1, "months": 36, "reviews": 42}),
+    "by a fifth in two years of 2,400, in four groups": (0.2, {"months": 24, "reviews": 50}),
+    "by a seventh in a year of 24,000": (0.14, {"groups": 1, "reviews": 2000}),
 }
 _SEEDS = range(1000, 1100)
 """The thresholds were chosen on others."""
@@ -112,9 +117,14 @@ def on_simulated_counts(_: Bench) -> dict[str, Any]:
     """Each figure is out of a hundred corpora."""
 
     def is_told_once(seed: int, troubles: list[Trouble]) -> bool:
-        changes = find_changes(simulated_counts(seed, *troubles, reviews=100, wobble=0.07))
+        changes = find_changes(simulated_counts(seed, *troubles, reviews=100, sigma=0.07))
         told = [(c.group, c.theme, c.periods) for c in changes]
         return sorted(map(str, told)) == sorted(str((t.group, t.theme, t.months)) for t in troubles)
+
+    def decline_leads(seed: int, share: float, corpus: dict[str, int]) -> bool:
+        decline = Trouble(range(corpus.get("months", 12)), share, is_gradual=True)
+        first = find_changes(simulated_counts(seed, decline, sigma=0.07, **corpus))[:1]
+        return [(c.group, c.theme, c.is_rise) for c in first] == [(None, None, False)]
 
     def held(seed: int, reviews: int, is_linear: bool) -> np.ndarray:
         said, outcome, truth = simulated_outcomes(seed, reviews, is_linear)
@@ -123,9 +133,14 @@ def on_simulated_counts(_: Bench) -> dict[str, Any]:
         return (low <= truth) & (truth <= high)
 
     return {
-        "with no change, one is reported": {
-            name: sum(bool(find_changes(simulated_counts(seed, **corpus))) for seed in _SEEDS)
+        "with no change, one is reported; and one that is not called a change of mix": {
+            name: [sum(map(bool, runs)), sum(any(not c.is_mix for c in run) for run in runs)]
             for name, corpus in _CORPORA.items()
+            for runs in [[find_changes(simulated_counts(seed, **corpus)) for seed in _SEEDS]]
+        },
+        "a slow decline is the first change": {
+            name: sum(decline_leads(seed, *decline) for seed in _SEEDS)
+            for name, decline in _DECLINES.items()
         },
         "just the planted changes are told, with their groups and periods": {
             name: sum(is_told_once(seed, troubles) for seed in _SEEDS)

@@ -20,6 +20,8 @@ class Trouble:
     share: float
     theme: int | None = None
     group: int | None = None
+    is_gradual: bool = False
+    """Whether it grows from nothing to that share over those months."""
 
 
 def simulated_counts(
@@ -29,13 +31,13 @@ def simulated_counts(
     months: int = 12,
     themes: int = 20,
     reviews: float = 60,
-    wobble: float = 0.0,
+    sigma: float = 0.0,
     copies: int = 1,
     turnover: bool = False,
 ) -> Counts:
     """Groups of different moods, with so many `reviews` each a month.
 
-    `wobble` moves the log-odds of each month, of each group in it, and of each theme. The `copies`
+    `sigma` moves the log-odds of each month, of each group in it, and of each theme. The `copies`
     are not known to be such. With `turnover`, every other group is there for only a while.
     """
     rng = np.random.default_rng(seed)
@@ -46,8 +48,8 @@ def simulated_counts(
         group, month = group[is_there], month[is_there]
 
     def varied(usual: NDArray) -> NDArray:
-        common = rng.normal(0, wobble, (months, *usual.shape[1:]))[month]
-        return expit(logit(usual[group]) + common + rng.normal(0, wobble, common.shape))
+        common = rng.normal(0, sigma, (months, *usual.shape[1:]))[month]
+        return expit(logit(usual[group]) + common + rng.normal(0, sigma, common.shape))
 
     n = rng.poisson(reviews, len(group)) + 1
     calm, said = n.copy(), np.zeros((len(n), themes, 2), int)
@@ -56,7 +58,8 @@ def simulated_counts(
         is_hit = np.isin(month, trouble.months) & (
             trouble.group in (None,) or group == trouble.group
         )
-        turned = rng.binomial(calm, trouble.share * is_hit)
+        grown = np.interp(month, [trouble.months.start, trouble.months[-1]], [0, 1])
+        turned = rng.binomial(calm, trouble.share * is_hit * (grown if trouble.is_gradual else 1))
         calm -= turned
         if trouble.theme is not None:
             said[:, trouble.theme, COMPLAINT] += turned

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.simulated import Trouble, simulated_counts
 from sdams_spark.stats.changes import compare, find_changes
-from sdams_spark.stats.counts import Tallies
-from sdams_spark.stats.noise import Noise
+from sdams_spark.stats.counts import Counts, Tallies
+from sdams_spark.stats.noise import Noise, noise_of
 from sdams_spark.stats.segmentation import find_shifts
 
 LATE = range(6, 12)
@@ -38,7 +39,7 @@ LATE = range(6, 12)
     ],
 )
 def test_each_planted_change_is_told_once(troubles):
-    changes = find_changes(simulated_counts(0, *troubles, reviews=100, wobble=0.05))
+    changes = find_changes(simulated_counts(0, *troubles, reviews=100, sigma=0.05))
     told = [
         (
             each.group,
@@ -55,7 +56,7 @@ def test_each_planted_change_is_told_once(troubles):
 @pytest.mark.parametrize(
     "corpus",
     [
-        {"groups": 1, "reviews": 2000, "wobble": 0.07},
+        {"groups": 1, "reviews": 2000, "sigma": 0.07},
         {"copies": 2},
         {"groups": 12, "months": 24, "reviews": 4, "copies": 2, "turnover": True},
     ],
@@ -86,6 +87,40 @@ def test_where_reviews_grow_longer_only_a_theme_that_outgrows_the_rest_is_told(o
     tallies = counts.rows._replace(said=said)
     changes = find_changes(replace(counts, rows=tallies, distinct=tallies))
     assert [(each.group, each.theme) for each in changes] == told
+
+
+def test_a_long_decline_comes_before_a_later_small_step_with_its_plain_figures():
+    troubles = Trouble(range(36), 0.5, is_gradual=True), Trouble(range(30, 36), 0.15, theme=15)
+    counts = simulated_counts(0, *troubles, groups=1, months=36, reviews=200)
+    decline, step = find_changes(counts)
+    assert (decline.theme, decline.shape, step.theme, step.start) == (None, "trend", 15, 30)
+    positive, judged = counts.rows.positive, counts.rows.judged
+    plain = [positive[span].sum() / judged[span].sum() for span in (decline.before, decline.after)]
+    assert [decline.was, decline.now] == pytest.approx(plain) and plain[1] < 0.65 * plain[0]
+
+
+@pytest.mark.parametrize("period", ["D", "W"])
+def test_threads_fall_is_told_unless_its_dates_are_shuffled(real_data, period):
+    reviews = pd.read_parquet(real_data / "app-reviews.parquet").query("app == 'threads'")
+    reviews = reviews.query("stars != 3")
+
+    def changes(dates):
+        at, periods = pd.factorize(pd.DatetimeIndex(dates).to_period(period), sort=True)
+        n, k = np.bincount(at), np.bincount(at, reviews["stars"] > 3)
+        tallies, cells = Tallies(n, n, k, np.zeros((len(n), 0, 2))), np.arange(len(n))
+        return find_changes(Counts([""], list(periods), [], 0 * cells, cells, tallies, tallies))
+
+    fall = changes(reviews["date"])[0]
+    assert fall.was > 0.65 and fall.now < 0.47
+    assert changes(np.random.default_rng(0).permutation(reviews["date"])) == []
+
+
+@pytest.mark.parametrize(("copies", "sigma"), [(1, 0.1), (3, 0.1), (1, 0.3)])
+def test_planted_noise_is_recovered(copies, sigma):
+    counts = simulated_counts(0, months=60, reviews=2000, sigma=sigma, copies=copies)
+    assert noise_of(counts).sigma == pytest.approx(sigma * 2**0.5, rel=0.25)
+    thin = simulated_counts(0, months=60, reviews=60, sigma=sigma, copies=copies)
+    assert noise_of(thin).scale == pytest.approx(copies, rel=0.2)
 
 
 def test_a_slow_decline_is_one_trend():
