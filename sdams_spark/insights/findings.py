@@ -1,6 +1,6 @@
 """What one domain's sums and sample show. The tables and the page both tell this. No Spark."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +13,12 @@ from scipy import sparse
 
 from sdams_spark.alerts.alert import Alert
 from sdams_spark.insights.campaigns import Campaign, find_campaigns
+from sdams_spark.insights.names import CommonWording, numbered
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure, Ratings
 from sdams_spark.insights.scan import TALLIES
+from sdams_spark.privacy.masking import mask_term
+from sdams_spark.reading.mentions import shown_themes
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -24,7 +27,10 @@ from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, Counts, Tallies
 from sdams_spark.stats.groups import Standing, standings
 from sdams_spark.stats.impact import Costs, costs_from_text, estimate_costs, shrunk
 from sdams_spark.stats.shares import ModelError
+from sdams_spark.themes.accuracy import Accuracy, CodedSample
+from sdams_spark.themes.model import OTHER, Theme
 
+NO_THEME = "(no theme)"
 _MIN_RATED, _MOSTLY_RATED = 100, 0.9
 _PLAIN_CLAUSE = 0.3
 
@@ -40,6 +46,8 @@ class Context:
     is_stored: bool
     """Whether the themes are a store's, and not found for this call alone."""
     alerts: Sequence[Alert]
+    coded: Mapping[str, CodedSample]
+    """For the domains that have random coded rows."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,43 @@ class Findings:
         """The numbers of those that are told, the commonest first."""
         mentions = self.said[:, : len(self.plan.themes), MENTION].sum(axis=0)
         return np.argsort(-mentions, kind="stable")[: self.context.settings.insights.max_topics]
+
+    @cached_property
+    def described(self) -> list[Theme]:
+        return shown_themes(self.context.models, self.plan.domain)
+
+    @cached_property
+    def wording(self) -> CommonWording:
+        return CommonWording(self.sample, self.described)
+
+    def shown_as(self, phrase: str, with_quotes: bool) -> str:
+        """A name or phrase. Unless it is the user's own, it came from reviews, and is made safe."""
+        given = (name for t in self.described if t.is_given for name in (t.name, t.parent))
+        if phrase in {OTHER, NO_THEME, *given}:
+            return phrase
+        phrase = phrase if with_quotes else self.wording.name(phrase)
+        is_unmasked = self.context.settings.show_personal_data
+        return phrase if is_unmasked else mask_term(phrase, self.plan.languages[0])
+
+    def names(self, with_quotes: bool) -> list[str]:
+        """For each of the plan's subjects. A heading may share a theme's name."""
+        kinds = [*self.plan.themes, NO_THEME, *self.plan.others], self.plan.headings
+        return [n for own in kinds for n in numbered(self.shown_as(x, with_quotes) for x in own)]
+
+    @property
+    def has_quotes(self) -> bool:
+        return self.context.settings.insights.quotes
+
+    @cached_property
+    def shown_names(self) -> NDArray:
+        return np.array(self.names(self.has_quotes), object)
+
+    @cached_property
+    def accuracies(self) -> list[Accuracy | None]:
+        """For each theme, in the whole domain."""
+        coded = self.context.coded.get(self.plan.domain)
+        shares = self.said[:, :, MENTION].sum(axis=0) / self.total("reviews")
+        return [coded and coded.theme(name, shares[at]) for at, name in enumerate(self.plan.themes)]
 
     @cached_property
     def languages(self) -> dict[str, int]:

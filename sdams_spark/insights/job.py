@@ -1,5 +1,7 @@
 """The `insights` job: from a survey to counts on Spark, and from counts to a page on the driver."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -19,10 +21,16 @@ from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.spark.threads import at_once
+from sdams_spark.themes.accuracy import CodedSample
 
 
 def find_insights(
-    survey: Survey, ratings: Ratings, models: RunModels, settings: Settings, is_stored: bool
+    survey: Survey,
+    ratings: Ratings,
+    models: RunModels,
+    settings: Settings,
+    coded: Mapping[str, CodedSample],
+    is_stored: bool,
 ) -> Insights:
     """`is_stored` says whether the themes are those that `sdams themes` would give."""
     plans = make_plans(survey, models, settings.insights.period)
@@ -36,7 +44,7 @@ def find_insights(
         )
 
     log.info("Comparing themes, groups and periods")
-    context, findings = Context(survey, ratings, models, settings, is_stored, alerts), []
+    context, findings = Context(survey, ratings, models, settings, is_stored, alerts, coded), []
     for plan in plans:
         own = sums.filter(pc.field("domain") == plan.domain)
         if len(own["cell"].drop_null()):

@@ -1,6 +1,7 @@
 """What the executors need to know of a domain before they read it."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.reading.mentions import theme_names
+from sdams_spark.reading.mentions import other_names, shown_themes
 from sdams_spark.reviews.groups import EVERYONE
 from sdams_spark.reviews.periods import PERIODS, first_day, fitting_period
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.insights import Period
+from sdams_spark.themes.model import Theme
 
 MAX_CELLS = 200_000
 MAX_SAMPLED, MAX_SAMPLED_BYTES = 50_000, 50_000_000
@@ -31,6 +33,8 @@ class Plan:
     """Dates so far from the rest that their reviews count as undated."""
     languages: list[str]
     themes: list[str]
+    others: list[str]
+    """The found themes within "Other", which are numbered after the themes and what fits none."""
     headings: dict[str, list[int]]
     """The numbers of the themes under each."""
     sampled: float
@@ -39,8 +43,9 @@ class Plan:
 
     @property
     def subjects(self) -> list[list[int]]:
-        """What is counted, as theme numbers: each theme, what fits none, and each heading."""
-        return [[theme] for theme in range(len(self.themes) + 1)] + list(self.headings.values())
+        """What is counted, as numbers: each theme, what fits none, the others, and each heading."""
+        singles = range(len(self.themes) + 1 + len(self.others))
+        return [*([each] for each in singles), *self.headings.values()]
 
     def chances(self, group: NDArray, is_rated: NDArray) -> NDArray:
         """A review is sampled if its draw is below its chance."""
@@ -54,6 +59,7 @@ def make_plans(survey: Survey, models: RunModels, given_period: Period | None) -
     for name, own in survey.domains.items():
         sizes = own.groups.sizes or {EVERYONE: own.reviews}
         room = min(MAX_SAMPLED, MAX_SAMPLED_BYTES * own.reviews / own.text_bytes) / len(days)
+        themes = shown_themes(models, name)
         plan = Plan(
             domain=name,
             groups=list(sizes),
@@ -61,14 +67,24 @@ def make_plans(survey: Survey, models: RunModels, given_period: Period | None) -
             periods=sorted({first_day(day, period) for day in days[name]}),
             stray_days=sorted(own.days.keys() - days[name].keys()),
             languages=list(models.languages(name)),
-            themes=theme_names(models, name),
-            headings={},
+            themes=[theme.name for theme in themes],
+            others=other_names(models, name),
+            headings=_headings(themes),
             sampled=room / own.reviews,
             sampled_if_rated=max(room / own.reviews, room / 2 / max(own.rated, 1)),
             sampled_in_group=room / 2 / len(sizes) / np.array(list(sizes.values())),
         )
         plans.append(plan)
     return plans
+
+
+def _headings(themes: Sequence[Theme]) -> dict[str, list[int]]:
+    """Wishes are shown apart. A theme that is itself a parent stands under its own name."""
+    parents, found = {theme.parent for theme in themes}, defaultdict(list)
+    for number, theme in enumerate(themes):
+        if theme.kind != "wish" and (theme.parent or theme.name in parents):
+            found[theme.parent or theme.name].append(number)
+    return dict(found)
 
 
 def usual_days(reviews: Mapping[date, int]) -> dict[date, int]:

@@ -28,6 +28,7 @@ from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, UNDATED
 from sdams_spark.text.batching import batches
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.copies import MIN_COPY_BYTES, NOT_WORDING
+from sdams_spark.text.keys import review_ids
 from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE
 
 TALLIES = ["reviews", "judged", "positive", "rated", "rated_positive", "outcome"]
@@ -93,23 +94,33 @@ def _load_kernels(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 def _read(batch: pa.RecordBatch, plan: Plan, models: RunModels, ratings: Ratings) -> _Batch:
     read = read_reviews(models, plan.domain, batch["text"])
     reviews = _described(batch, read, plan, ratings)
-    themes = pc.index_in(read.mentions["theme"], pa.array(plan.themes, pa.string()))
-    mentions = read.mentions.select(["row", "clause", "side"]).to_pandas()
-    mentions["theme"] = themes.fill_null(len(plan.themes)).to_numpy()
-
-    has_text = np.asarray(pc.not_equal(pc.utf8_trim_whitespace(read.texts), ""))
+    mentions, has_text = _numbered(read.mentions, plan), ~read.is_blank
     chances = plan.chances(reviews["group"].to_numpy(), reviews["rating"].notna().to_numpy())
     is_sampled = has_text & (reviews["draw"] < chances).to_numpy()
     columns = {name: pa.array(reviews[name].to_numpy()) for name in reviews} | {
         **{name: batch[name] for name in ("file", "day", "label_value")},
         "text": read.texts,
+        "written": read.written,
         "language": read.languages,
         "chance": chances,
         "rest": _log_odds_off_themes(read, mentions[mentions["theme"] < len(plan.themes)]),
         "marks": _marks(read, mentions),
     }
-    facts = _facts(reviews, read, mentions, plan)
-    return _Batch(reviews[has_text], facts[has_text], pa.table(columns).filter(is_sampled))
+    sample, facts = pa.table(columns).filter(is_sampled), _facts(reviews, read, mentions, plan)
+    sample = sample.drop_columns("written").append_column("id", review_ids(sample["written"]))
+    return _Batch(reviews[has_text], facts[has_text], sample)
+
+
+def _numbered(mentions: pa.Table, plan: Plan) -> pd.DataFrame:
+    """With the plan's numbers for themes. A mention of "Other" comes again for what is in it."""
+    themes, others = (
+        pc.index_in(mentions[column], pa.array(names, pa.string()))
+        for column, names in (("theme", plan.themes), ("detail", plan.others))
+    )
+    rows, none = mentions.select(["row", "clause", "side"]), len(plan.themes)
+    within = rows.append_column("theme", pc.add(others, none + 1)).drop_null()
+    parts = rows.append_column("theme", themes.fill_null(none)), within
+    return pd.concat([each.to_pandas() for each in parts], ignore_index=True)
 
 
 def _described(batch: pa.RecordBatch, read: Read, plan: Plan, ratings: Ratings) -> pd.DataFrame:
@@ -144,7 +155,7 @@ def _facts(
 
     side, rows, themes = (mentions[name].to_numpy() for name in ("side", "row", "theme"))
     ways = {PRAISE: side > 0, COMPLAINT: side < 0, MENTION: np.ones(len(side), bool)}
-    said = np.zeros((len(reviews), len(plan.themes) + 1, len(ways)), bool)
+    said = np.zeros((len(reviews), len(plan.subjects), len(ways)), bool)
     for way, is_so in ways.items():
         said[rows[is_so], themes[is_so], way] = True
     by_subject = np.hstack([said[:, themes].any(axis=1) for themes in plan.subjects])

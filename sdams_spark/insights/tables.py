@@ -13,6 +13,8 @@ from sdams_spark.stats.shares import positive_share
 
 _DIGITS = 4
 _STANDS_OUT = {PRAISE: "more praise", COMPLAINT: "more complaints"}
+_ACCURACY = {"estimate": "estimate", "low": "estimate_low", "high": "estimate_high"}
+_ACCURACY |= {"precision": "precision", "recall": "recall"}
 
 
 def summary(findings: Findings) -> pd.DataFrame:
@@ -25,7 +27,7 @@ def summary(findings: Findings) -> pd.DataFrame:
 
 
 def aspects(findings: Findings) -> pd.DataFrame:
-    names = np.array(findings.counts.themes, object)
+    names = findings.shown_names
     themes = findings.themes[np.argsort(names[findings.themes])]
     rows, said = _with_totals(findings.counts, findings.said[:, themes])
     row, theme = np.nonzero(said[:, :, MENTION])
@@ -34,25 +36,42 @@ def aspects(findings: Findings) -> pd.DataFrame:
 
 
 def themes(findings: Findings) -> pd.DataFrame:
-    """In each group, the highest impact first."""
-    counts, parts = findings.counts, []
+    """In each group, the highest impact first. Coded rows measure only all groups together."""
+    counts, names = findings.counts, findings.shown_names
+    parents = [
+        t.parent and findings.shown_as(t.parent, findings.has_quotes) for t in findings.described
+    ]
+    measured = [each._asdict() if each else {} for each in findings.accuracies]
+    accuracy = pd.DataFrame(measured, columns=list(_ACCURACY), dtype=float).rename(
+        columns=_ACCURACY
+    )
     groups = sorted(enumerate(counts.groups), key=itemgetter(1)) if counts.is_grouped else []
+    parts = []
     for number, group in [(None, EVERYONE), *groups]:
         cells = counts.cells(number)
-        sums, said = findings.tallies.iloc[cells].sum(), findings.said[cells].sum(axis=0)
-        said = said[: len(counts.themes)]
+        sums, said = (
+            findings.tallies.iloc[cells].sum(),
+            findings.said[cells, : len(parents)].sum(axis=0),
+        )
         impact = findings.costs.impact(said[:, COMPLAINT], sums["reviews"], findings.room(sums))
-        reasons = {} if number is None else dict(findings.standings[number].reasons)
-        columns = {"group": group, "theme": np.array(counts.themes, object)}
-        columns |= {"reviews": said[:, MENTION], "praised": said[:, PRAISE]}
-        columns |= {"criticised": said[:, COMPLAINT]}
-        columns |= dict(zip(("impact", "impact_low", "impact_high"), impact, strict=True))
-        columns["stands_out"] = [
-            _STANDS_OUT[reasons[t]] if t in reasons else "" for t in range(len(said))
-        ]
-        own = findings.themes[(said[findings.themes, MENTION] > 0) | (group == EVERYONE)]
+        stands_out = np.full(len(said), "", object)
+        for theme, side in () if number is None else findings.standings[number].reasons:
+            stands_out[theme] = _STANDS_OUT[side]
+        table = pd.DataFrame(
+            {
+                "group": group,
+                "theme": names[: len(said)],
+                "reviews": said[:, MENTION],
+                "praised": said[:, PRAISE],
+                "criticised": said[:, COMPLAINT],
+                **dict(zip(("impact", "impact_low", "impact_high"), impact, strict=True)),
+                "stands_out": stands_out,
+                "parent": parents,
+            }
+        )
+        own = findings.themes[(said[findings.themes, MENTION] > 0) | (number is None)]
         own = own[np.lexsort((-said[own, COMPLAINT], -np.nan_to_num(impact[0, own])))]
-        parts.append(pd.DataFrame(columns).iloc[own])
+        parts.append((table.join(accuracy) if number is None else table).iloc[own])
     return pd.concat(parts).round(_DIGITS)
 
 
@@ -62,7 +81,7 @@ def changes(findings: Findings) -> pd.DataFrame:
     rows = [
         (
             EVERYONE if change.group is None else counts.groups[change.group],
-            "" if change.theme is None else counts.themes[change.theme],
+            "" if change.theme is None else findings.shown_names[change.theme],
             SIDES[change.side],
             str(counts.periods[change.periods.start]),
             str(counts.periods[change.after[-1]]) if change.shape == "spike" else "",

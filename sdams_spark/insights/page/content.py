@@ -1,9 +1,11 @@
 """Writes the findings into the page as JSON. Its scripts add them up and word them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sdams_spark.insights.findings import Context, Findings
@@ -16,12 +18,14 @@ from sdams_spark.stats.counts import sum_by
 from sdams_spark.stats.groups import MIN_RANKED
 from sdams_spark.stats.shares import SEPARATION
 from sdams_spark.tables.spreadsheets import FORMULA, INNER_FORMULA
+from sdams_spark.themes.accuracy import Accuracy
+from sdams_spark.themes.model import OTHER
 
 Json = dict[str, Any]
 _FIGURE_BYTES, _REVIEW_BYTES = 6_000_000, 7_000_000
 """The page's room for each, which its domains share."""
 _TALLIES = ["reviews", "distinct", "judged", "positive", "rated", "rated_positive", "outcome"]
-NO_THEME = "(no theme)"
+_QUOTED = re.compile("(?<=“).*?(?=”)")
 
 
 def render_page(findings: Sequence[Findings], context: Context) -> str:
@@ -57,6 +61,7 @@ def _domain(findings: Findings, room: float) -> Json:
         "error": {"falsePositives": error.false_positives, "margin": error.margin},
         "measure": measure._asdict() | {"isShare": measure == POSITIVE_SHARE},
         "themes": list(_themes(findings)),
+        "coded": _coded(findings),
         "groups": plan.groups,
         "period": plan.period,
         "periods": list(map(str, plan.periods)),
@@ -73,19 +78,39 @@ def _domain(findings: Findings, room: float) -> Json:
 
 
 def _themes(findings: Findings) -> Iterator[Json]:
-    """One for each of the plan's subjects."""
+    """One for each of the plan's subjects. `bareName` is for a copy of the page without quotes."""
     plan, costs = findings.plan, np.transpose(findings.costs)
-    for number, name in enumerate(plan.themes):
-        cost, error = (None if np.isnan(each) else each for each in costs[number])
-        yield {
-            "name": name,
-            "cost": cost,
-            "error": error,
-            "isHidden": number not in findings.themes,
-        }
-    yield {"name": NO_THEME, "isOther": True}
-    for name, parts in plan.headings.items():
-        yield {"name": name, "parts": parts}
+    kinds: list[Json] = [
+        _known({"cost": cost, "error": error})
+        | {"isHidden": number not in findings.themes, "isWish": theme.kind == "wish"}
+        | {"isOther": theme.name == OTHER, "accuracy": _accuracy(findings.accuracies[number])}
+        for number, (theme, (cost, error)) in enumerate(zip(findings.described, costs, strict=True))
+    ]
+    kinds += [{"isLeftOver": True}, *({"isInOther": True} for _ in plan.others)]
+    kinds += [{"parts": parts} for parts in plan.headings.values()]
+    for kind, name, bare in zip(kinds, findings.shown_names, findings.names(False), strict=True):
+        yield kind | {"name": name, "bareName": bare}
+
+
+def _coded(findings: Findings) -> Json | None:
+    if not (coded := findings.context.coded.get(findings.plan.domain)):
+        return None
+    positive, labeled = findings.total("labeled_positive"), findings.total("labeled")
+    accuracy = _accuracy(coded.positive(positive / max(labeled, 1)))
+    return {
+        "rows": coded.rows,
+        "coder": coded.coder,
+        "whyNoEstimate": coded.why_no_estimate,
+        "positive": {"count": positive, "of": labeled, "accuracy": accuracy},
+    }
+
+
+def _accuracy(accuracy: Accuracy | None) -> Json | None:
+    return _known(accuracy._asdict()) if accuracy else None
+
+
+def _known(values: Json) -> Json:
+    return {name: value for name, value in values.items() if not pd.isna(value)}
 
 
 def _views(findings: Findings, room: float) -> list[Json]:
@@ -133,7 +158,7 @@ def _change(change: Change) -> Json:
 
 
 def _alerts(findings: Findings) -> Iterator[Json]:
-    context = findings.context
-    for alert in (each for each in context.alerts if each.domain == findings.plan.domain):
-        quoted = list(alert.quotes) if context.settings.insights.quotes else []
-        yield {"group": alert.group, "sentence": alert.sentence, "quotes": quoted}
+    for alert in (each for each in findings.context.alerts if each.domain == findings.plan.domain):
+        bare = _QUOTED.sub(lambda quoted: findings.shown_as(quoted[0], False), alert.sentence)
+        shown = {"sentence": alert.sentence, "quotes": alert.quotes} if findings.has_quotes else {}
+        yield {"group": alert.group, "sentence": bare, "bareSentence": bare, "quotes": []} | shown

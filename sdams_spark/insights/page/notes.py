@@ -98,6 +98,11 @@ def _methods(findings: Findings) -> Iterator[str]:
         "A review counts once under each theme that it praises, and once under each that it "
         "complains of. Themes are matched by their words, so they miss what is only implied."
     )
+    if findings.plan.domain not in findings.context.coded:
+        yield (
+            "No coded rows were given, so the themes' accuracy is unchecked. To measure it, draw a "
+            "sheet with sdams sample, fill in some rows, and give it to --coded."
+        )
     basis = "the tone of what they say apart from all themes, so no complaint proves its own cost"
     yield (
         "Points to gain compare the reviews that make a complaint with like reviews that do not, "

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -14,7 +13,6 @@ from sdams_spark.insights.findings import Findings
 from sdams_spark.insights.plan import Plan
 from sdams_spark.privacy.masking import mask_with_ranges
 from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE
-from sdams_spark.text.keys import review_ids
 
 _REVIEW_BYTES, _MARK_BYTES = 150, 20
 """What a review and each of its marks take in the page, besides the text."""
@@ -26,7 +24,7 @@ _STEM_CHARS, _BY_LENGTH = 5, 0.35
 def quotes(findings: Findings, room: float) -> dict[str, Any]:
     """A domain's `sample`, its `files`, and how many at its start are a simple random sample."""
     context, plan = findings.context, findings.plan
-    rows = _chosen(findings, room) if context.settings.insights.quotes else np.zeros(0, int)
+    rows = _chosen(findings, room) if findings.has_quotes else np.zeros(0, int)
     campaigns = {row: at for at, each in enumerate(findings.campaigns) for row in each.rows}
     sample, files = [], dict[tuple[int, str], int]()
     for row, review in zip(rows, findings.sample.take(rows).to_pylist(), strict=True):
@@ -95,7 +93,7 @@ def _content(review: Mapping[str, Any], plan: Plan, is_unmasked: bool) -> dict[s
     text, ranges = review["text"], [(mark["start"], mark["end"]) for mark in review["marks"]]
     if not is_unmasked:
         text, ranges = mask_with_ranges(text, ranges, review["language"])
-    marks, data, names = [], text.encode(), [*plan.themes, ""]
+    marks, data, names = [], text.encode(), [*plan.themes, "", *plan.others]
     for mark, (start, end) in zip(review["marks"], ranges, strict=True):
         side = PRAISE if mark["side"] > 0 else COMPLAINT if mark["side"] else MENTION
         clear = clarity(data[start:end].decode(), names[mark["theme"]], mark["own"], len(data))
@@ -103,8 +101,8 @@ def _content(review: Mapping[str, Any], plan: Plan, is_unmasked: bool) -> dict[s
     verdict = review["verdict"]
     return {
         "text": text,
-        # A reader's mark finds its review by the text, or by this where masking has changed that.
-        "id": None if text == review["text"] else review_ids(pa.array([review["text"]]))[0].as_py(),
+        # A reader's mark names its review by this hash, from which a masked number could be found.
+        "id": review["id"] if text == review["text"] else None,
         "marks": marks,
         "group": review["group"],
         "period": review["period"] % (len(plan.periods) + 1),

@@ -13,7 +13,7 @@ function choice(name, label, options) {
 function subjectOf({ rated }, { theme, side, campaign }) {
   if (campaign != null) return "Near copies of one text";
   if (!theme) return ["Positive reviews", rated ? "Reviews that are not positive" : "Negative reviews"][side] ?? "Reviews";
-  if (theme.isOther) return ["Praise that fits no theme", "Complaints that fit no theme"][side] ?? "What fits no theme";
+  if (theme.isLeftOver) return ["Praise that fits no theme", "Complaints that fit no theme"][side] ?? "What fits no theme";
   return `${capitalised(SAID[side] ?? "what is said about")} ${quoted(theme.name)}`;
 }
 
@@ -27,6 +27,7 @@ function evidence(figures, asked) {
     html("div", { class: "heading" },
       aside(`${title(figures)} · ${scope(figures)}`, theme?.heading && [" · under ", listLink(figures, theme.heading, asked.side)]),
       html("div", { class: "actions" }, choice("side", "Side", { "": sides[0], positive: sides[1], negative: sides[2] }))),
+    theme?.accuracy?.weakness && note(`This theme is ${WEAKNESSES[theme.accuracy.weakness]}. ${advice(theme.accuracy)}`),
     pattern && wordTrend(figures, asked),
     theme && !pattern && [
       themeTiles(figures, theme), theme.isHeading && partsSection(figures, theme, side), themeTrend(figures, theme), whereSection(figures, theme, side),
@@ -40,7 +41,7 @@ function themeTiles(figures, theme) {
   const said = (side, label) => tile(label, listLink(figures, theme, side, number(figures.said(theme, side))),
     `${rate(figures.rate(theme, side))} of ${counted(figures.reviews, "review")}`, SIDES[side]);
   return html("div", { class: "tiles" },
-    said(COMPLAINT, "Reviews that complain"), said(PRAISE, "Reviews that praise"), said(MENTION, "Reviews that mention it"),
+    said(COMPLAINT, "Reviews that complain"), said(PRAISE, "Reviews that praise"), said(MENTION, "Reviews that mention it"), estimateTile(figures, theme),
     impact && tile(`Points of ${domain.measure.name} to gain`, signedGain(domain, impact.value),
       `an estimate; likely ${gain(domain, impact.low)} to ${gain(domain, impact.high)}`));
 }

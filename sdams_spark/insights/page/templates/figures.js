@@ -60,7 +60,9 @@ class Figures {
   /** Complaints by their impact where it is known, and otherwise by their number.
    * One is tied with the first if either lies within the other's range. */
   ranked(side, themes = this.domain.topLevel) {
-    const rows = themes.map(theme => ({ theme, count: this.said(theme, side), impact: side === COMPLAINT ? this.impact(theme) : null }))
+    const sole = (parts, heading) => (parts.length === 1 ? parts[0] : heading); // It says more than its heading.
+    const rows = themes.map(theme => (theme.isHeading ? sole(partsOf(this.domain, theme).filter(each => this.said(each, side)), theme) : theme))
+      .map(theme => ({ theme, count: this.said(theme, side), impact: side === COMPLAINT ? this.impact(theme) : null }))
       .filter(row => row.count).sort((a, b) => (b.impact?.value ?? 0) - (a.impact?.value ?? 0) || b.count - a.count);
     const [first] = rows, isNear = ({ count, impact }) => (impact && first.impact
       ? first.impact.value - impact.value <= Z * Math.max(first.impact.error, impact.error)
@@ -93,7 +95,7 @@ for (const domain of content.domains) {
   domain.calendar = new Calendar(domain.periods, domain.period);
   themes.forEach((theme, at) => Object.assign(theme, { number: at, isHeading: "parts" in theme, parts: theme.parts ?? [at] }));
   for (const heading of themes.filter(each => each.isHeading)) for (const at of heading.parts) themes[at].heading = heading;
-  domain.topLevel = themes.filter(each => !(each.heading || each.isHidden || each.isWish || each.isOther));
+  domain.topLevel = themes.filter(each => !(each.heading || each.isHidden || each.isWish || each.isOther || each.isInOther || each.isLeftOver));
   measure.isFine = !measure.isShare && measure.highest - measure.lowest <= 10;
 }
 

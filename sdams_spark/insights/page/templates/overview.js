@@ -8,8 +8,8 @@ function overview(figures) {
   const heading = [html("h1", { tabindex: -1 }, title(figures)), aside(`What to fix, and what people value · ${scope(figures)}`)];
   if (!figures.reviews) return [heading, note("This group has no reviews in this period.")];
   const sections = [
-    alerts(figures), problemsSection(figures, course), valuedSection(figures, course), wishesSection(figures, course),
-    changesSection(figures), groupsSection(figures), about(figures),
+    alerts(figures), problemsSection(figures, course), valuedSection(figures, course), wishesSection(figures, course), otherSection(figures, course),
+    changesSection(figures), groupsSection(figures), accuracySection(figures), about(figures),
   ].filter(Boolean);
   return [heading, contents(sections), domain.doubt && note(domain.doubt), summary(figures), tiles(figures), sections];
 }
@@ -49,7 +49,7 @@ function themeName(figures, theme, side) {
   const parts = theme.isHeading ? figures.ranked(side, partsOf(figures.domain, theme)) : [];
   const named = parts.slice(0, PARTS_SHOWN).map(row => listLink(figures, row.theme, side, `${row.theme.name} (${number(row.count)})`));
   if (parts.length > PARTS_SHOWN) named.push(listLink(figures, theme, side, `${parts.length - PARTS_SHOWN} more`));
-  return [listLink(figures, theme, side), named.length > 0 && html("div", { class: "specifics" }, separated(named, " "))];
+  return [listLink(figures, theme, side), weaknessBadge(theme), named.length > 0 && html("div", { class: "specifics" }, separated(named, " "))];
 }
 
 const countColumn = (figures, side, title, kind) => ({
@@ -91,13 +91,13 @@ function problemsSection(figures, course) {
     aside(impacts.length
       ? `Ranked by the points of ${domain.measure.name} that would be gained without each theme’s complaints, allowing for the other themes. This is an estimate from association, not proof of a cause.`
       : "Ranked by how many reviews complain. There is too little to go on to estimate what each problem costs.",
-    rows[0].isTied && " Those marked =1 are too close to tell apart."),
+    rows[0].isTied && " Those marked =1 are too close to tell apart.", !domain.coded && " The themes’ accuracy is unchecked."),
     table([...themeColumns(recent, course, COMPLAINT, ["Problem", "Reviews that complain"]), ...impacts, ...overall], rows, at => at >= PROBLEMS),
     leftOver(figures));
 }
 
 function leftOver(figures) {
-  const other = figures.domain.themes.find(each => each.isOther), count = figures.said(other, COMPLAINT);
+  const other = figures.domain.themes.find(each => each.isLeftOver), count = figures.said(other, COMPLAINT);
   return count > 0 && aside(figures.isAllTime && figures.dated && "Over the whole time, ", listLink(figures, other, COMPLAINT, counted(count, "review")),
     " had a complaint that fits no theme. General verdicts, such as “never again”, are not counted as complaints.");
 }
@@ -118,6 +118,14 @@ function wishesSection(figures, course) {
   const rows = figures.ranked(MENTION, figures.domain.themes.filter(each => each.isWish && !each.isHidden)).map(row => ({ ...row, isTied: false }));
   return rows.length > 0 && section("wishes", "What people wish for", [],
     table(themeColumns(figures, course, MENTION, ["Wish", "Reviews that ask"]), rows, at => at >= VALUED));
+}
+
+function otherSection(figures, course) {
+  const { themes } = figures.domain, other = themes.find(each => each.isOther);
+  const rows = figures.ranked(MENTION, themes.filter(each => each.isInOther)).map(row => ({ ...row, isTied: false }));
+  return other && figures.said(other, MENTION) > 0 && section("other", `What is common under ${quoted(other.name)}`, [],
+    aside(listLink(figures, other, MENTION, counted(figures.said(other, MENTION), "review")), " had something that is not on your list of themes."),
+    rows.length > 0 && table([...themeColumns(figures, course, MENTION, ["Found theme", "Reviews"]), countColumn(figures, COMPLAINT, "Complain", "roomy")], rows, at => at >= VALUED));
 }
 
 function reasons(figures) {
@@ -167,7 +175,9 @@ function about({ domain }) {
 function saveWithoutText() {
   const page = document.documentElement.cloneNode(true), holder = page.querySelector("#content"), bare = JSON.parse(holder.textContent);
   for (const domain of bare.domains) {
-    Object.assign(domain, { sample: [], files: [], random: 0, alerts: domain.alerts.map(alert => ({ ...alert, quotes: [] })) });
+    Object.assign(domain, { sample: [], files: [], random: 0 });
+    for (const theme of domain.themes) theme.name = theme.bareName;
+    for (const alert of domain.alerts) Object.assign(alert, { sentence: alert.bareSentence, quotes: [] });
   }
   for (const each of page.querySelectorAll("main, #marks")) each.replaceChildren();
   holder.textContent = JSON.stringify({ ...bare, hasText: false }).replaceAll("<", "\\u003c");

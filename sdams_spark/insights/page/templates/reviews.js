@@ -63,7 +63,7 @@ const origin = (domain, review) => review.row && `row ${number(review.row)}${dom
 // A middling rating is not negative.
 const verdict = review => (review.rating && review.side === COMPLAINT ? "not positive" : SIDES[review.side]);
 
-const canBeMarked = theme => theme && !theme.isHeading && !theme.isOther;
+const canBeMarked = theme => theme && !(theme.isHeading || theme.isOther || theme.isInOther || theme.isLeftOver);
 
 function reviewCard(domain, review, { theme, pattern }) {
   const all = pieces(review).map(text => text.replace(/\n\s*\n/g, "\n")), short = shortened(all, pattern);
@@ -80,7 +80,7 @@ function reviewCard(domain, review, { theme, pattern }) {
     review.copies > 1 && `${number(review.copies)} copies`,
   ];
   return html("div", { class: "review" }, quote, html("div", { class: "heading" },
-    html("small", {}, separated(facts.filter(Boolean), " · ")), canBeMarked(theme) && markButtons(domain, review, theme)));
+    html("small", {}, separated(facts.filter(Boolean), " · ")), canBeMarked(theme) && review.id && markButtons(domain, review, theme)));
 }
 
 function reviewsSection(figures, asked) {

@@ -23,7 +23,11 @@ function level(figures) {
   const byRatings = `by the ratings in ${content.ratingColumns.map(quoted).join(" and ")}`;
   if (rated === judged) return [headline, `, ${byRatings}.${mean}`];
   const source = rated ? `${byRatings} for ${number(rated)} of them, and by the model for the rest` : "by the model";
-  return [headline, `, ${source}. The model’s accuracy on them is unchecked; allowing for its usual error, the true share is likely ${between(share)}.${mean}`];
+  const accuracy = domain.coded?.positive.accuracy, estimate = figures.isEveryone && figures.isAllTime && estimateOf(accuracy);
+  const check = estimate
+    ? `From ${codedRows(domain)}, an estimate of the ${domain.coded.coder ? "share that it would find" : "true share"} is ${percent(estimate.value)} (likely ${between(estimate)}).`
+    : `The model’s accuracy on them is unchecked; allowing for its usual error, the true share is likely ${between(share)}.`;
+  return [headline, `, ${source}. ${check}${mean}`];
 }
 
 function campaigns({ domain, view, isEveryone, isAllTime }) {
@@ -37,7 +41,9 @@ function problems(figures) {
   const { domain, recent } = figures, rows = recent.ranked(COMPLAINT), tied = rows.filter(row => row.isTied).length;
   if (!rows.length) return null;
   const named = rows.slice(0, (tied > NAMED + 1 ? NAMED : tied || NAMED)).map(({ theme, count }, at) => [
-    listLink(recent, theme, COMPLAINT, quoted(theme.name)), ` (${at ? "" : "complaints in "}${rate(count / recent.reviews)}${at ? "" : " of reviews"})`,
+    listLink(recent, theme, COMPLAINT, quoted(theme.name)), ` (${at ? "" : "complaints in "}${rate(count / recent.reviews)}${at ? "" : " of reviews"}`,
+    theme.isHeading && `, led by ${quoted(recent.ranked(COMPLAINT, partsOf(domain, theme))[0]?.theme.name ?? theme.name)}`,
+    theme.accuracy?.weakness && `, but ${WEAKNESSES[theme.accuracy.weakness]}`, ")",
   ]);
   const lead = recent === figures ? html("strong", {}, "To fix: ") : [html("strong", {}, "To fix now"), `, going by ${recent.span.name}: `];
   if (tied) return [lead, orMore(named, tied), " are tied for first."];

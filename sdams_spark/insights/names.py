@@ -1,0 +1,41 @@
+"""Found themes are named in reviewers' words. These are the names that are safe to show."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdams_spark.themes.model import OR, Theme
+
+FEWEST_REVIEWS = 5
+
+
+class CommonWording:
+    """For a page without quotes, which holds no phrase that few different reviews use."""
+
+    def __init__(self, sample: pa.Table, themes: Sequence[Theme]) -> None:
+        distinct = sample.group_by("key", use_threads=False).aggregate([("text", "first")])
+        self._texts = pc.utf8_lower(distinct["text_first"])
+        self._words = {theme.name: theme.words for theme in themes}
+
+    def name(self, phrase: str) -> str:
+        """The phrase if it is common; else two common words of its theme, or of itself."""
+        if all(map(self._is_common, phrase.split(OR))):
+            return phrase
+        words = self._words.get(phrase) or sorted(re.findall(r"\w+", phrase), key=len, reverse=True)
+        return OR.join([*filter(self._is_common, words[:8])][:2]) or "(rare wording)"
+
+    def _is_common(self, phrase: str) -> bool:
+        found = pc.match_substring(self._texts, phrase.lower())
+        return pc.sum(found, min_count=0).as_py() >= FEWEST_REVIEWS
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    seen, found = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return found
