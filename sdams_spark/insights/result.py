@@ -24,7 +24,7 @@ class Insights:
     aspects: pd.DataFrame
     """domain, group, period, topic, and its `positive`, `negative` and all `reviews`."""
     themes: pd.DataFrame
-    """domain, group, theme, reviews, praised, criticised, impact, stands_out, parent, and accuracy."""
+    """domain, group, theme, reviews, praised, criticised, impact, and the manual's others."""
     changes: pd.DataFrame
     """domain, group, theme, side, start, end, before, after, shape, mix."""
     html: str = field(repr=False)

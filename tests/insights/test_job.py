@@ -29,7 +29,7 @@ def test_the_tables_have_their_columns(output):
         "summary.csv": "domain,group,period,reviews,positive_share,low,high",
         "aspects.csv": "domain,group,period,topic,positive,negative,reviews",
         "themes.csv": "domain,group,theme,reviews,praised,criticised,impact,impact_low,impact_high"
-        ",stands_out",
+        ",stands_out,parent,estimate,estimate_low,estimate_high,precision,recall",
         "changes.csv": "domain,group,theme,side,start,end,before,after,shape,mix",
     }
 

@@ -205,6 +205,17 @@ def test_an_address_that_names_nothing_says_so(page, part):
     assert not page.locator(".review").count()
 
 
+def test_wishes_are_shown_apart(page, output, table, tmp_path):
+    text = (output / "index.html").read_text()
+    wishing = re.sub(r'"isWish":false(,[^{}]*"name":"pan")', r'"isWish":true\1', text)
+    (tmp_path / "index.html").write_text(wishing)
+    other = page.context.browser.new_page()
+    other.goto((tmp_path / "index.html").as_uri())
+    asking = table("themes", "group", "theme").loc["", "pan"]["reviews"]
+    assert cells(other, "#wishes") == [["1", "pan", str(asking)]]
+    assert "pan" not in [row[1] for row in cells(other, "#problems")]
+
+
 def test_groups_are_told_apart_and_their_verdicts_fit_a_phone(page):
     groups = cells(page, "#groups")
     assert (groups[0][1], groups[-1][:2], groups[-1][-1]) == (
