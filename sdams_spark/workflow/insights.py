@@ -13,6 +13,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.store import Store
+from sdams_spark.workflow.coded_samples import coded_samples
 from sdams_spark.workflow.unstored import models_for_inputs
 
 
@@ -29,4 +30,5 @@ def insights_from(
         stored = models_for(replace(stored, settings=plain), [each.source for each in readings])
     found, ratings = survey_with_ratings(readings, settings)
     models = models_for_inputs(found, stored, store, settings)
-    return find_insights(found, ratings, models.only(found.domains), settings, models is stored)
+    own = models.only(found.domains)
+    return find_insights(found, ratings, own, settings, coded_samples(found, own), models is stored)
