@@ -109,7 +109,7 @@ class Findings:
 
     @cached_property
     def wording(self) -> CommonWording:
-        return CommonWording(self.sample, self.described)
+        return CommonWording(self.sample, self.described, self.plan.languages)
 
     def shown_as(self, phrase: str, with_quotes: bool) -> str:
         """A name or phrase. Unless it is the user's own, it came from reviews, and is made safe."""
@@ -138,7 +138,8 @@ class Findings:
         """For each theme, in the whole domain."""
         coded = self.context.coded.get(self.plan.domain)
         shares = self.said[:, :, MENTION].sum(axis=0) / self.total("reviews")
-        return [coded and coded.theme(name, shares[at]) for at, name in enumerate(self.plan.themes)]
+        named = zip(self.plan.themes, shares, strict=False)
+        return [coded.theme(name, share) if coded else None for name, share in named]
 
     @cached_property
     def languages(self) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Found themes are named in reviewers' words. These are the names that are safe to show."""
+"""The names of found themes hold reviewers' words. These are the ones that are safe to show."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sdams_spark.text.languages import load_language
 from sdams_spark.themes.model import OR, Theme
 
 FEWEST_REVIEWS = 5
@@ -15,14 +16,21 @@ FEWEST_REVIEWS = 5
 class CommonWording:
     """For a page without quotes, which holds no phrase that few different reviews use."""
 
-    def __init__(self, sample: pa.Table, themes: Sequence[Theme]) -> None:
+    def __init__(self, sample: pa.Table, themes: Sequence[Theme], languages: Iterable[str]) -> None:
         distinct = sample.group_by("key", use_threads=False).aggregate([("text", "first")])
         self._texts = pc.utf8_lower(distinct["text_first"])
         self._words = {theme.name: theme.words for theme in themes}
+        forms = [f"#{OR}#", "#, #"]
+        for language in map(load_language, languages):
+            forms += [f"#{language.names.get('and', ', ')}#", *language.names.values()]
+            forms += [name for quality in language.qualities.values() for name in quality.values()]
+        # Our own wording, as in "Problems with #". Only what stands for # came from reviews.
+        self._forms = [re.escape(form).replace(r"\#", "(.+?)s?") for form in [*forms, "#"]]
 
     def name(self, phrase: str) -> str:
         """The phrase if it is common; else two common words of its theme, or of itself."""
-        if all(map(self._is_common, phrase.split(OR))):
+        matches = filter(None, (re.fullmatch(form, phrase) for form in self._forms))
+        if any(all(map(self._is_common, each.groups())) for each in matches):
             return phrase
         words = self._words.get(phrase) or sorted(re.findall(r"\w+", phrase), key=len, reverse=True)
         return OR.join([*filter(self._is_common, words[:8])][:2]) or "(rare wording)"

@@ -103,7 +103,8 @@ def test_without_quotes_a_name_that_few_reviews_use_gives_way_to_common_words():
     texts = [f"Filthy toilets in block {n}" for n in range(5)] + ["The toilets reeked of eel"] * 9
     sample = pa.table({"text": texts, "key": list(map(hash, texts))})
     theme = Theme(name="The toilets reeked of eel", words=["eel", "toilets", "filthy", "block"])
-    wording = CommonWording(sample, [theme])
-    assert wording.name("Filthy toilets") == "Filthy toilets"
+    wording = CommonWording(sample, [theme], ["en"])
+    for name in ("Filthy toilets", "Problems with blocks", "Too expensive"):
+        assert wording.name(name) == name
     assert wording.name(theme.name) == "toilets / filthy"
-    assert wording.name("reeked eel") == "(rare wording)"
+    assert wording.name("Problems with eels") == "(rare wording)"

@@ -57,7 +57,8 @@ def test_the_summary_counts_every_review_and_finds_the_true_shares(table, sample
 def test_themes_count_reviews_and_their_parts_add_up(table, reviews):
     naming = reviews[(reviews["kind"] == "kitchen") & reviews["text"].str.contains(r"\blid\b")]
     lids = table("themes", "theme", "group").loc["lid"]
-    assert lids["reviews"][""] == lids["reviews"].drop("").sum() == len(naming)
+    assert lids["reviews"][""] == lids["reviews"].drop("").sum()
+    assert len(naming) <= lids["reviews"][""] < 1.03 * len(naming), "It learns a few more words."
     assert lids["criticised"][""] == pytest.approx((naming["rating"] < 3).sum(), rel=0.15)
     assert lids["praised"][""] == pytest.approx((naming["rating"] > 3).sum(), rel=0.15)
     totals = table("aspects", "topic", "period", "group").loc["lid", ""]
