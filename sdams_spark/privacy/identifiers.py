@@ -13,21 +13,22 @@ from sdams_spark.privacy.gazetteer import english_words
 from sdams_spark.privacy.spans import Kind, Span, cues
 
 _ALNUM = r"[^\W_\u3000-\ud7af]"
-_DOT = r"(?:[.\uff0e]| ?[\[({]dot[\])}] ?| dot )"
+_DOT = r"(?:[.\uff0e]| \. (?=(?:com|net|org|co)\b)| ?[\[({]dot[\])}] ?| dot )"
 _AT = r"(?:[@\uff20]| @ |%40| ?[\[({]at[\])}] ?)"
 _LABEL = rf"{_ALNUM}(?:{_ALNUM}|-){{0,62}}+"
 _MAILBOX = rf"(?<!{_ALNUM})(?:{_ALNUM}|_)(?:{_ALNUM}|[_%+'.-]){{0,63}}(?: dot {_LABEL}){{0,3}}"
 _PROVIDER = "(?:gmail|hotmail|yahoo|outlook|icloud)"
 _EMAIL = re.compile(
-    rf"{_MAILBOX}(?:{_AT}(?:{_LABEL}{_DOT}){{1,5}}[a-z]{{2,24}}"
+    rf"{_MAILBOX}(?:{_AT}(?:{_LABEL}{_DOT}){{1,5}}[a-z\u0430-\u044f]{{2,24}}"
     rf"| at (?:{_LABEL}{_DOT}){{0,3}}{_LABEL} dot [a-z]{{2,24}}"
     rf"|(?: ?@ ?| at ){_PROVIDER}(?: ?[.,] ?com|(?:\.[a-z]{{2,3}}){{1,2}})|@{_PROVIDER})"
-    rf"|(?<!\S)\w+[._]\w+ at (?:{_LABEL}\.){{1,3}}(?:com|net|org|[a-z]{{2}})\b",
+    rf"|(?<!\S)\w{{1,32}}[._]\w{{1,32}} at (?:{_LABEL}\.){{1,3}}(?:com|net|org|[a-z]{{2}})\b",
     re.IGNORECASE,
 )
-_EMAIL_SIGN = re.compile(
-    r"[@\uff20%\[({ ](?:(?<=\S[@\uff20])|(?<=@) |40|(?<! )(?:at|AT)\W|(?:dot|DOT) |at [\w-]+\.\w)"
-)
+_EMAIL_SIGNS = [
+    re.compile(sign)  # Each starts with fixed characters, which are found far sooner.
+    for sign in (r"@(?:(?<=\S@)| )", "\uff20", "%40", r"at[\])}]", " dot ", r" at [\w-]+\.\w")
+]
 
 _DIGIT_GROUPS = re.compile(
     r"\d(?:[ \u00a0\u2009\u202f\u3000\-\u2010-\u2015\u2212\uff0d\u30fc().\uff08\uff09/]{0,3}\d){5,}"
@@ -44,10 +45,10 @@ _DATES = re.compile(
     rf"(?:(?:{_YEAR}([-/.]) ?{_DAY}\1 ?{_DAY}|{_DAY}([-/. ]) ?{_DAY}\2 ?{_YEAR}"
     rf"|{_DAY}([-/.]){_DAY}\3\d\d(?!\3\d)|{_YEAR}[01]\d[0-3]\d|{_DAY}/{_YEAR})"
     rf"(?!\d)\W*(?:(?:{_TIME}|\d\d?)\b\W*)?)+"
+    rf"|(?:{_YEAR}\W*)+|(?!\d{{3}}\D){_TIME} ?[-\u2013] ?{_TIME}"  # Years, and opening hours
 )
 _ORDINARY_NUMBERS = re.compile(
-    rf"(?:{_YEAR}\W*)+|(?!\d{{3}}\D){_TIME} ?[-\u2013] ?{_TIME}"  # Years, and opening hours
-    r"|[1-9]\d*0\W+[1-9]\d*00|[1-9]\d*0000(?:/\d+)?|[1-9]\d{0,2}(?:[. ]\d{3})*[. ]000"  # Amounts
+    r"[1-9]\d*0\W+[1-9]\d*00|[1-9]\d*0000(?:/\d+)?|[1-9]\d{0,2}(?:[. ]\d{3})*[. ]000"  # Amounts
     r"|\d+\.\d+(?:[^\d.]+\d+\.\d+)*|[\d.]+\.\d(?:\.\d+)*"  # Decimals, and versions
     r"|(?:7\d7|3[1-8]0)\W+[1-9]00\b.*"  # Aircraft
 )
@@ -67,7 +68,8 @@ _IMPERSONAL = "impersonal"
 
 def find_identifiers(text: str) -> Iterator[Span]:
     """They may overlap."""
-    if _EMAIL_SIGN.search(text):
+    lower = text.lower()
+    if any(sign.search(lower) for sign in _EMAIL_SIGNS):
         yield from (Span(*match.span(), "email") for match in _EMAIL.finditer(text))
     end = 0
     while sign := _CODE_SIGN.search(text, end):
@@ -110,7 +112,7 @@ def _kind_of_number(written: str, cue: str | None, is_amount: bool) -> Kind | No
     if is_amount or (_DATES.fullmatch(written) and cued != "bank account"):
         return None
     if _ORDINARY_NUMBERS.fullmatch(written):
-        return cued if len(digits) >= 8 and not re.fullmatch(rf"({_YEAR}\W*)+", written) else None
+        return cued if len(digits) >= 8 else None
     if cued and max(sizes) > 1:
         return cued
     if sizes[1:].count(1) > 1 or (max(sizes) <= 2 and "/" in written):  # A list, or scores
@@ -129,13 +131,17 @@ def _is_reference(text: str, start: int, end: int) -> bool:
     if code.isalpha():  # As an airline's booking code may be
         is_code = len(code) == 6 and code.isupper() and code.lower() not in english_words()
         return is_code and _cue(text, start) == "reference"
-    if _NO_CODE.fullmatch(code) or _IBAN.fullmatch(code) or _is_amount(text, start, end):
+    letters = "".join(filter(str.isalpha, code)).lower()
+    if _NO_CODE.fullmatch(code) or _IBAN.fullmatch(code) or letters in cues("units"):
         return False
-    cue, digits = _cue(text, start), len(_digits(code))
-    if not any(map(str.isalpha, code)):  # Longer numbers are judged as numbers.
-        return cue == "reference" and digits == len(code) == 5
+    cue = (
+        "reference" if letters in cues("reference") and code[-4:].isdecimal() else _cue(text, start)
+    )
+    digits = len(_digits(code))
+    if not letters:  # Longer numbers are judged as numbers.
+        return cue == "reference" and digits == len(code) == 5 and not _is_amount(text, start, end)
     if cue:
-        return cue != _IMPERSONAL and digits > 0 and (cue == "reference" or digits >= 6)
+        return cue != _IMPERSONAL and digits >= (1 if cue == "reference" else 6)
     alternations = len(list(groupby(filter(str.isalnum, code), str.isdecimal))) - 1
     is_booking_code = len(code) == 6 and code.isalnum() and code.isupper() and alternations >= 3
     is_long = digits >= 6 and alternations >= 4 and code.count("-") <= 4

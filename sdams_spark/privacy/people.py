@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
-from itertools import pairwise
 
 from sdams_spark.privacy.gazetteer import Gazetteer, gazetteer
 from sdams_spark.privacy.spans import Span, cues
@@ -22,6 +21,9 @@ _NEXT_WORDS = re.compile(r",? (\w+)(?: (\w+))?")
 _BEFORE_SIGNATURE = re.compile(r"(?:\n|[.!?]|\s[-~\u2013\u2014]+)\s*\Z")
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!?]\s|\n")
 _HONORIFIC = re.compile(r"さん|様|さま|氏|先生|女士|小姐| ?(?:씨|님)")
+_NO_MARKS = str.maketrans(dict.fromkeys(",.!?;:()\"'", " "))
+_CAMEL_CASE = re.compile(r"[a-z]{3}[A-Z]")
+"""As in a product's name, but not in "MacLeod"."""
 _MAX_WORDS, _SENTENCE_REACH = 4, 100
 
 
@@ -42,7 +44,7 @@ def find_people(text: str, language: str | None) -> Iterator[Span]:
     known = gazetteer(language)
     found = [*_capitalised(text, known), *_in_lower_case(text, known)]
     if found and _is_about_a_work(text):  # Authors, actors and characters are its subject.
-        found = [span for span in found if _is_private(text, span)]
+        found = [span for span in found if not _is_part_of_the_work(text, span, found)]
     yield from found
     if not text.isascii():
         yield from _before_honorifics(text, known)
@@ -83,22 +85,29 @@ def _candidates(run: str, known: Gazetteer) -> tuple[tuple[int, int, Evidence], 
     candidates = []
     for at, first in enumerate(words):
         stop = at + 1
-        while stop < min(len(words), at + _MAX_WORDS) and _may_be_surname(words[stop], known):
+        last = min(len(words), at + _MAX_WORDS)
+        while stop < last and _may_be_surname(matches[stop][0], known):
             stop += 1
         start, end = matches[at].start(), matches[stop - 1].end()
-        phrases = (run[a.start() : b.end()] for a in matches[: at + 1] for b in matches[at:])
-        is_a_thing = (
-            any(" " in phrase and phrase.lower() in known.not_people for phrase in phrases)
-            or not cues("before_places").isdisjoint(words[max(at - 1, 0) : at + 1])
-            or not cues("after_places").isdisjoint(words[stop : stop + 1])
-        )
         looks = _looks(first, words[at + 1 : stop], known)
-        if looks and run[start:end].isupper() and end - start > 1:  # Capitals say nothing here.
-            is_listed = stop > at + 1 and first in known.common_given
-            looks = looks if is_listed else Evidence(looks - 1)
-        if not is_a_thing and (looks or _may_follow_a_title(first, known)):
+        is_shouted = run[start:end].isupper() and end - start > 1  # Its capitals say nothing.
+        if looks and is_shouted and not (stop > at + 1 and first in known.common_given):
+            looks = Evidence(looks - 1)
+        is_possible = looks or _may_follow_a_title(first, known)
+        if is_possible and not (looks and _is_a_thing(run, words, range(at, stop), known)):
             candidates.append((start, end, looks))
     return tuple(candidates)
+
+
+def _is_a_thing(run: str, words: Sequence[str], name: range, known: Gazetteer) -> bool:
+    """Whether these words of a run are part of the name of a place or a brand."""
+    own = run.lower().split()
+    phrases = (" ".join(own[at : at + size]) for size in (2, 3) for at in range(len(own) - 1))
+    return (
+        any(words[name.start] in each for each in known.not_people.intersection(phrases))
+        or not cues("before_places").isdisjoint(words[max(name.start - 1, 0) : name.start + 1])
+        or not cues("after_places").isdisjoint(words[name.stop : name.stop + 1])
+    )
 
 
 def _looks(first: str, surnames: Sequence[str], known: Gazetteer) -> Evidence:
@@ -123,10 +132,15 @@ def _looks(first: str, surnames: Sequence[str], known: Gazetteer) -> Evidence:
         return Evidence.CERTAIN if is_listed else Evidence.STRONG if is_unknown else Evidence.WEAK
     if first in known.function_words or first in cues("titles"):
         return Evidence.NONE
+    if is_given and known.is_name(parts[-1]) and parts[-1] in known.common_family:  # "Hope Patel"
+        return Evidence.CERTAIN
     return Evidence((1 + is_given) * (is_listed or (is_given and is_unknown)))
 
 
-def _may_be_surname(word: str, known: Gazetteer) -> bool:
+def _may_be_surname(written: str, known: Gazetteer) -> bool:
+    if _CAMEL_CASE.search(written):
+        return False
+    word = written.lower()
     if word in known.function_words or word in cues("titles") | cues("before_places"):
         return word in known.common_family  # "May", "King"
     is_plausible = known.is_free(word) or (
@@ -184,21 +198,32 @@ def _is_signature(text: str, start: int, end: int) -> bool:
 
 def _is_about_a_work(text: str) -> bool:
     """A book, a film or a record."""
-    words = re.findall(r"\w+", text.lower())
-    found = cues("works").intersection([*words, *map(" ".join, pairwise(words))])
-    return len(found) > 1 or any(" " in each for each in found)
+    plain = text.lower().replace(",", " ").replace(".", " ")
+    phrases = (each for each in cues("works_named") if each in plain)
+    return len(cues("works").intersection(plain.split())) > 1 or any(phrases)
 
 
-def _is_private(text: str, span: Span) -> bool:
-    """Whether a name in the review of a work is the writer's, or is in a sentence on service."""
+def _is_part_of_the_work(text: str, span: Span, names: Sequence[Span]) -> bool:
+    """Whether a name in the review of a work seems to be an author's, an actor's or a character's.
+
+    It is one word, or recurs, or its sentence is on the work or has other names; and nothing
+    points to the writer or to the shop.
+    """
     start, end, _ = span
     before = _SENTENCE_END.split(text[max(start - _SENTENCE_REACH, 0) : start])[-1]
     after = _SENTENCE_END.split(text[start : end + _SENTENCE_REACH])[0]
-    words = _WORD.findall(f"{before} {after}".lower())
-    return (
+    words, name = f"{before} {after}".lower().translate(_NO_MARKS).split(), text[start:end].split()
+    is_private = (
         not cues("service").isdisjoint(words)
         or (end >= len(text) - 30 and _is_signature(text, start, end))
         or _context(text, start, end) == Evidence.STRONG
+    )
+    return not is_private and (
+        len(name) == 1
+        or text.count(name[0]) + text.count(name[-1]) > 2
+        or before.endswith(("(", " by ", '"'))
+        or not (cues("works").isdisjoint(words) and cues("about_works").isdisjoint(words))
+        or sum(start - len(before) <= each.start < start + len(after) for each in names) > 1
     )
 
 

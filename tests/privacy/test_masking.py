@@ -4,6 +4,24 @@ import pytest
 from sdams_spark.privacy.masking import is_personal, mask, mask_term, mask_text, mask_with_ranges
 
 MASKED = [
+    ("JO@EXAMPLE.COM, иван@пример.рф or jo.b at example.org", "[email], [email] or [email]"),
+    (
+        "メールはjo@example.jpです。電話は０３－１２３４－５６７８です。",
+        "メールは[email]です。電話は[phone]です。",
+    ),
+    ("555-0132, 06.12.34.56.78 and 07700900123", "[phone], [phone] and [phone]"),
+    ("3782 822463 10005, 4111-1111-1111-1112, 5425233430109903", "[card], [card], [card]"),
+    (
+        "sort code 12-34-56, PNR QXJHTB, RMA-55821",
+        "sort code [bank account], PNR [reference], [reference]",
+    ),
+    ("i spoke to sarah jones, then Mark Brown", "i spoke to [name], then [name]"),
+    ("José García-López helped. Thank you Priya!", "[name] helped. Thank you [name]!"),
+    ("Frau Oberlechner war nett. 田中さんも。", "Frau [name] war nett. [name]さんも。"),
+    (
+        "This film has a fine cast. Anna Kowalski refused my refund.",
+        "This film has a fine cast. [name] refused my refund.",
+    ),
     ("Write to jo.bloggs+air@example.co.uk.", "Write to [email]."),
     ("it is jo (at) example (dot) com ok", "it is [email] ok"),
     ("Call +44 20 7946 0958 or (415) 555-0132.", "Call [phone] or [phone]."),
@@ -19,6 +37,10 @@ MASKED = [
     ),
 ]
 KEPT = [
+    "Open 10.30-11.45 since 1990-2000, at 2024/03/14 10:30:15, for 1000-1500 guests or ¥128000.",
+    "Galaxy S24 Ultra, Bose QuietComfort 45, SM-G991B, ORA-12154, build 20240314 and v5.2.1.4402.",
+    "From Charles de Gaulle to John Wayne Airport, via Charlotte, with Delta and Air France.",
+    "This film is dull, though Tom Hanks plays his role well.",
     "It cost $1,299.99, or 1 500 000 VND, on 2024-03-14 and 14/03/2024 at 10:30.",
     "Version 10.0.19045.3803 gives error 0x80070005 and error code 50012345.",
     "Flight BA2490 from San Francisco to Hong Kong on a 777-300ER with Virgin Atlantic.",
