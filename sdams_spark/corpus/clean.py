@@ -73,11 +73,8 @@ def _publish_without_orphans(
         return None
     models = {name: store.model(live, record) for name, record in live.models.items()}
     shared = store.model(live, live.global_model)
-    older = {
-        m for m in (*models.values(), shared) if m.record.trained_in < live.corpus.last_removal
-    }
-    # All that `_erase` left is held.
-    cut, terms = without_orphans(older, pools.stored_texts(warehouse))
+    texts = pools.stored_texts(warehouse)  # All that `_erase` left is held.
+    cut, terms = without_orphans({*models.values(), shared}, live.corpus.last_removal, texts)
     if not terms:
         return 0
     manifest = live.model_copy(update={"id": attempt.id, "command": "clean", "base": live.id})

@@ -1,7 +1,8 @@
 """Takes from models what they learnt from reviews which are gone. Such a term can be a name."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pyspark.sql import DataFrame
 
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.batching import batches
+from sdams_spark.text.boilerplate import without_boilerplate
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import TAGGED, WORDS, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import Kind, Terms
@@ -20,14 +22,25 @@ from sdams_spark.themes.tokens import theme_spec
 
 
 def without_orphans(
-    models: Collection[StoredModel], texts: DataFrame
+    models: Collection[StoredModel], last_removal: str, texts: DataFrame
 ) -> tuple[dict[StoredModel, StoredModel], int]:
-    """The models that hold anything that no `text` has, without it; and how much they lost."""
+    """The models that hold anything that no `text` has, without it; and how much they lost.
+
+    One that was trained since the last removal is checked too, as themes keep their earlier words.
+    """
+    older = _orphaned_terms([m for m in models if m.record.trained_in < last_removal], texts)
     cut, lost = {}, 0
-    for model, orphans in _orphaned_terms(models, texts).items():
-        new, count = model.without(orphans) if orphans.any() else model, int(orphans.sum())
+    for model in models:
+        new, count = model, 0
+        if model in older:
+            if count := int(older[model].sum()):
+                new = model.without(older[model])
+            if unsaid := _unmatched(model.record.boilerplate, _holds_sentence, texts):
+                said = [each for each in model.record.boilerplate if each not in unsaid]
+                new = replace(new, record=new.record.model_copy(update={"boilerplate": said}))
+                count += len(unsaid)
         if themes := model.open_themes():
-            kept = themes.without(_unsaid(themes, texts))
+            kept = themes.without(_unsaid(themes, texts, model in older))
             gone = len((themes.terms | themes.quoted) - (kept.terms | kept.quoted))
             # Release 0.3 also stored phrases that are no longer read, and so cannot be checked.
             if gone := gone or int(b'"own_names"' in (model.themes or b"")):
@@ -37,23 +50,46 @@ def without_orphans(
     return cut, lost
 
 
-def _unsaid(themes: ThemeList, texts: DataFrame) -> set[str]:
-    """The terms and the phrases of the themes that are in no text."""
-    spec, terms = theme_spec(themes.version, themes.language), themes.terms
-    phrases = sorted(themes.quoted)
+def _unsaid(themes: ThemeList, texts: DataFrame, is_older: bool) -> set[str]:
+    """The terms, words and clauses of the themes that are in no text.
+
+    Themes are learned from masked text, whose pairs of words need not be in any review. So those
+    of a newer model are judged by their single words alone.
+    """
+    spec = theme_spec(themes.version, themes.language)
+    parts = {term: term.split(" ") for term in themes.terms}
+    for word in themes.found_words:
+        parts[word] = [token for token in spec.tokens(word) if token[0].isalpha()]
+    sought = set(themes.terms if is_older else ()).union(*parts.values())
+    gone = sought - set(_found_in(texts, spec, [pa.array(sought, pa.string())]).to_pylist())
+    gone |= {phrase for phrase, tokens in parts.items() if not gone.isdisjoint(tokens)}
+    return gone | _unmatched(themes.quoted if is_older else (), _holds_phrase, texts)
+
+
+def _unmatched(
+    phrases: Collection[str], holds: Callable[[pa.Array, str], bool], texts: DataFrame
+) -> set[str]:
+    """Those that no batch of texts `holds`."""
 
     def find(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        missing = phrases
+        missing = set(phrases)
         for batch in stream:
-            spaced = pc.replace_substring_regex(pc.utf8_lower(batch["text"]), r"\s+", " ")
-            missing = [
-                p for p in missing if not pc.any(pc.match_substring(spaced, p.lower())).as_py()
-            ]
-        yield pa.record_batch([pa.array(set(phrases) - set(missing), pa.string())], ["phrase"])
+            missing = {phrase for phrase in missing if not holds(batch["text"], phrase)}
+        yield pa.record_batch([pa.array(set(phrases) - missing, pa.string())], ["phrase"])
 
+    if not phrases:
+        return set()
     said = texts.select("text").mapInArrow(find, "phrase string").distinct().toArrow()["phrase"]
-    found = _found_in(texts, spec, [pa.array(terms, pa.string())])
-    return (terms | set(phrases)) - {*found.to_pylist(), *said.to_pylist()}
+    return set(phrases) - set(said.to_pylist())
+
+
+def _holds_phrase(texts: pa.Array, phrase: str) -> bool:
+    pattern = r"\s+".join(rf"\Q{word}\E" for word in phrase.replace("\\", " ").split())
+    return bool(pc.match_substring_regex(texts, pattern, ignore_case=True).true_count)
+
+
+def _holds_sentence(texts: pa.Array, sentence: str) -> bool:
+    return not without_boilerplate(texts, [sentence]).equals(texts)
 
 
 def _orphaned_terms(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.privacy.masking import mask_with_ranges
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import column_named
@@ -35,11 +38,13 @@ def refuse_added_columns(readings: Sequence[Reading]) -> None:
             )
 
 
-def theme_rows(readings: Sequence[Reading], models: RunModels) -> DataFrame:
+def theme_rows(
+    readings: Sequence[Reading], models: RunModels, show_personal_data: bool
+) -> DataFrame:
     """With a `PLACE`. Only the text and the domain travel to Python."""
     sources, parts = list(dict.fromkeys(reading.source for reading in readings)), []
     for reading, names in zip(readings, output_names(readings), strict=True):
-        find = partial(_themes_of_rows, models_for(models, [reading.source]))
+        find = partial(_themes_of_rows, models_for(models, [reading.source]), show_personal_data)
         found = on_texts(find, _FOUND, reading.text, reading.domain)
         rows = reading.table.rows.withColumn("row", F.monotonically_increasing_id())
         rows = rows.select("*", F.posexplode(found).alias("nth", "found"))
@@ -49,7 +54,7 @@ def theme_rows(readings: Sequence[Reading], models: RunModels) -> DataFrame:
     return rows.select(*map(column_named, sorted(rows.columns, key=_ADDED.names.__contains__)))
 
 
-def themes_by_review(read: Read) -> pa.Table:
+def themes_by_review(read: Read, show_personal_data: bool = False) -> pa.Table:
     """`row`, and the added columns, with each review's strongest first.
 
     A theme's clauses on one side add up to its score, and the strongest of them is its quote.
@@ -62,18 +67,31 @@ def themes_by_review(read: Read) -> pa.Table:
     found = grouped.aggregate([("score", "sum"), ("clause", "first")])
     found = found.take(np.lexsort((-np.abs(found["score_sum"]), found["row"])))
     labels = pa.array(LABELS).take(pc.add(found["side"], 1))
-    quotes = read.clauses["text"].take(found["clause_first"])
+    clauses = read.clauses.take(found["clause_first"])
+    quotes = clauses["text"] if show_personal_data else _masked_clauses(read, clauses)
     columns = [found["row"], found["theme"], labels, found["score_sum"], quotes]
     without = np.setdiff1d(np.flatnonzero(~read.is_blank), found["row"])
     tables = [pa.table(columns, ["row", *_ADDED.names]), pa.table({"row": without})]
     return pa.concat_tables(tables, promote_options="default").sort_by("row")
 
 
-def _themes_of_rows(models: RunModels, texts: pa.Array, domains: pa.Array) -> pa.Array:
+def _masked_clauses(read: Read, clauses: pa.Table) -> pa.Array:
+    """Each is masked within its review, since a detail that is cut is not found."""
+    texts, languages, quotes = read.texts.to_pylist(), read.languages.to_pylist(), list[str]()
+    places = zip(*clauses.select(["row", "start", "end"]).to_pydict().values(), strict=True)
+    for row, own in groupby(places, itemgetter(0)):
+        text, ranges = mask_with_ranges(texts[row], [each[1:] for each in own], languages[row])
+        quotes += (text.encode()[start:end].decode() for start, end in ranges)
+    return pa.array(quotes, pa.string())
+
+
+def _themes_of_rows(
+    models: RunModels, is_shown: bool, texts: pa.Array, domains: pa.Array
+) -> pa.Array:
     parts = [_ADDED.insert(0, pa.field("row", pa.int64())).empty_table()]
     for domain in pc.unique(domains.filter(texts.is_valid())).drop_null().to_pylist():
         rows = pc.indices_nonzero(pc.equal(domains, domain)).cast(pa.int64())
-        found = themes_by_review(read_reviews(models, domain, texts.take(rows)))
+        found = themes_by_review(read_reviews(models, domain, texts.take(rows)), is_shown)
         parts.append(found.set_column(0, "row", rows.take(found["row"])))
     table = pa.concat_tables(parts).sort_by("row")
     ends = np.searchsorted(table["row"], np.arange(len(texts) + 1)).astype(np.int32)

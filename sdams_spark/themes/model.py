@@ -1,5 +1,6 @@
 """Themes as they are stored. New fields need defaults."""
 
+import re
 from collections.abc import Set
 from typing import Literal
 
@@ -124,17 +125,32 @@ class ThemeList(BaseModel):
         return {term for theme in self.lists for term in theme.weights}
 
     @property
-    def quoted(self) -> set[str]:
-        """The words and clauses that came from reviews, besides its terms."""
+    def found_words(self) -> set[str]:
+        """The words and phrases that came from reviews, besides its terms."""
         found = (theme for theme in self.lists if not theme.is_given)
-        words = {word for theme in found for word in (*theme.words, *theme.name.split(OR)[1:])}
-        return words | {theme.example for theme in self.themes} - {""}
+        return {word for theme in found for word in (*theme.words, *theme.name.split(OR)[1:])}
+
+    @property
+    def quoted(self) -> set[str]:
+        """Those, and the example clauses."""
+        return self.found_words | {theme.example for theme in self.themes} - {""}
 
     def without(self, gone: Set[str]) -> "ThemeList":
         """Less these terms, words and clauses. What the user wrote stays.
 
-        A found theme goes too if it loses the word that it is named for.
+        A found theme goes too if it loses a word of its name, and so does a heading.
         """
+
+        def is_gone(name: str) -> bool:
+            words = re.findall(r"\w+(?:['-]\w+)*", name.lower())
+            return not gone.isdisjoint(
+                [*words, *(word.removesuffix("s") for word in words)]
+            ) or any(
+                word in name
+                for word in gone
+                if word >= "\u3000"  # These have no spaces.
+            )
+
         kept = self.model_copy(deep=True)
         for theme in kept.lists:
             own = gone - set(map(str.lower, theme.words)) if theme.is_given else gone
@@ -142,7 +158,7 @@ class ThemeList(BaseModel):
             theme.example = "" if theme.example in own else theme.example
             if not theme.is_given:
                 theme.words = [word for word in theme.words if word not in own]
-                names = f"{theme.name} {theme.parent}".lower().split()
-                theme.name = theme.name if own.isdisjoint(names) else ""
+                theme.name = "" if is_gone(theme.name) else theme.name
+                theme.parent = "" if is_gone(theme.parent) else theme.parent
         kept.themes = [theme for theme in kept.themes if theme.name]
         return kept

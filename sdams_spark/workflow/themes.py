@@ -25,7 +25,7 @@ def write_themes(
         found = _survey(readings, settings)
         models = models_for_inputs(found, models, store, settings)
         with spark_step("Finding each review's themes"):
-            output.write(theme_rows(readings, models))
+            output.write(theme_rows(readings, models, settings.show_personal_data))
     return sum(domain.reviews for domain in found.domains.values())
 
 
@@ -38,7 +38,7 @@ def theme_frame(
         model.themes for model in (*models.by_domain.values(), models.global_model) if model
     ):
         models = models_for_inputs(_survey(readings, settings), models, store, settings)
-    return theme_rows(readings, models).drop(PLACE)
+    return theme_rows(readings, models, settings.show_personal_data).drop(PLACE)
 
 
 def _survey(readings: Sequence[Reading], settings: Settings) -> Survey:

@@ -9,6 +9,7 @@ from sdams_spark.store.attempt import Attempt
 from tests.helpers import open_store, sample_rows, write_jsonl
 
 NAME = "zorbanek"
+VERDICTS = ("is broken", "was awful", "is useless", "was flimsy", "is terrible")
 ROWS = sample_rows("books", 60) + sample_rows("kitchen", 60, labeled=False)
 PLANTED = [
     {"domain": "books", "rating": 1, "text": f"Nurse {NAME} was rude and {NAME}. {end}"}
@@ -56,6 +57,32 @@ def test_no_file_holds_a_word_of_an_erased_review(sdams, planted, tmp_path, comm
     after = api.load(store).score("books", texts)
     assert [each.score for each in after] == pytest.approx([each.score for each in before])
     assert len(open_store(store).events().published) == 1
+
+
+def test_a_theme_that_outlives_a_training_loses_an_erased_word(sdams, tmp_path):
+    """A found theme keeps its name and words from run to run. So does a store its coded rows."""
+    said = [
+        f"The {thing} {verdict}." for thing in ("zipper", f"zipper {NAME}") for verdict in VERDICTS
+    ]
+    rows = [
+        row | {"text": f"{row['text']} {said[at % len(said)]}", "rating": 1} if at < 40 else row
+        for at, row in enumerate(sample_rows("kitchen", 200))
+    ]
+    coded = [{"text": row["text"], "themes": "Zips"} for row in rows[:10]]
+    store, flags = tmp_path / "store", ["--no-graph", "--force"]
+    sheet = write_jsonl(tmp_path / "coded.jsonl", coded)
+    sdams("run", "--store", store, *inputs(tmp_path, rows), *flags, "--coded", sheet)
+
+    def words():
+        opened = open_store(store)
+        run = opened.manifest(None)
+        return opened.model(run, run.models["kitchen"]).open_themes().found_words
+
+    kept = [row for row in rows if NAME not in row["text"]]
+    sdams("run", "--store", store, *inputs(tmp_path, kept), *flags)
+    assert any(NAME in word for word in words())
+    sdams("clean", "--store", store, "--keep", 1)
+    assert files_holding(NAME, store) == [] and "zipper" in words()
 
 
 def test_a_review_that_was_only_parsed_counts_as_erased(sdams, planted, tmp_path):

@@ -1,7 +1,15 @@
 import click
 
 from sdams_spark.cli.flags.models import GLOBAL_MODEL, OUTPUT_FORMAT
-from sdams_spark.cli.flags.options import OVERWRITE, RUN, STORE, command, inputs_flag, output_flag
+from sdams_spark.cli.flags.options import (
+    OVERWRITE,
+    RUN,
+    SHOW_PERSONAL_DATA,
+    STORE,
+    command,
+    inputs_flag,
+    output_flag,
+)
 from sdams_spark.cli.flags.reading import READING
 from sdams_spark.cli.job import Job
 
@@ -13,6 +21,7 @@ from sdams_spark.cli.job import Job
     output_flag("A folder for the results, or one file: .csv or .xlsx.", "PATH"),
     OUTPUT_FORMAT,
     OVERWRITE,
+    SHOW_PERSONAL_DATA,
     GLOBAL_MODEL,
     *READING,
 )
