@@ -15,12 +15,20 @@ def blocks(page, language):
 
 
 def readme_commands(folder):
-    """The arguments of each `sdams` command, to run in a folder with the reader's own two files.
+    """The arguments of each `sdams` command, to run in a folder with the reader's own files.
 
     Any other file that a command reads must have been written by an earlier one.
     """
     comments = pd.read_csv(io.StringIO(sample.as_csv("kitchen")))
     comments[:400].to_excel(folder / "comments.xlsx", index=False, engine="xlsxwriter")
-    comments[400:].to_csv(folder / "today.csv", index=False)
+    (folder / "daily").mkdir()
+    comments[400:470].assign(date="2025-12-31").to_csv(folder / "daily/2025-12-31.csv", index=False)
     lines = "".join(blocks("README.md", "sh")).replace("\\\n", "").splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sdams ")]
+
+
+def add_a_day(folder, complaint):
+    """The next day's export, in which half of the 30 reviews add this complaint."""
+    day = pd.read_csv(io.StringIO(sample.as_csv("kitchen")))[470:].assign(date="2026-01-01")
+    day.loc[::2, "text"] += f" {complaint}"
+    day.to_csv(folder / "daily/2026-01-01.csv", index=False)

@@ -2,13 +2,14 @@
 
 import re
 
+import pandas as pd
 import pytest
 from pydantic import BaseModel
 
 from sdams_spark.cli import sample
 from sdams_spark.settings.job import Settings
 from tests.helpers import ROOT
-from tests.manual import blocks, readme_commands
+from tests.manual import add_a_day, blocks, readme_commands
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -22,6 +23,11 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
     assert len(commands) >= 4
     for command in commands:
         sdams(*command)
+
+    add_a_day(tmp_path, "Its siren woke us.")
+    second_night = {each[0]: sdams(*each).out for each in commands if "hotels=daily" in each}
+    assert re.search("1 January 2026.*(siren|woke).*: 15 reviews", second_night["alerts"])
+    assert len(pd.read_excel("scored.xlsx", engine="calamine")) == 100
 
     namespace = {}
     for example in blocks("docs/python.md", "python"):

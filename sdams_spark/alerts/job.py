@@ -181,4 +181,5 @@ def _read(models: RunModels, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.R
             own = batch.filter(pc.equal(batch["domain"], domain))
             texts, *features = read_features(models, domain.as_py(), own["text"]).columns
             columns = [*own.select(_SAMPLED.names).columns, pc.if_else(own["keep"], texts, None)]
-            yield from pa.table(columns + features, schema=_READ).to_batches()
+            has_text = pc.not_equal(pc.utf8_trim_whitespace(texts), "")
+            yield from pa.table(columns + features, schema=_READ).filter(has_text).to_batches()
