@@ -118,7 +118,10 @@ def on_simulated_counts(_: Bench) -> dict[str, Any]:
 
     def is_told_once(seed: int, troubles: list[Trouble]) -> bool:
         changes = find_changes(simulated_counts(seed, *troubles, reviews=100, sigma=0.07))
-        told = [(c.group, c.theme, c.periods) for c in changes]
+        told = [
+            (c.group, c.theme, c.periods if c.shape == "spike" else range(c.start, 12))
+            for c in changes
+        ]
         return sorted(map(str, told)) == sorted(str((t.group, t.theme, t.months)) for t in troubles)
 
     def decline_leads(seed: int, share: float, corpus: dict[str, int]) -> bool:
