@@ -11,12 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.measuring import DOMAINS, Bench
-from sdams_spark.experiments.dataset import as_domain, texts_of
+from benchmarks.measuring import Bench
+from sdams_spark.experiments.dataset import TRAIN, as_domain, texts_of
+from sdams_spark.experiments.parsed_reviews import load_dataset
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.serving.verdicts import NO_NEUTRAL, neutral_band, verdicts
 from sdams_spark.settings.job import Settings
+from sdams_spark.spark.session import start_session
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 
@@ -94,18 +96,12 @@ def unparsed(reviews: pd.DataFrame) -> pa.Table:
     return pa.table({"text": texts, "label": pa.array(reviews["label"]), "relations": none})
 
 
-def blitzer(bench: Bench, names: Sequence[str] = DOMAINS) -> list[DomainText]:
-    """Labeled sources, with no other text."""
-    sources = []
-    for name in names:
-        parts = []
-        for label, file in enumerate(("negative.review", "positive.review")):
-            markup = (bench.data / "blitzer" / name / file).read_text(errors="replace")
-            bodies = pd.Series([markup]).str.findall(r"(?s)<review_text>(.*?)</review_text>")[0]
-            parts.append(pd.DataFrame({"text": bodies, "label": label}))
-        rows = parsed(bench, name, pd.concat(parts).sample(frac=1, random_state=0))
-        sources.append(as_domain(name, rows, rows[:0]))
-    return sources
+def blitzer(bench: Bench) -> list[DomainText]:
+    """Labeled sources with no other text, read and parsed as `sdams benchmark` does it."""
+    session = partial(start_session, {})
+    dataset, _ = load_dataset(bench.data / "blitzer", None, bench.work, Settings(), session)
+    labeled = {name: dataset.rows(name, TRAIN) for name in dataset.names}
+    return [as_domain(name, rows, rows[:0]) for name, rows in labeled.items()]
 
 
 def flights(bench: Bench) -> Iterator[Target]:

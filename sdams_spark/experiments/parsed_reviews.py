@@ -1,12 +1,14 @@
 """Reads and parses a benchmark's reviews on Spark, once, and leaves them for the driver."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -15,8 +17,9 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.counts import deltas, tops
+from sdams_spark.corpus.samples import tag_on_executors
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.experiments.dataset import TEST, TRAIN, UNLABELED
+from sdams_spark.experiments.dataset import TEST, TRAIN, UNLABELED, Dataset, texts_of
 from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.settings.inputs import Input, ReadOptions
@@ -24,12 +27,52 @@ from sdams_spark.settings.job import Settings
 from sdams_spark.spark.sampling import draw, ranked
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import PAIRS, WORD_COUNTS
+from sdams_spark.store.storage import open_storage
+from sdams_spark.store.store import Store
 
 _BLITZER_FILES = {"positive.review": TRAIN, "negative.review": TRAIN, "unlabeled.review": UNLABELED}
 _COLUMNS = ("domain", "split", "key", "text", "label", "fingerprint")
 
 
-def prepare(
+def load_dataset(
+    data: Path,
+    pools: Path | None,
+    cache: Path,
+    settings: Settings,
+    session: Callable[[], SparkSession],
+    tagged: bool = False,
+) -> tuple[Dataset, Path]:
+    """The dataset, and its folder in the cache. Spark starts only if there is text to parse."""
+    read = settings.model_dump_json(include={"read", "limits", "seed"})
+    folder = cache / f"data-{digest_of([data, pools], read + Relations(settings).version)}"
+    store = Store(open_storage(str(cache / "store"), None), create=True)
+    folder.mkdir(exist_ok=True)
+    if not (folder / "reviews.parquet").exists():
+        _prepare(Warehouse(session(), store), data, pools, settings, folder)
+    dataset = Dataset.read(folder)
+    if not tagged:
+        return dataset, folder
+    if not (path := folder / "tags.parquet").exists():
+        is_labeled = pc.not_equal(dataset.reviews["split"], UNLABELED).combine_chunks()
+        texts = pc.if_else(is_labeled, texts_of(dataset.reviews), "")
+        tags = tag_on_executors(Warehouse(session(), store), texts, settings.parse.model)
+        _save(pa.table({"tagged": tags}), path)
+    reviews = dataset.reviews.append_column("tagged", pq.read_table(path)["tagged"])
+    return replace(dataset, reviews=reviews), folder
+
+
+def digest_of(paths: Sequence[Path | None], settings: str) -> str:
+    """Changes with the settings, and with the size or time of any file under the paths."""
+    files = [file for path in filter(None, paths) for file in sorted([path, *path.rglob("*")])]
+    stamps = [
+        (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns)
+        for file in files
+        if file.is_file() and file.suffix != ".pyc"
+    ]
+    return hashlib.sha256(repr((stamps, settings)).encode()).hexdigest()[:12]
+
+
+def _prepare(
     tables: Warehouse, data: Path, pools: Path | None, settings: Settings, folder: Path
 ) -> None:
     """Write the tables of a `Dataset`. Parsed chunks stay in the store, so this resumes."""
@@ -54,10 +97,10 @@ def prepare(
             "reviews": sample.orderBy(*group, "rank").drop("key", "rank"),
         }
         for name, frame in found.items():
-            save(frame.toArrow(), folder / f"{name}.parquet")
+            _save(frame.toArrow(), folder / f"{name}.parquet")
 
 
-def save(table: pa.Table, path: Path) -> None:
+def _save(table: pa.Table, path: Path) -> None:
     """The file appears whole or not at all."""
     pq.write_table(table, path.with_suffix(".part"))
     path.with_suffix(".part").replace(path)

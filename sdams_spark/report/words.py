@@ -16,7 +16,7 @@ from sdams_spark.privacy.model_terms import personal_terms
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms import composition
 from sdams_spark.text.terms.specs import WORDS, FeatureSpec, feature_spec
-from sdams_spark.text.terms.term import GLUE, Term, Terms
+from sdams_spark.text.terms.term import Terms
 from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
 SAMPLED_REVIEWS = 4000
@@ -69,12 +69,15 @@ class Words:
     @cached_property
     def own(self) -> dict[str, str]:
         """The user's terms that this model was trained with, and the side that each has in it."""
-        weights = self.weights.rename(lambda name: name.replace(GLUE, " "))
+        weights = self.weights
         if self.lexicon.tagger:
             weights = weights.groupby(self.lexicon.terms.spellings.to_pylist()).sum()
-        names = sorted(str(Term(*term)) for term in self.lexicon.user_terms)
+        terms = Terms.of(sorted(self.lexicon.user_terms))
         sides = {1: "positive", -1: "negative", 0: "neutral"}
-        return {name: sides[np.sign(weights.get(name, 0))] for name in names}
+        return {
+            str(term): sides[np.sign(weights.get(name, 0))]
+            for term, name in zip(terms.to_list(), _names(terms), strict=True)
+        }
 
     def contributions(self, phrases: Sequence[str]) -> list[float]:
         """What `explain` says that each phrase's terms add up to, as a text of its own."""
