@@ -81,7 +81,8 @@ def test_a_card_tells_a_measured_accuracy_from_an_estimate_and_says_that_labels_
     )
     assert "Not measured" in cards["films"] and "labels it had not seen" not in cards["films"]
     assert "Not measured" not in cards["books"] and "labels it had not seen" in cards["books"]
-    assert all("is estimated at" in card and "labels are pooled" in card for card in cards.values())
+    assert "is estimated at" in cards["films"] and "is estimated at" not in cards["books"]
+    assert all("labels are pooled" in card for card in cards.values())
 
 
 def test_after_an_append_it_lists_all_that_was_read_and_marks_the_users_words(report):
