@@ -10,7 +10,7 @@ from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.settings.inputs import ReadOptions
 from sdams_spark.settings.job import Settings
-from sdams_spark.tables.columns import choose_columns
+from sdams_spark.tables.columns import names_a_rating
 from sdams_spark.tables.labels import (
     NEGATIVE,
     NEUTRAL,
@@ -109,11 +109,10 @@ def survey_with_ratings(readings: Sequence[Reading], settings: Settings) -> tupl
 
 def _guess(reading: Reading, attempt: int) -> Reading:
     """With one of its columns that have a usual name for a rating or a label."""
-    usual, source = reading.columns.verdicts, reading.source
-    others = set(usual) - {usual[min(attempt, len(usual) - 1)]}
-    names = ["" if at in others else name for at, name in enumerate(reading.table.field_names)]
-    found = choose_columns(names, source, source.path, labeled=None)
-    columns = replace(reading.columns, label=found.label, is_rating=found.is_rating)
+    usual = reading.columns.verdicts
+    label = usual[min(attempt, len(usual) - 1)]
+    is_rating = names_a_rating(reading.table.field_names[label])
+    columns = replace(reading.columns, label=label, is_rating=is_rating)
     return replace(reading, columns=columns)
 
 

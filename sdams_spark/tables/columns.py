@@ -162,7 +162,7 @@ def choose_columns(
         title = only(prefixed or found, "title", lambda _: "--title-column", ", or add --no-title")
 
     def label_flag(index: int) -> str:
-        return "--label-column" if _inner_name(names[index]) in _LABELS else "--rating-column"
+        return "--rating-column" if names_a_rating(names[index]) else "--label-column"
 
     votes = {"score"} if _matching(names, _OF_A_FORUM) else set()
     usual = _matching(names, _LABELS | _RATINGS - votes, _FURTHER_RATINGS)
@@ -172,7 +172,7 @@ def choose_columns(
     if labeled is not False:
         label = named(stated, "--rating-column" if is_rating else "--label-column")
         if label is None and (label := only(usual, "label", label_flag)) is not None:
-            is_rating = label_flag(label) == "--rating-column"
+            is_rating = names_a_rating(names[label])
         if label is None and labeled:
             raise lacking("a label or a rating", "Choose with --label-column or --rating-column.")
     verdicts = usual if stated is None else _matching(names, {plain_name(stated)})
@@ -199,6 +199,11 @@ def position_of(name: str, names: Sequence[str], where: str, flag: str) -> int:
     raise InputError(
         f"'{where}' has no column {name!r}. Its columns are {listed(names)}. Choose with {flag}."
     )
+
+
+def names_a_rating(name: str) -> bool:
+    """Of a column with a usual name for a verdict: whether it is a rating, and not a label."""
+    return _inner_name(name) not in _LABELS
 
 
 def names_a_text_column(names: Sequence[str], options: ReadOptions) -> bool:

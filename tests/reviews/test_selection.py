@@ -12,11 +12,13 @@ from pyspark.sql import functions as F
 
 from sdams_spark.api import load
 from sdams_spark.common.errors import InputError
+from sdams_spark.insights.ratings import survey_with_ratings
 from sdams_spark.reviews.first_rows import column_warnings
 from sdams_spark.reviews.readings import open_inputs
 from sdams_spark.reviews.survey import survey
 from sdams_spark.reviews.translations import may_be_translated, translation_of
 from sdams_spark.settings.inputs import Input
+from sdams_spark.settings.job import Settings
 from tests.reviews.reading import audited, read, saved
 
 GOOD, BAD = "The boots came early and fit well.", "The zip broke and nobody answers me."
@@ -143,6 +145,14 @@ def test_answers_are_named_by_their_question_or_chosen_by_a_condition(spark, tmp
         opened(spark, path)
     assert read(spark, path, where=advised_condition(refused), rating_column="number")[0] == BOTH
     assert read(spark, path, text_column="why", rating_column="mark")[0] == BOTH
+
+
+def test_the_page_takes_a_conversations_own_rating(spark, tmp_path):
+    path = saved(tmp_path, "a.json", json.dumps(chats()))
+    source = Input(path=str(path), domain="d", speaker="user")
+    found, ratings = survey_with_ratings(open_inputs(spark, [source], False), Settings())
+    assert ratings.columns == ["chat_rating.score"]
+    assert (found.inputs[0].positive, found.inputs[0].negative) == (1, 1)
 
 
 def test_reviews_inside_a_product_are_still_a_review_each(spark, tmp_path):
