@@ -3,7 +3,7 @@
 A subject that is only mentioned, as "minutes" and "Leeds" are, makes no theme.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,10 @@ def find_themes(sample: ClauseSample, domain: str) -> tuple[list[Theme], Theme]:
     return found.themes(), Theme(name="", weights=sample.by_term(found.any_subject))
 
 
+def _capitalised(name: str) -> str:
+    return name[:1].upper() + name[1:]
+
+
 class _Discovery:
     def __init__(self, sample: ClauseSample, domain: str) -> None:
         self._sample, self._names = sample, sample.stems.language.names
@@ -37,6 +41,7 @@ class _Discovery:
             "problem": (sides < 0) & ~is_wish,
             "merit": (sides > 0) & ~is_wish,
             "wish": is_wish,
+            "subject": np.ones(len(sample), bool),
         }
         self._subjects = subjects = Subjects(sample, domain, (sides != 0) | is_wish)
         self._qualities = [sample.stems.language.qualities[name] for name in subjects.qualities]
@@ -56,9 +61,15 @@ class _Discovery:
         sample, chosen = self._sample, dict[str, tuple[int, Kind]]()
         for subject, kind in self._largest():
             if name := self._name(subject, kind):
-                chosen.setdefault(name[:1].upper() + name[1:], (subject, kind))
+                chosen.setdefault(_capitalised(name), (subject, kind))
             if len(chosen) == MAX_THEMES:
                 break
+        # Any room that is left goes to things that reviews speak of without a clear verdict.
+        for subject in self._things(
+            set(range(self._on.shape[1])) - {at for at, _ in chosen.values()}
+        ):
+            if len(chosen) < MAX_THEMES:
+                chosen.setdefault(_capitalised(self._label(subject)), (subject, "subject"))
         headings = self._headings(list(dict.fromkeys(subject for subject, _ in chosen.values())))
         return [
             Theme(
@@ -76,13 +87,28 @@ class _Discovery:
         """Each subject and kind that enough reviews have. A neutral mention counts a little."""
         sample, sizes = self._sample, dict[tuple[int, Kind], float]()
         mentioned = sample.in_reviews(self._on).sum(axis=0)
-        for kind, clauses in self._of_kind.items():
+        for kind in _PRECEDENCE:
+            clauses = self._of_kind[kind]
             own = sample.in_reviews(self._on & clauses[:, None]).sum(axis=0)
             size = own + _NEUTRAL * (kind != "wish") * np.minimum(mentioned - own, 3 * own)
             is_enough = size >= max(_FEWEST_REVIEWS, _LEAST_SHARE * len(sample.reviews))
             for at in np.flatnonzero(is_enough & (own > 1) & ~self._is_product).tolist():
                 sizes[at, kind] = _PRECEDENCE[kind] * size[at]
         return iter(sorted(sizes, key=lambda each: -sizes[each]))
+
+    def _things(self, subjects: Set[int]) -> list[int]:
+        """Those that are nouns and that enough reviews mention, the commonest first."""
+        sample, groups = self._sample, self._subjects.groups
+        sizes = sample.in_reviews(self._on).sum(axis=0) * ~self._is_product
+        least = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(sample.reviews))
+        common = (at for at in np.argsort(-sizes, kind="stable").tolist() if sizes[at] >= least)
+        things = (at for at in common if at in subjects and at >= len(self._qualities))
+        return [at for at in things if any(map(self._is_noun, groups[at][:3]))]
+
+    def _label(self, subject: int) -> str:
+        """Its commonest noun, or else its commonest word."""
+        group = self._subjects.groups[subject]
+        return self._sample.labels[next(filter(self._is_noun, group[:3]), group[0])]
 
     def _name(self, subject: int, kind: Kind) -> str | None:
         """None if the clauses make no theme."""
@@ -162,9 +188,9 @@ class _Discovery:
         sizes = self._on[:, things].sum(axis=0)
         for group in average_linkage(subjects.centres[things], sizes, _SAME_HEADING):
             members = things[group[np.argsort(-sizes[group], kind="stable")]]
-            labels = (self._sample.labels[subjects.groups[at][0]] for at in members[:2])
+            labels = (self._label(at) for at in members[:2])
             name = self._names.get("and", ", ").join(labels)
-            headings |= dict.fromkeys(members.tolist(), name[:1].upper() + name[1:])
+            headings |= dict.fromkeys(members.tolist(), _capitalised(name))
         return headings
 
     @cached_property

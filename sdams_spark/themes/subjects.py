@@ -16,7 +16,7 @@ from sdams_spark.themes.tokens import NOT, Key
 
 _SAME_QUALITY = 0.7
 """The cosine at which a group of the reviews' own words joins one of the language's qualities."""
-_MAX_CANDIDATES, _CONTEXT = 400, 0.8
+_MAX_CANDIDATES, _CONTEXT, _NEUTRAL = 400, 0.8, 0.25
 _SAME_SUBJECT, _RELATED, _ENOUGH = 0.45, 0.37, 0.55
 """Cosines: at which groups merge, a keyword counts for a subject, and it is enough by itself."""
 _OWN_NAME, _PROPER_NAME = 0.06, 0.6
@@ -41,11 +41,11 @@ class Subjects:
         contexts = normalize(held.T @ means - own * alone[:, None]) * (uses / (uses + 10))[:, None]
         positions = normalize(sample.vectors + _CONTEXT * contexts) * self.is_subject[:, None]
 
-        counts = is_opinion @ held
+        counts = (is_opinion + _NEUTRAL * ~is_opinion) @ held
         common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         by_quality = defaultdict[str, list[int]](list)
         for at in common:
-            by_quality[sample.stems.qualities.get(sample.keys[at], "")].append(at)
+            by_quality[sample.stems.quality_of(sample.keys[at], sample.labels[at])].append(at)
         others = np.array(by_quality.pop("", [])[:_MAX_CANDIDATES], int)
 
         def centres(groups: Sequence[NDArray]) -> NDArray:

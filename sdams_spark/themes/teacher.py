@@ -19,7 +19,7 @@ from sdams_spark.themes.clauses import ClauseSample
 _CODED_BYTES, _OTHER_BYTES, _KERNEL_ROWS = 350_000, 150_000, 3000
 """What is encoded, at about 15,000 bytes a second on a core; and the regression's most rows."""
 # Chosen on the tuning sets.
-_NEIGHBOURS, _NEAR = 0.02, 0.22
+_NEIGHBOURS, _NEAR, _BY_WORDS, _RIVALS = 0.04, 0.22, 0.5, 2.0
 _ENOUGH, _SOFTNESS = 0.32, 0.08
 _RIDGE, _TF_IDF, _PRIOR, _EXPLAINED = 1.3, 0.6, 0.6, 0.2
 
@@ -35,11 +35,15 @@ class Teacher:
         )
         self.clauses = np.flatnonzero(fits | is_coded)
         """Those that it scores, the coded ones first."""
-        self._rows, held = sample.rows[self.clauses], sample.held[self.clauses]
-        self._is_encoded = fits[self.clauses]
+        words = np.flatnonzero(sample.vectors.any(axis=1))
+        alone = sparse.eye_array(len(sample.keys), dtype=np.float32, format="csr")[words]
+        self.held = held = sparse.vstack([sample.held[self.clauses], alone], "csr")
+        """Those clauses, and then each keyword as a clause of its own, so that rare ones learn."""
+        self.rows = np.r_[sample.rows[self.clauses], len(sample.reviews) + np.arange(len(words))]
+        self._is_encoded = np.r_[fits[self.clauses], np.zeros(len(words), bool)]
         by_words = sample.mean_vectors(held)
         self._vectors, of_seeds = by_words.copy(), list(map(sample.phrase_vectors, seeds))
-        if sample.encoder and by_words.any():
+        if sample.encoder and len(words):
             found = sample.encoder(sample.texts.take(pa.array(np.flatnonzero(fits))).to_pylist())
             mean = found.mean(axis=0) * len(found) / (len(found) + 10)
             self._vectors[self._is_encoded] = normalize(found - mean)
@@ -47,9 +51,11 @@ class Teacher:
         is_word = np.array([len(key) == 1 for key in sample.keys])
         self._tf_idf = normalize((held * (sample.idf * np.where(is_word, 1, 0.5))).tocsr())
         names = normalize(np.array([each[0] + each.mean(axis=0) for each in of_seeds]))
-        similarity = self._vectors @ self._with_feedback(names).T + by_words @ names.T / 2
+        similarity = self._vectors @ self._with_feedback(names).T + _BY_WORDS * by_words @ names.T
         # A clause that is nearer to another theme counts for less.
-        self._from_names = similarity - 2 * (similarity.max(axis=1, keepdims=True) - similarity)
+        self._from_names = similarity - _RIVALS * (
+            similarity.max(axis=1, keepdims=True) - similarity
+        )
 
     def chances(self, coded: NDArray) -> NDArray[np.float32]:
         """(clauses, themes). `coded` is (coded reviews, themes): 1, 0, or NaN where not known."""
@@ -57,7 +63,7 @@ class Teacher:
         known = ~np.isnan(coded)
         is_taught = known.sum(axis=0) > 0
         rows = np.flatnonzero(known[:, is_taught].all(axis=1) & is_taught.any())
-        rows = np.intersect1d(rows, self._rows[self._is_encoded])[:_KERNEL_ROWS]
+        rows = np.intersect1d(rows, self.rows[self._is_encoded])[:_KERNEL_ROWS]
         if len(rows) > 1:
             scores = self._regression(rows, coded[rows][:, is_taught], is_taught)
             # A review's best clause explains its code, so that the others need not.
@@ -67,19 +73,20 @@ class Teacher:
 
     def best_in_review(self, scores: NDArray) -> NDArray:
         """For each clause and theme, the highest score among the clauses of its review."""
-        _, starts, owner = np.unique(self._rows, return_index=True, return_inverse=True)
+        _, starts, owner = np.unique(self.rows, return_index=True, return_inverse=True)
         return np.maximum.reduceat(scores, starts)[owner]
 
     def _with_feedback(self, names: NDArray) -> NDArray:
         """Only clauses that are near a theme move it, so a rare one stays what it says."""
-        centres, count = names, max(10, int(_NEIGHBOURS * len(self._vectors)))
+        vectors = self._vectors[: len(self.clauses)]
+        centres, count = names, max(10, int(_NEIGHBOURS * len(vectors)))
         for _ in range(2):
-            cosines = self._vectors @ centres.T
+            cosines = vectors @ centres.T
             cosines *= cosines >= cosines.max(axis=1, keepdims=True)
             least = np.maximum(np.sort(cosines, axis=0)[-count:][0], _NEAR)
-            is_near = (cosines >= least) & (self._vectors @ names.T >= _NEAR)
+            is_near = (cosines >= least) & (vectors @ names.T >= _NEAR)
             sizes = is_near.sum(axis=0)[:, None]
-            centres = normalize(names + normalize(is_near.T @ self._vectors) * sizes / (sizes + 10))
+            centres = normalize(names + normalize(is_near.T @ vectors) * sizes / (sizes + 10))
         return centres
 
     def _regression(self, rows: NDArray, targets: NDArray, themes: NDArray) -> NDArray:
@@ -88,13 +95,13 @@ class Teacher:
         A theme's threshold is where leave-one-out scores give it as many rows as the coders did,
         shrunk to the usual one if it has few.
         """
-        own = np.flatnonzero(np.isin(self._rows, rows))
-        owner = np.searchsorted(rows, self._rows[own])
+        own = np.flatnonzero(np.isin(self.rows, rows))
+        owner = np.searchsorted(rows, self.rows[own])
         starts = np.searchsorted(owner, np.arange(len(rows)))
         pooling = normalize(
             sparse.csr_array((np.ones(len(own), "f4"), (owner, np.arange(len(own)))))
         )
-        dense = np.c_[self._vectors, np.full(len(self._rows), 0.3, "f4")]
+        dense = np.c_[self._vectors, np.full(len(self.rows), 0.3, "f4")]
         words = self._tf_idf * np.float32(np.sqrt(_TF_IDF))
         A, B = pooling @ dense[own], pooling @ words[own]
         inverse = linalg.inv(A @ A.T + (B @ B.T).toarray() + _RIDGE * np.eye(len(rows), dtype="f4"))

@@ -22,7 +22,7 @@ from sdams_spark.themes.teacher import Teacher
 from sdams_spark.themes.word_lists import fit_word_lists, pruned
 
 _FOLDS, _FEWEST_ROWS = 5, 20
-_LENIENCY = 0.55
+_LENIENCY = 0.4
 """Log-odds taken off each threshold, since F1 is highest at a probability well below a half."""
 _NAMES_OF_LABELS = {value: name for name, value in LABELS.items()}
 
@@ -139,9 +139,13 @@ class _Lesson:
     def __init__(self, sample: ClauseSample, themes: list[Theme], rows: Sequence[CodedRow]) -> None:
         self._sample, self._themes, self._coded_rows = sample, themes, rows
         self._teacher = Teacher(sample, [self._seeds(theme) for theme in themes], len(rows))
-        clauses = self._teacher.clauses
-        self._held, self._rows = sample.held[clauses], sample.rows[clauses]
-        self._says = sample.matched(themes)[clauses]
+        clauses, self._held, self._rows = (
+            self._teacher.clauses,
+            self._teacher.held,
+            self._teacher.rows,
+        )
+        self._says = np.zeros((len(self._rows), len(themes)), bool)
+        self._says[: len(clauses)] = sample.matched(themes)[clauses]
         """Whether a clause has one of the theme's own words."""
         names = [theme.identity for theme in themes]
         # A theme that no whole row has may have been added since they were coded.

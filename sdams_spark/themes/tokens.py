@@ -44,8 +44,8 @@ class Stems:
         wishes = self.language.themes.get("wishing", self.language.wishes)
         self.wishing = [" ".join(self.spec.tokens(phrase)) for phrase in wishes]
         self.qualities = {
-            self.of_phrase(word.replace("_", " ")): heading
-            for heading, quality in self.language.qualities.items()
+            self.of_phrase(word.replace("_", " ")): (name, word)
+            for name, quality in self.language.qualities.items()
             for word in quality["words"].split()
         }
 
@@ -57,6 +57,12 @@ class Stems:
 
     def listed(self, name: str) -> set[Key]:
         return self._lists.get(name, set())
+
+    def quality_of(self, key: Key, written: str) -> str:
+        """The quality that a keyword stands for, if any. "Politics" is no form of "polite"."""
+        name, word = self.qualities.get(key, ("", ""))
+        is_form = len(key) > 1 or written.startswith((word, word[:-1] + "ing", word[:-1] + "ie"))
+        return name * (is_form or "_" in word)
 
     def is_content(self, token: str) -> bool:
         """Whether it is a word, and more than grammar."""
