@@ -131,7 +131,7 @@ class CodedSet:
         teacher = Teacher(sample, [[name] for name in self.names], len(texts))
         coded = np.full((len(texts), len(self.names)), np.nan)
         coded[:count] = self.coded[:count]
-        ours = sample.in_reviews(teacher.chances(coded) > 0.5).toarray() > 0
+        ours = sample.in_reviews(teacher.chances(coded)[: len(sample)] > 0.5).toarray() > 0
         return f1(ours[count:], self.coded[self.split :])
 
 

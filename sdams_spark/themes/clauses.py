@@ -54,8 +54,9 @@ class ClauseSample:
     def forms(self) -> dict[Key, list[str]]:
         """Each keyword's terms, the commonest first."""
         terms, counts = count_terms(self.stems.spec, [self.texts], limit=_MAX_TERMS)
+        self._term_uses = dict(zip(terms.spellings.to_pylist(), counts.tolist(), strict=True))
         forms, uses = defaultdict[Key, list[str]](list), Counter[Key]()
-        for term, count in zip(terms.spellings.to_pylist(), counts.tolist(), strict=True):
+        for term, count in self._term_uses.items():
             forms[key := self.stems.of(term.split(" "))].append(term)
             uses[key] += count
         least = 1 if len(self) < _FEW_CLAUSES else 2
@@ -144,6 +145,11 @@ class ClauseSample:
     def has_only_keywords(self) -> bool:
         """Whether the clauses are a word or two, as answers to "What should we improve?" are."""
         return self.held[:, [len(key) == 1 for key in self.keys]].sum() < 3 * len(self)
+
+    def plural(self, keyword: int) -> str:
+        """Its label, with an s if the reviews often write one."""
+        label = self.labels[keyword]
+        return label + "s" * bool(self._term_uses.get(f"{label}s", 0) > self.uses[keyword] / 8)
 
     def base_form(self, keyword: int) -> str:
         return self.stems.written(min(self.forms[self.keys[keyword]][:3], key=len).split(" "))

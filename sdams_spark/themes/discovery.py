@@ -3,7 +3,7 @@
 A subject that is only mentioned, as "minutes" and "Leeds" are, makes no theme.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from sdams_spark.themes.clauses import ClauseSample
 from sdams_spark.themes.model import Kind, Theme
 from sdams_spark.themes.subjects import Subjects, average_linkage
 
-MAX_THEMES, _WORDS_LISTED = 40, 8
+MAX_THEMES, _TOP_PROBLEMS, _WORDS_LISTED = 40, 10, 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.002
 _PRECEDENCE: dict[Kind, float] = {"problem": 1, "merit": 0.7, "wish": 2}
 _NEUTRAL, _SAME_HEADING = 0.25, 0.25
@@ -64,12 +64,8 @@ class _Discovery:
                 chosen.setdefault(_capitalised(name), (subject, kind))
             if len(chosen) == MAX_THEMES:
                 break
-        # Any room that is left goes to things that reviews speak of without a clear verdict.
-        for subject in self._things(
-            set(range(self._on.shape[1])) - {at for at, _ in chosen.values()}
-        ):
-            if len(chosen) < MAX_THEMES:
-                chosen.setdefault(_capitalised(self._label(subject)), (subject, "subject"))
+        for subject in self._minor_things(list(chosen.values()))[: MAX_THEMES - len(chosen)]:
+            chosen.setdefault(_capitalised(self._label(subject)), (subject, "subject"))
         headings = self._headings(list(dict.fromkeys(subject for subject, _ in chosen.values())))
         return [
             Theme(
@@ -91,19 +87,30 @@ class _Discovery:
             clauses = self._of_kind[kind]
             own = sample.in_reviews(self._on & clauses[:, None]).sum(axis=0)
             size = own + _NEUTRAL * (kind != "wish") * np.minimum(mentioned - own, 3 * own)
-            is_enough = size >= max(_FEWEST_REVIEWS, _LEAST_SHARE * len(sample.reviews))
+            is_enough = size >= self._least
             for at in np.flatnonzero(is_enough & (own > 1) & ~self._is_product).tolist():
                 sizes[at, kind] = _PRECEDENCE[kind] * size[at]
         return iter(sorted(sizes, key=lambda each: -sizes[each]))
 
-    def _things(self, subjects: Set[int]) -> list[int]:
-        """Those that are nouns and that enough reviews mention, the commonest first."""
+    def _minor_things(self, chosen: Sequence[tuple[int, Kind]]) -> list[int]:
+        """Other nouns that enough reviews mention, the commonest first. They fill any room.
+
+        None has the complaints to rank among the problems, where its bare name would say nothing.
+        """
         sample, groups = self._sample, self._subjects.groups
         sizes = sample.in_reviews(self._on).sum(axis=0) * ~self._is_product
-        least = max(_FEWEST_REVIEWS, _LEAST_SHARE * len(sample.reviews))
-        common = (at for at in np.argsort(-sizes, kind="stable").tolist() if sizes[at] >= least)
-        things = (at for at in common if at in subjects and at >= len(self._qualities))
-        return [at for at in things if any(map(self._is_noun, groups[at][:3]))]
+        complaints = self._of_kind["problem"] @ self._on.astype(np.float32)
+        problems = sorted(complaints[at] for at, kind in chosen if kind == "problem")
+        sizes *= complaints <= max(problems[-_TOP_PROBLEMS:][0] if problems else 0, _FEWEST_REVIEWS)
+        sizes[[*range(len(self._qualities)), *(at for at, _ in chosen)]] = 0
+        common = (
+            at for at in np.argsort(-sizes, kind="stable").tolist() if sizes[at] >= self._least
+        )
+        return [at for at in common if any(map(self._is_noun, groups[at][:3]))]
+
+    @property
+    def _least(self) -> float:
+        return max(_FEWEST_REVIEWS, _LEAST_SHARE * len(self._sample.reviews))
 
     def _label(self, subject: int) -> str:
         """Its commonest noun, or else its commonest word."""
@@ -135,8 +142,7 @@ class _Discovery:
             return self._named("poor", label)
         usual = max(_MOSTLY, self._of_kind[kind].mean() + _OFTEN)
         if judged > _OFTEN or clauses.sum() > usual * self._on[:, subject].sum():
-            is_countable = f"{label}s" in sample.forms[sample.keys[thing]][:2]
-            return self._named(kind, label + "s" * is_countable)
+            return self._named(kind, sample.plural(thing))
         return None
 
     def _named(self, template: str, subject: str) -> str:

@@ -14,10 +14,10 @@ from sklearn.preprocessing import normalize
 from sdams_spark.themes.clauses import ClauseSample
 from sdams_spark.themes.tokens import NOT, Key
 
-_SAME_QUALITY = 0.7
+_SAME_QUALITY = 0.62
 """The cosine at which a group of the reviews' own words joins one of the language's qualities."""
-_MAX_CANDIDATES, _CONTEXT, _NEUTRAL = 400, 0.8, 0.25
-_SAME_SUBJECT, _RELATED, _ENOUGH = 0.45, 0.37, 0.55
+_MAX_CANDIDATES, _CONTEXT, _NEUTRAL = 400, 0.3, 0.25
+_SAME_SUBJECT, _RELATED, _ENOUGH = 0.45, 0.45, 0.55
 """Cosines: at which groups merge, a keyword counts for a subject, and it is enough by itself."""
 _OWN_NAME, _PROPER_NAME = 0.06, 0.6
 """The shares of a word's uses after "this", and with a capital, that make it a name."""
@@ -60,8 +60,9 @@ class Subjects:
         for merged in average_linkage(positions[others], counts[others], _SAME_SUBJECT):
             group = others[merged]
             cosines = of_qualities @ centres([group])[0]
-            if cosines.max(initial=0) > _SAME_QUALITY and not self._is_a_thing(group):
-                self.groups[cosines.argmax()] = np.r_[self.groups[cosines.argmax()], group]
+            nearest = cosines.argmax() if cosines.max(initial=0) > _SAME_QUALITY else None
+            if nearest is not None and counts[group].sum() < counts[self.groups[nearest]].sum():
+                self.groups[nearest] = np.r_[self.groups[nearest], group]
             else:
                 self.groups.append(group)
         self.centres = centres(self.groups)

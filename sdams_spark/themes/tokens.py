@@ -1,5 +1,6 @@
 """The tokens that themes are over, and what a language's lists say about them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -43,11 +44,11 @@ class Stems:
         self._lists = {n: set(map(self.of_phrase, w)) for n, w in self.language.themes.items()}
         wishes = self.language.themes.get("wishing", self.language.wishes)
         self.wishing = [" ".join(self.spec.tokens(phrase)) for phrase in wishes]
-        self.qualities = {
-            self.of_phrase(word.replace("_", " ")): (name, word)
-            for name, quality in self.language.qualities.items()
-            for word in quality["words"].split()
-        }
+        self.qualities = defaultdict[Key, dict[str, str]](dict)
+        """By their stems, the words of the language's qualities, each with its quality."""
+        for name, quality in self.language.qualities.items():
+            for word in quality["words"].split():
+                self.qualities[self.of_phrase(word.replace("_", " "))][word] = name
 
     def of(self, tokens: Iterable[str]) -> Key:
         return tuple(NOT if self._negates(each) else self._stem(each) for each in tokens)
@@ -60,9 +61,10 @@ class Stems:
 
     def quality_of(self, key: Key, written: str) -> str:
         """The quality that a keyword stands for, if any. "Politics" is no form of "polite"."""
-        name, word = self.qualities.get(key, ("", ""))
-        is_form = len(key) > 1 or written.startswith((word, word[:-1] + "ing", word[:-1] + "ie"))
-        return name * (is_form or "_" in word)
+        for word, name in self.qualities.get(key, {}).items():
+            if "_" in word or written.startswith((word, word[:-1] + "ing", word[:-1] + "ie")):
+                return name
+        return ""
 
     def is_content(self, token: str) -> bool:
         """Whether it is a word, and more than grammar."""
