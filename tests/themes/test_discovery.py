@@ -43,7 +43,6 @@ def test_a_complaint_and_its_praise_have_names_of_their_own_under_one_heading(mo
     themes = {theme.name: theme for theme in shown_themes(models, "flights")}
     assert (themes[blame].kind, themes[praise].kind) == ("problem", "merit")
     assert themes[blame].parent == themes[praise].parent != ""
-    assert names_for(models, "The sandwich was bad.") == {blame}
 
 
 def test_a_review_has_a_row_for_each_theme_with_its_clause_or_one_row_of_nulls(models):
@@ -105,6 +104,8 @@ def test_real_problems_are_named_and_stories_are_not(lounges):
     names = " | ".join(top_ten(models, texts)).lower()
     assert all(word in names for word in ("food", "crowded", "dirty", "rude"))
     assert not re.search(r"lounge|flight|hour|minute|airport|class", names)
+    foods = [names_for(models, f"The {food} was bad.") for food in ("food", "meal", "sandwich")]
+    assert foods == [{"Poor food"}] * 3
 
 
 def test_real_themes_hardly_depend_on_one_row(lounges):
