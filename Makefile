@@ -12,9 +12,9 @@ demo: setup
 test: setup
 	$(BIN)/pytest $(PARALLEL)
 
-# Adds the kills, the full disk, the standalone cluster, Spark Connect, S3 and the installs.
-test-all: setup test-second-opinion $(ENVS)/minio/bin/minio
-	PATH="$$PATH:$(ENVS)/minio/bin" $(BIN)/pytest -m "slow or not slow"
+# Adds the kills, the full disk, the standalone cluster, Spark Connect, S3, the installs and a language model.
+test-all: setup test-second-opinion $(ENVS)/minio/bin/minio $(ENVS)/llama/bin/llama-server
+	PATH="$$PATH:$(ENVS)/minio/bin:$(ENVS)/llama/bin" $(BIN)/pytest -m "slow or not slow"
 
 # On the lowest Python, Spark and packages that pyproject.toml claims.
 test-lowest: setup
@@ -41,6 +41,9 @@ benchmark-second-opinion: setup
 
 setup:
 	@scripts/setup.sh
+
+$(ENVS)/llama/bin/llama-server:
+	bash -c 'source scripts/conda.sh && conda_install "$(ENVS)/llama" "llama.cpp=*=cpu*"'
 
 $(ENVS)/minio/bin/minio:
 	bash -c 'source scripts/conda.sh && conda_install "$(ENVS)/minio" minio-server'

@@ -45,6 +45,7 @@ __all__ = [
     "fit",
     "insights",
     "load",
+    "sample",
 ]
 _INSIGHTS_READ_KEYS = ("date_order", "rating_scale", "net_promoter", "positive", "negative")
 
@@ -330,6 +331,27 @@ def insights(
     )
     domain = domain or (None if domain_column else ONLY_DOMAIN)
     return _insights(frame, domain, None, dict(settings or {}) | given)
+
+
+def sample(
+    frames: "Frames",
+    count: int,
+    output: "str | PathLike[str]",
+    *,
+    settings: Mapping[str, Any] | None = None,
+) -> None:
+    """Do what `sdams sample` does. `settings` may have `themes`, `store`, `llm.url` and so on."""
+    from sdams_spark.reviews.readings import open_frames
+    from sdams_spark.sheet.job import SampleJob
+    from sdams_spark.spark.local_data import as_spark, session_for
+
+    chosen = load_settings(None, {**(settings or {}), "count": count, "output": str(output)})
+    given = _by_domain(frames, chosen.read)
+    spark = session_for(given.values())
+    job = SampleJob(chosen, lambda location: open_storage(location, lambda: spark))
+    rows = {name: as_spark(data, spark) for name, data in given.items()}
+    store = Store(open_storage(chosen.store, lambda: spark)) if chosen.store else None
+    job.run(open_frames(rows.get(None, rows), chosen.read, labeled=False), store)
 
 
 def _insights_keys(*values: Any) -> dict[str, Any]:

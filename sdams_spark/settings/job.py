@@ -14,6 +14,7 @@ from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
 from sdams_spark.settings.insights import InsightsSettings
 from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.llm import LlmSettings
 from sdams_spark.settings.methods import METHODS, SdamsSettings, SsFeSettings
 from sdams_spark.settings.parse import ParseSettings
 from sdams_spark.settings.score import ScoreSettings
@@ -41,7 +42,7 @@ class Settings(Section):
     themes: str | None = None
     coded: tuple[str, ...] = ()
     only_given_themes: bool = False
-    count: int | None = Field(default=None, ge=1, le=5000)
+    count: int | None = Field(default=None, ge=1, le=100_000)
     target: tuple[str, ...] = ()
     append: bool = False
     graph: bool = True
@@ -58,6 +59,7 @@ class Settings(Section):
     sdams: SdamsSettings = SdamsSettings()
     ss_fe: SsFeSettings = SsFeSettings()
     encoder: EncoderSettings = EncoderSettings()
+    llm: LlmSettings = LlmSettings()
     limits: Limits = Limits()
     gates: Gates = Gates()
     score: ScoreSettings = ScoreSettings()

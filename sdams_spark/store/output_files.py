@@ -65,6 +65,12 @@ class OutputFiles:
         storage = open_storage(folder or slash or str(Path.cwd()))
         return cls(storage, [name], inputs, overwrite, is_recorded)
 
+    def read(self) -> bytes:
+        """What the first file holds now; nothing if it does not exist."""
+        with self._explained():
+            exists = any(entry.name == self._names[0] for entry in self._folder.entries(""))
+            return self._folder.read(self._names[0]) if exists else b""
+
     def write(self, *contents: Content) -> None:
         """A content for each name. Old and new files never stand side by side, even after a kill.
 

@@ -45,7 +45,7 @@ def as_xlsx(table: pa.Table) -> bytes:
     options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
     with Workbook(file, options) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.add_write_handler(str, _write_text)
+        sheet.add_write_handler(str, write_text)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(table), table.num_columns - 1)
         sheet.write_row(0, 0, table.column_names, bold)
@@ -91,7 +91,7 @@ def _header_cell(name: str) -> str:
     return name if name.isidentifier() else '"' + name.replace('"', '""') + '"'
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> int:
     # XlsxWriter would take this for its own XML.
     if text.startswith("<r>") and text.endswith("</r>"):
         text += " "

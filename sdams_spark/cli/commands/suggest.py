@@ -14,7 +14,10 @@ from sdams_spark.cli.flags.options import (
     output_flag,
 )
 from sdams_spark.cli.job import Job
+from sdams_spark.common.errors import InputError
 from sdams_spark.settings.inputs import domain_name
+
+_MAX_COUNT = 5000
 
 
 @command(
@@ -39,6 +42,8 @@ def suggest(job: Job) -> None:
     from sdams_spark.workflow.suggestions import suggest_reviews
 
     domain, count = domain_name(job.required("domain")), job.required("count")
+    if count > _MAX_COUNT:
+        raise InputError(f"`suggest` writes at most {_MAX_COUNT:,} reviews. Lower --count.")
     corpus, models, file = job.manifest.corpus, job.models, job.output_file()
     corpus.require(domain)
     table = suggest_reviews(Warehouse(job.spark, job.store), corpus, models, domain, job.settings)

@@ -1,0 +1,1 @@
+"""`sample`: a sheet of random reviews, for a person or a language model to code."""
