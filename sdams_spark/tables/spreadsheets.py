@@ -12,11 +12,13 @@ MAX_CELL_CHARS = 32_767
 """Excel holds no more in a cell."""
 
 # Python, Java and Arrow all read these patterns alike.
-_SIGN = "[=+\\-@\uff1d\uff0b\uff0d\uff20]"
-FORMULA = rf"^'*(\s*{_SIGN}|[\t\r])"
+_SIGNS = "=@\uff1d\uff0b\uff0d\uff20"
+FORMULA = rf"^'*(\s*[{_SIGNS}+\-]|[\t\r])"
 """Text that gets an apostrophe. So does such text that has one, or it could not be told apart."""
-INNER_FORMULA = rf"""([;\t\r\n])('*[ "]*{_SIGN})"""
-"""Where the separator is a semicolon or a tab, our quotes are not seen, and a cell starts here."""
+_NO_BULLET = r"[^ ;\r\n]| +\d| [^;\r\n]*[(|\[\\]"
+"""After + or -. An item of a list, such as "- the lid", calls nothing and is left alone."""
+INNER_FORMULA = rf"""([;\r\n])('*[ \t"]*(?:[{_SIGNS}]|[+\-](?:{_NO_BULLET})))"""
+"""Where the separator is a semicolon, our quotes are not seen, and a cell starts here."""
 NUMBER = r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$"
 
 _EXACT_NUMBER = r"^(0|-?[1-9]\d{0,10})(\.\d{0,3}[1-9])?$"
