@@ -72,8 +72,16 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     is_explicit &= ~clauses.is_unreal
     scores = of_praise - of_complaint
     scores = np.where(is_explicit & (stated * scores <= 0), own, scores)
+    # Under "Cons:", "Better wifi" asks for it. Only "It was all great" or "No problems" differs.
+    is_exception = (stated == -clauses.sides) & (is_explicit | features["has_negation"])
+    is_exception &= found.terms @ lexicon.comparatives == 0
+    by_heading = (clauses.sides != 0) & ~is_exception
+    scores = np.where(
+        by_heading, clauses.sides * np.maximum(clauses.sides * scores, _HEADING), scores
+    )
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
     is_likely = (np.maximum(of_complaint, of_praise) > _LEAST_LOG_ODDS) & (np.abs(scores) > _LEAD)
     # The context alone does not overrule a mild opinion word.
     is_likely &= (stated * scores >= 0) | (np.sign(scores) * own > _EXPLICIT)
-    return Sides(own, scores, (np.sign(scores) * (is_explicit | is_likely)).astype(np.int8))
+    has_side = is_explicit | by_heading | is_likely
+    return Sides(own, scores, (np.sign(scores) * has_side).astype(np.int8))

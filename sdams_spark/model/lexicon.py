@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.model.linear import PARTS, LinearModel
+from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms.composition import compose
 from sdams_spark.text.terms.specs import FeatureSpec
 from sdams_spark.text.terms.term import GLUE, Kind, Term, Terms
@@ -136,6 +137,11 @@ class Lexicon:
         signs, seeds = np.sign(self.model.weights), self._vocabulary.seeds
         is_users = Terms.of(self.user_terms).columns(self.terms) >= 0
         return np.where(is_users, signs, seeds * (signs == np.sign(seeds)))
+
+    @cached_property
+    def comparatives(self) -> NDArray[np.bool_]:
+        """(terms,): whether each holds a word of degree, such as "better" or "more"."""
+        return self.terms.holding(load_language(self.spec.language).degrees)
 
     def _known_terms(self, text: str) -> tuple[dict[int, float], float]:
         """The emphasis in each of the text's columns, and the text's length."""

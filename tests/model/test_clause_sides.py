@@ -56,5 +56,19 @@ def test_a_heading_gives_its_side_to_words_that_have_none(side):
     assert side("Pros:\nwonderful, lovely, superb\nCons:\nrow 12") == -1
 
 
+@pytest.mark.parametrize(
+    "answer", ["Better wifi", "Faster wifi", "Cleaner showers", "Lower prices"]
+)
+def test_what_a_dislike_asks_for_is_a_complaint(side, answer):
+    assert side(f"Cons:\n{answer}") == -1
+    assert side(f"Pros:\n{answer}") == 1
+
+
+def test_an_explicit_opinion_overrules_its_heading(side):
+    assert side("Cons:\nThe crew were wonderful and friendly") >= 0
+    assert side("Cons:\nThe crew were not rude") >= 0
+    assert side("Pros:\nThe crew were terrible and rude") <= 0
+
+
 def test_the_users_word_is_explicit(side):
     assert side("It is sharp. It is great. I love it. " * 8 + "It is paper thin.", "kitchen") == -1
