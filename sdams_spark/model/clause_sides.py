@@ -82,6 +82,8 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
     is_likely = (np.maximum(of_complaint, of_praise) > _LEAST_LOG_ODDS) & (np.abs(scores) > _LEAD)
     # The context alone does not overrule a mild opinion word.
-    is_likely &= (stated * scores >= 0) | (np.sign(scores) * own > _EXPLICIT)
+    is_likely &= (stated * scores >= 0) | (
+        (np.sign(scores) * own > _EXPLICIT) & (clauses.sides == 0)
+    )
     has_side = is_explicit | by_heading | is_likely
     return Sides(own, scores, (np.sign(scores) * has_side).astype(np.int8))
