@@ -32,3 +32,11 @@ def add_a_day(folder, complaint):
     day = pd.read_csv(io.StringIO(sample.as_csv("kitchen")))[470:].assign(date="2026-01-01")
     day.loc[::2, "text"] += f" {complaint}"
     day.to_csv(folder / "daily/2026-01-01.csv", index=False)
+
+
+def fill_in_the_sheet(folder):
+    """As the reader does between two commands, once `sample` has written one."""
+    if (path := folder / "sheet.csv").exists():
+        sheet = pd.read_csv(path, dtype=str)
+        sheet["themes"] = ["Lids" if "lid" in text else "none" for text in sheet["text"]]
+        sheet.to_csv(path, index=False)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from sdams_spark.cli import sample
 from sdams_spark.settings.job import Settings
 from tests.helpers import ROOT
-from tests.manual import add_a_day, blocks, readme_commands
+from tests.manual import add_a_day, blocks, fill_in_the_sheet, readme_commands
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -23,6 +23,8 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
     assert len(commands) >= 4
     for command in commands:
         sdams(*command)
+        fill_in_the_sheet(tmp_path)
+    assert pd.read_csv("insights/themes.csv").query("theme == 'Lids'")["estimate"].notna().any()
 
     add_a_day(tmp_path, "Its siren woke us.")
     second_night = {each[0]: sdams(*each).out for each in commands if "hotels=daily" in each}

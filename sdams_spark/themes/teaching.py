@@ -21,7 +21,7 @@ from sdams_spark.themes.phrases import is_acronym, is_grammar, spellings
 from sdams_spark.themes.teacher import Teacher
 from sdams_spark.themes.word_lists import fit_word_lists, pruned
 
-_FOLDS, _FEWEST_ROWS = 5, 20
+_FOLDS, _FEWEST_ROWS, _FEWER_ERRORS = 5, 20, 0.8
 _LENIENCY = 0.4
 """Log-odds taken off each threshold, since F1 is highest at a probability well below a half."""
 _NAMES_OF_LABELS = {value: name for name, value in LABELS.items()}
@@ -184,7 +184,7 @@ class _Lesson:
         return themes, self._sides((said == 1) & is_best) if with_sides else None
 
     def _sides(self, is_about: NDArray) -> Theme | None:
-        """Corrects each clause's score, from the clauses whose theme a coder called a complaint."""
+        """Word weights that correct which clauses complain, if they clearly beat the usual rule."""
         rows, sample = self._coded_rows, self._sample
         pairs = [
             (clause, self._themes[theme].identity in complaints)
@@ -194,12 +194,23 @@ class _Lesson:
         clauses, targets = np.array(pairs, int).reshape(-1, 2).T
         if np.bincount(targets, minlength=2).min() < _FEWEST_ROWS:
             return None
-        scores = sample.sides.scores[self._teacher.clauses[clauses], None]
-        weights, (intercept,) = fit_word_lists(
-            self._held[clauses], sample.vectors, targets[:, None], offsets=-scores, penalty=2
-        )
-        by_term = sample.by_term(pruned(weights, sample.uses)[:, 0])
-        return Theme(name="", weights=by_term, threshold=round(-float(intercept), 2))
+        held, own = self._held[clauses], self._teacher.clauses[clauses]
+        scores, folds = sample.sides.scores[own], self._rows[clauses] % _FOLDS
+
+        def fitted(used: NDArray) -> tuple[NDArray, float]:
+            weights, (intercept,) = fit_word_lists(
+                held[used], sample.vectors, targets[used, None], 1, -scores[used, None], penalty=1
+            )
+            return pruned(weights, sample.uses)[:, 0], -float(intercept)
+
+        errors = 0
+        for is_held_out in (folds == fold for fold in range(_FOLDS)):
+            weights, threshold = fitted(~is_held_out)
+            errors += ((held @ weights - scores >= threshold) != targets)[is_held_out].sum()
+        if errors >= _FEWER_ERRORS * ((sample.sides.sides[own] < 0) != targets).sum():
+            return None
+        weights, threshold = fitted(folds >= 0)
+        return Theme(name="", weights=sample.by_term(weights), threshold=round(threshold, 2))
 
     def _seeds(self, theme: Theme) -> list[str]:
         """What it is about, its name first."""

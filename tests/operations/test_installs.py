@@ -9,7 +9,7 @@ import pytest
 
 from sdams_spark import api
 from tests.helpers import ROOT
-from tests.manual import blocks, readme_commands
+from tests.manual import blocks, fill_in_the_sheet, readme_commands
 from tests.operations.processes import succeed
 
 ELSEWHERE = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHONPATH"))}
@@ -57,4 +57,5 @@ def test_the_readmes_commands_run_when_installed(tmp_path, route):
     for command in readme_commands(tmp_path):
         done = succeed(tmp_path / "venv/bin/sdams", *command, **away)
         assert "warn" not in done.stderr.lower(), command
+        fill_in_the_sheet(tmp_path)
     assert next(tmp_path.glob("*/runs/*/report.html")).stat().st_size
