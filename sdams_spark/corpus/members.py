@@ -90,7 +90,7 @@ def compare(rows: DataFrame, stored: DataFrame, append: bool) -> DataFrame:
 
 @dataclass(frozen=True)
 class Census:
-    """What a comparison adds up to."""
+    """The totals of `compare`: how many reviews came, went and stayed."""
 
     domains: dict[str, DomainCounts]
     came: ByLanguage

@@ -1,4 +1,4 @@
-"""The store's pools, as Spark looks up and adds to them."""
+"""Spark's lookups and writes in the pools: the tables of texts and annotations, by key."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""From the inputs to a new corpus, at the cost of only what changed."""
+"""Builds a new corpus from the inputs, doing work only for the reviews that changed."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -117,7 +117,7 @@ class Refresh:
 def with_current_word_counts(
     warehouse: Warehouse, attempt: Attempt, corpus: Corpus, settings: Settings
 ) -> Corpus:
-    """The corpus, or if other tokens made its word counts, a copy in which they are made anew."""
+    """The corpus, with its words counted again if an older feature spec counted them."""
     if all(each.tokens == deltas.tokens_of(each.language) for each in corpus.domains.values()):
         return corpus
     recounted = corpus.model_copy(update={"id": attempt.id}, deep=True)

@@ -109,7 +109,7 @@ class Warehouse:
 
 
 def few(keys: DataFrame, at_most: int | None) -> DataFrame:
-    """Keys to join a large table with. If they are few, that table is scanned but not shuffled."""
+    """Keys for a join with a large table. A few are broadcast, so that it is not shuffled."""
     return F.broadcast(keys) if at_most is not None and at_most <= _BROADCAST_KEYS else keys
 
 

@@ -67,23 +67,22 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     of_complaint, of_praise = (
         sum(_COEFFICIENTS[name][at] * values for name, values in features.items()) for at in (0, 1)
     )
-    stated = np.sign(praise - blame)
+    scores, stated = of_praise - of_complaint, np.sign(praise - blame)
+    is_likely = (np.maximum(of_complaint, of_praise) > _LEAST_LOG_ODDS) & (np.abs(scores) > _LEAD)
+    # Context alone, be it the review or a heading, does not overrule even a mild opinion word.
+    has_own_evidence = (np.sign(scores) * own > _EXPLICIT) & (clauses.sides == 0)
+    is_likely &= (stated * scores >= 0) | has_own_evidence
+
     is_explicit = (np.abs(praise - blame) > _EXPLICIT) & (stated * own > _EXPLICIT)
     is_explicit &= ~clauses.is_unreal
-    scores = of_praise - of_complaint
     scores = np.where(is_explicit & (stated * scores <= 0), own, scores)
-    # Under "Cons:", "Better wifi" asks for it. Only "It was all great" or "No problems" differs.
+
+    # Under "Cons:", "Better wifi" is a complaint, but "It was great" and "Not rude" are not.
     is_exception = (stated == -clauses.sides) & (is_explicit | features["has_negation"])
     is_exception &= found.terms @ lexicon.comparatives == 0
     by_heading = (clauses.sides != 0) & ~is_exception
-    scores = np.where(
-        by_heading, clauses.sides * np.maximum(clauses.sides * scores, _HEADING), scores
-    )
+    scores[by_heading] = (clauses.sides * np.maximum(clauses.sides * scores, _HEADING))[by_heading]
+
     scores[clauses.is_unreal & (scores > 0)] = 0  # A question or a wish is no praise.
-    is_likely = (np.maximum(of_complaint, of_praise) > _LEAST_LOG_ODDS) & (np.abs(scores) > _LEAD)
-    # The context alone does not overrule a mild opinion word.
-    is_likely &= (stated * scores >= 0) | (
-        (np.sign(scores) * own > _EXPLICIT) & (clauses.sides == 0)
-    )
-    has_side = is_explicit | by_heading | is_likely
+    has_side = is_likely | is_explicit | by_heading
     return Sides(own, scores, (np.sign(scores) * has_side).astype(np.int8))

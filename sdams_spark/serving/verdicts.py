@@ -15,7 +15,7 @@ _HALF_WIDTH, _LEAN, _LEAST_REACH = 0.8, 0.75, 0.3
 
 
 def neutral_band(positive_share: float | None) -> Band:
-    """Where most reviews are happy, a lukewarm one scores below zero, and the band follows it."""
+    """The log-odds that count as neutral. They lie below zero if most reviews are positive."""
     share = min(max(0.5 if positive_share is None else positive_share, 0.1), 0.9)
     middle = -_LEAN * math.log(share / (1 - share))
     return min(middle - _HALF_WIDTH, -_LEAST_REACH), max(middle + _HALF_WIDTH, _LEAST_REACH)

@@ -129,7 +129,7 @@ class Attempt:
 
     @contextmanager
     def turn(self) -> Iterator[EventLog]:
-        """Excludes every other job's turn, and gives the log as the last of them left it."""
+        """A lock on the store. It gives the event log as it stood once the lock was held."""
         try:
             self._await_turn()
             events = self.store.events()
@@ -143,7 +143,7 @@ class Attempt:
                 self._events.withdraw(self.id, READY)
 
     def others_running(self, events: EventLog) -> list[str]:
-        """The other jobs that are alive. The dead are marked, so that none wakes up and goes on."""
+        """The other running jobs. Those whose lease has expired are marked, so none resumes."""
         return self._living(events, events.ids)
 
     def _await_turn(self) -> None:

@@ -46,7 +46,7 @@ class Pool:
         return f"{self.folder}/{id_at(datetime.now(UTC))}"
 
     def mergeable(self) -> list[str]:
-        """Segments that are better off as one."""
+        """The small segments that are worth merging into one."""
         segments = _segments(self.store, self.folder)
         if len(segments) < _PARTS_TO_MERGE:
             return []
@@ -80,7 +80,7 @@ def mark(store: Store, segment: str) -> None:
 
 
 def replace_segments(store: Store, old: Iterable[str], new: Iterable[str]) -> None:
-    """Call it in a turn. The old folders stay for the jobs that are reading them, until a sweep."""
+    """Call it in `Attempt.turn`. Old folders stay for their readers, until `clean` runs."""
     for segment in new:
         mark(store, segment)
     for segment in old:

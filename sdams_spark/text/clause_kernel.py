@@ -151,7 +151,7 @@ def _mark(data: NDArray, start: int, at: int, end: int, kind: int, is_abbreviate
 
 @_compiled
 def _standing(tokens: NDArray, first: int, end: int) -> int:
-    """How well tokens with no cut among them can stand alone."""
+    """A score for whether these tokens make a clause of their own."""
     roles, held, opening, size = tokens[2], 0, 0, 0
     for at in range(first, end):
         if roles[at] & r.WORD:

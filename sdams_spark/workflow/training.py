@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
+from sdams_spark.corpus.pseudo_labels import tally_corpus
 from sdams_spark.corpus.reviews import Reviews, StoredReviews
 from sdams_spark.corpus.samples import collect_samples, tag_on_executors
-from sdams_spark.corpus.votes import tally_corpus
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.method import load_method
 from sdams_spark.learn.training import TrainedModel, train_lexicons

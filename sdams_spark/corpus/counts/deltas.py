@@ -22,7 +22,7 @@ _MAX_REMEMBERED_WORDS = 500_000
 
 
 def tokens_of(language: str) -> str:
-    """Names the tokens by which words are counted."""
+    """The id of the feature spec by which words are counted."""
     return current_spec(language, WORDS).id
 
 
@@ -61,7 +61,7 @@ def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
 
 
 def summed(rows: DataFrame, table: str) -> DataFrame:
-    """One row for each key of the table, without those that come to nothing."""
+    """One row for each key of the table, less those whose counts add up to zero."""
     _, keys, values, _ = LAYOUTS[table]
     totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
     return totals.where(" or ".join(f"{value} != 0" for value in values))

@@ -55,7 +55,7 @@ class CountUpdate:
         self._sizes = ByLanguage()
 
     def find_reviews(self, changes: DataFrame, census: Census) -> None:
-        """Those that came or went, and those that stay in a domain that is counted anew."""
+        """The reviews that were added or removed, and all of a domain that is counted again."""
         self._stale += [name for name in self._carried if name in census.reassigned]
         self._carried = [name for name in self._carried if name not in census.reassigned]
         sign, domain = F.col("sign"), F.col("domain")

@@ -45,7 +45,8 @@ def no_better_than_chance(run: ProposedRun, models: RunModels, samples: Samples)
             continue
         model = models.by_domain.get(domain.name)
         accuracy = model.record.held_out_accuracy if model else None
-        if (accuracy := _learnable(domain) if accuracy is None else accuracy) < limit:
+        accuracy = _cross_validated_accuracy(domain) if accuracy is None else accuracy
+        if accuracy < limit:
             yield (
                 f"on held-out labels of {domain.name!r}, balanced accuracy is {accuracy:.2f}, no "
                 "better than chance; check that the labels belong to the texts and are the right "
@@ -110,7 +111,7 @@ def _reversals(before: Vector, after: Vector, allowed: float) -> Iterator[tuple[
 
 
 def _without_junk(domain: DomainText) -> pa.Array:
-    """Some of its reviews. What a model says of a template or a log is of no account."""
+    """A sample of its reviews, without templates and logs, whose labels do not matter."""
     texts = pa.concat_arrays([domain.unlabeled[:_COMPARED], domain.labeled[:_COMPARED]])
     some = replace(domain, labeled=texts[:0], unlabeled=texts, pairs=domain.pairs[:0])
     vocabulary, (encoded,) = encode_domains([some], spec=current_spec(domain.language))
@@ -118,7 +119,7 @@ def _without_junk(domain: DomainText) -> pa.Array:
     return texts.filter(is_kept) if is_kept.sum() >= _FEWEST_JUDGED else texts
 
 
-def _learnable(domain: DomainText) -> float:
+def _cross_validated_accuracy(domain: DomainText) -> float:
     """For a method that holds no labels out: naive Bayes, over folds of as many of each class."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.model_selection import cross_val_score

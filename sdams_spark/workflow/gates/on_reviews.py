@@ -59,7 +59,7 @@ def changed_label_mix(run: ProposedRun, base: Manifest) -> Iterator[str]:
 
 
 def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
-    """Labels of hard reviews agree with the model about half the time, and these far less."""
+    """Hard reviews agree with the model half the time, and flipped labels far less often."""
     limit = run.settings.gates.min_label_agreement
     if not run.live:
         return
