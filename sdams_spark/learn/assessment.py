@@ -15,6 +15,8 @@ from sdams_spark.model.linear import Vector
 from sdams_spark.text.copies import campaigns
 from sdams_spark.text.terms.vocabulary import Documents
 
+_MOST_COPIED = 0.25
+"""Where more of the texts are near copies, that is how the domain is written, and no campaign."""
 _DOUBT, _UNADAPTED_DOUBT, _WEAK_DOUBT = 0.06, 0.12, 0.15
 """The first is the least with which a share's range held 9 times in 10 on the tuning domains."""
 _ENOUGH_REVIEWS, _FEWEST_JUDGED = 100, 20
@@ -46,7 +48,9 @@ def assessed(fit: DomainFit, domain: Domain, seeds: Vector) -> DomainFit:
     if weaknesses:
         doubt = 1.0 if is_at_chance else _WEAK_DOUBT
 
-    counted = np.where(np.isnan(log_odds) | (campaigns(text.terms) >= 0), 0, domain.stands_for)
+    is_copied = campaigns(text.terms) >= 0
+    is_copied &= is_copied.sum() < _MOST_COPIED * len(text)
+    counted = np.where(np.isnan(log_odds) | is_copied, 0, domain.stands_for)
     has_mix = is_adapted and counted.any()
     return replace(
         fit,

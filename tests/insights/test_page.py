@@ -207,7 +207,7 @@ def test_an_address_that_names_nothing_says_so(page, part):
 
 def test_wishes_are_shown_apart(page, output, table, tmp_path):
     text = (output / "index.html").read_text()
-    wishing = re.sub(r'"isWish":false(,[^{}]*"name":"pan")', r'"isWish":true\1', text)
+    wishing = re.sub(r'"kind":"subject"(,[^{}]*"name":"pan")', r'"kind":"wish"\1', text)
     (tmp_path / "index.html").write_text(wishing)
     other = page.context.browser.new_page()
     other.goto((tmp_path / "index.html").as_uri())

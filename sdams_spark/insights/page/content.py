@@ -82,7 +82,7 @@ def _themes(findings: Findings) -> Iterator[Json]:
     plan, costs = findings.plan, np.transpose(findings.costs)
     kinds: list[Json] = [
         _known({"cost": cost, "error": error})
-        | {"isHidden": number not in findings.themes, "isWish": theme.kind == "wish"}
+        | {"isHidden": number not in findings.themes, "kind": theme.kind}
         | {"isOther": theme.name == OTHER, "accuracy": _accuracy(findings.accuracies[number])}
         for number, (theme, (cost, error)) in enumerate(zip(findings.described, costs, strict=True))
     ]

@@ -5,6 +5,9 @@ const WEAKNESSES = { rare: "too rare to quote", weak: "too weak to quote" };
 const weaknessBadge = ({ accuracy }) => accuracy?.weakness && [" ", html("span", { class: "badge caution" }, WEAKNESSES[accuracy.weakness])];
 const codedRows = ({ coded }) => `${number(coded.rows)} random rows coded${coded.coder ? ` by ${coded.coder}` : ""}`;
 const estimateOf = accuracy => (accuracy?.estimate == null ? null : { value: accuracy.estimate, low: accuracy.low, high: accuracy.high });
+/** The coded rows say nothing of one group or period, and ratings go before them. */
+const codedShare = ({ domain, isEveryone, isAllTime, rated, judged }) =>
+  (isEveryone && isAllTime && rated < judged ? estimateOf(domain.coded?.positive.accuracy) : null);
 const rateBetween = ({ low, high }) => `${rate(low)} to ${rate(high)}`;
 
 function advice({ weakness, coded, more_rows: more }) {
@@ -28,7 +31,7 @@ function accuracySection(figures) {
   ];
   return section("accuracy", coded.coder ? `Agreement with ${coded.coder}` : "How far to trust the counts", [],
     aside(`From ${codedRows(domain)}, for all groups and the whole time. Precision is how many of the counted reviews `,
-      `${coded.coder ?? "the coder"} agrees with, and recall how many of those that it was given to were counted.`,
+      `${coded.coder ?? "the coder"} agrees with, and recall how many of the reviews coded so were counted.`,
       coded.coder && " A language model can be wrong too, so this is agreement, and not accuracy."),
     coded.whyNoEstimate && note(`There are no estimates. ${coded.whyNoEstimate}`),
     table([
@@ -39,7 +42,6 @@ function accuracySection(figures) {
     ], rows, at => at >= PROBLEMS));
 }
 
-/** Beside a theme's plain count. The coded rows say nothing of one group or period. */
 function estimateTile(figures, { accuracy }) {
   if (!accuracy || !figures.isEveryone || !figures.isAllTime) return null;
   const agreement = `precision ${percent(accuracy.precision)}, recall ${percent(accuracy.recall)}`;

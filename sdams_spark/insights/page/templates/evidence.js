@@ -19,7 +19,7 @@ function subjectOf({ rated }, { theme, side, campaign }) {
 
 /** `asked` has what the address gives of a theme, a side, a pattern of words and a campaign. */
 function evidence(figures, asked) {
-  const { theme, pattern } = asked, side = asked.side ?? (theme?.isWish ? MENTION : COMPLAINT);
+  const { theme, pattern } = asked, side = asked.side ?? theme?.sides[0] ?? MENTION;
   const sides = theme ? ["All mentions", "Praise", "Complaints"] : ["All reviews", "Positive", figures.rated ? "Not positive" : "Negative"];
   return [
     fill(link(NO_LIST, "← Overview"), { class: "back" }, []),
@@ -41,7 +41,7 @@ function themeTiles(figures, theme) {
   const said = (side, label) => tile(label, listLink(figures, theme, side, number(figures.said(theme, side))),
     `${rate(figures.rate(theme, side))} of ${counted(figures.reviews, "review")}`, SIDES[side]);
   return html("div", { class: "tiles" },
-    said(COMPLAINT, "Reviews that complain"), said(PRAISE, "Reviews that praise"), said(MENTION, "Reviews that mention it"), estimateTile(figures, theme),
+    theme.sides.map(side => said(side, ["Reviews that praise", "Reviews that complain"][side])), said(MENTION, "Reviews that mention it"), estimateTile(figures, theme),
     impact && tile(`Points of ${domain.measure.name} to gain`, signedGain(domain, impact.value),
       `an estimate; likely ${gain(domain, impact.low)} to ${gain(domain, impact.high)}`));
 }
@@ -54,7 +54,7 @@ function partsSection(figures, heading, side) {
 }
 
 function themeTrend(figures, theme) {
-  const course = figures.course(), sides = theme.isWish ? [MENTION] : [COMPLAINT, PRAISE];
+  const course = figures.course(), sides = theme.isWish ? [MENTION] : theme.sides;
   if (!course) return null;
   const changes = changesOf(figures.during(figures.domain.calendar.whole)).filter(change => [change, ...change.related].some(each => theme.parts.includes(each.theme)));
   const lines = sides.map(side => ({ side: SIDES[side], name: ["praise it", "complain", "ask for it"][side], value: each => each.rate(theme, side) }));

@@ -44,7 +44,7 @@ class Figures {
 
   /** As `stats.impact.Costs.impact`, but a share's is in points. A heading's is that of its themes. */
   impact(theme) {
-    const { themes, measure } = this.domain, parts = theme.parts.map(at => themes[at]).filter(each => each.cost != null);
+    const { themes, measure } = this.domain, parts = theme.parts.map(at => themes[at]).filter(each => each.cost != null && each.sides.includes(COMPLAINT));
     if (!parts.length) return null;
     const gainOf = each => this.rate(each, COMPLAINT) * each.cost;
     const varianceOf = each => {
@@ -94,6 +94,11 @@ for (const domain of content.domains) {
   const { themes, measure } = domain;
   domain.calendar = new Calendar(domain.periods, domain.period);
   themes.forEach((theme, at) => Object.assign(theme, { number: at, isHeading: "parts" in theme, parts: theme.parts ?? [at] }));
+  for (const theme of themes) {
+    const kinds = theme.parts.map(at => themes[at].kind ?? "subject");
+    theme.isWish = theme.kind === "wish";
+    theme.sides = [COMPLAINT, PRAISE].filter(side => kinds.some(kind => ["subject", ["merit", "problem"][side]].includes(kind)));
+  }
   for (const heading of themes.filter(each => each.isHeading)) for (const at of heading.parts) themes[at].heading = heading;
   domain.topLevel = themes.filter(each => !(each.heading || each.isHidden || each.isWish || each.isOther || each.isInOther || each.isLeftOver));
   measure.isFine = !measure.isShare && measure.highest - measure.lowest <= 10;

@@ -28,7 +28,7 @@ function tiles(figures) {
   const placed = domain.views.filter(each => each.place).length;
   return html("div", { class: "tiles" },
     tile("Positive", listLink(figures, null, PRAISE, percent(share?.value)), share && [
-      `${number(figures.positive)} of ${number(figures.judged)}; likely ${between(share)}`,
+      `${number(figures.positive)} of ${number(figures.judged)}; likely ${between(codedShare(figures) ?? share)}`,
       !figures.isEveryone && `; all groups ${percent(figures.of(domain.views[0]).share.value)}`,
     ]),
     tile("Reviews", listLink(figures, null, null, number(figures.reviews)), scope(figures)),
@@ -104,9 +104,10 @@ function leftOver(figures) {
 
 function valuedSection(figures, course) {
   const rows = figures.ranked(PRAISE).map(row => ({ ...row, isTied: false })), share = row => row.count / (row.count + figures.said(row.theme, COMPLAINT));
+  const hasBothSides = row => row.theme.sides.length === 2;
   const balance = [
-    { title: "Praise, of praise and complaints", order: share, class: "roomy", cell: row => percent(share(row)) },
-    { title: "As a bar", class: "drawn words", cell: row => splitBar(share(row)) },
+    { title: "Praise, of praise and complaints", order: share, class: "roomy", cell: row => percent(hasBothSides(row) ? share(row) : null) },
+    { title: "As a bar", class: "drawn words", cell: row => hasBothSides(row) && splitBar(share(row)) },
   ];
   const asRows = () => [["theme", "praise", "complaints", "of reviews"], ...rows.map(row => [row.theme.name, row.count, figures.said(row.theme, COMPLAINT), figures.reviews])];
   return rows.length > 0 && section("valued", "What people value", exporters([title(figures), scope(figures), "praise"], asRows),

@@ -12,7 +12,7 @@ function summary(figures) {
 }
 
 const weakness = ({ domain }) => domain.doubt && "These figures are in doubt, so take them as rough.";
-const orMore = (names, count) => listed([...names, ...(count > names.length ? [`${count - names.length} more`] : [])]);
+const orMore = names => listed(names.length > NAMED + 1 ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names);
 
 function level(figures) {
   const { domain, share, reviews, judged, rated } = figures;
@@ -23,7 +23,7 @@ function level(figures) {
   const byRatings = `by the ratings in ${content.ratingColumns.map(quoted).join(" and ")}`;
   if (rated === judged) return [headline, `, ${byRatings}.${mean}`];
   const source = rated ? `${byRatings} for ${number(rated)} of them, and by the model for the rest` : "by the model";
-  const accuracy = domain.coded?.positive.accuracy, estimate = figures.isEveryone && figures.isAllTime && estimateOf(accuracy);
+  const estimate = codedShare(figures);
   const check = estimate
     ? `From ${codedRows(domain)}, an estimate of the ${domain.coded.coder ? "share that it would find" : "true share"} is ${percent(estimate.value)} (likely ${between(estimate)}).`
     : `The model’s accuracy on them is unchecked; allowing for its usual error, the true share is likely ${between(share)}.`;
@@ -40,13 +40,13 @@ function campaigns({ domain, view, isEveryone, isAllTime }) {
 function problems(figures) {
   const { domain, recent } = figures, rows = recent.ranked(COMPLAINT), tied = rows.filter(row => row.isTied).length;
   if (!rows.length) return null;
-  const named = rows.slice(0, (tied > NAMED + 1 ? NAMED : tied || NAMED)).map(({ theme, count }, at) => [
+  const named = rows.slice(0, tied || NAMED).map(({ theme, count }, at) => [
     listLink(recent, theme, COMPLAINT, quoted(theme.name)), ` (${at ? "" : "complaints in "}${rate(count / recent.reviews)}${at ? "" : " of reviews"}`,
     theme.isHeading && `, led by ${quoted(recent.ranked(COMPLAINT, partsOf(domain, theme))[0]?.theme.name ?? theme.name)}`,
     theme.accuracy?.weakness && `, but ${WEAKNESSES[theme.accuracy.weakness]}`, ")",
   ]);
   const lead = recent === figures ? html("strong", {}, "To fix: ") : [html("strong", {}, "To fix now"), `, going by ${recent.span.name}: `];
-  if (tied) return [lead, orMore(named, tied), " are tied for first."];
+  if (tied) return [lead, orMore(named), " are tied for first."];
   const [{ theme, impact }] = rows;
   return [
     lead, named[0], " comes first", named.length > 1 && [", then ", listed(named.slice(1))], ".",
@@ -68,7 +68,7 @@ function standing({ domain, view, isEveryone, isAllTime }) {
   }
   const parts = [["worse", [...placed].reverse()], ["better", placed]].flatMap(([verdict, views]) => {
     const own = views.filter(each => each.verdict === verdict);
-    return own.length ? [[orMore(own.slice(0, NAMED).map(groupLink), own.length), ` ${own.length > 1 ? "do" : "does"} ${verdict} than the rest.`]] : [];
+    return own.length ? [[orMore(own.map(groupLink)), ` ${own.length > 1 ? "do" : "does"} ${verdict} than the rest.`]] : [];
   });
   return parts.length ? separated(parts, " ") : `None of the ${placed.length} ranked groups differs clearly from the rest.`;
 }
