@@ -24,7 +24,7 @@ _LEAST_POINTS, _LEAST_RATIO = 0.02, 1.25
 """A smaller change of the positive share, or of a theme, is not worth telling, however sure."""
 _CLEAR = 3.0
 """Standard errors, for questions about a change that has already been found."""
-_OWN_RATIO, _MANY_THEMES, _MOST_RELATED = 1.4, 8, 3
+_OWN_RATIO, _FAR_MORE, _MANY_THEMES, _MOST_RELATED = 1.4, 4, 8, 3
 
 
 @dataclass(frozen=True)
@@ -218,7 +218,8 @@ class _Search:
             others = np.maximum(sided - hits, 0)
         plain, _ = self._effect(change, self._own(change).pooled())
         effect, error = self._effect(change, self._own(change, totals=hits + others).pooled())
-        errors = _CLEAR + 0.5 if plain - effect > np.log(_LEAST_RATIO) else 2
+        is_in_doubt = plain - effect > np.log(_LEAST_RATIO) and effect < np.log(_FAR_MORE)
+        errors = _CLEAR + 0.5 if is_in_doubt else 2
         return effect > max(np.log(_OWN_RATIO), errors * error)
 
     def _is_explained(self, share: Change, themes: list[Change]) -> bool:
