@@ -13,6 +13,7 @@ CALLS = {
     "aspects": ("aspects {store} --input=books={reviews} --output={file}", "out.xlsx"),
     "export": ("export lexicon {store} --domain=books --output={file}", "out.csv"),
     "suggest": ("suggest {store} --domain=books --count=5 --output={file}", "out.csv"),
+    "sample": ("sample --input={reviews} --count=5 --output={file}", "out.csv"),
     "report": ("report {store} --output={file}", "out.html"),
     "pack": ("pack --output={file}", "out.tar.gz"),
     "demo": ("demo --store={here}", "sample/books.csv"),

@@ -97,6 +97,7 @@ def shown_by(sdams, call, store, reviews, folder, *more):
         "insights S I OUT --no-quotes",
         "themes S I OUT",
         "aspects S I OUT",
+        "sample I OUT.xlsx --count=100",
         "suggest S D OUT.csv --count=20",
         "export themes S D OUT.csv",
         "export lexicon S D OUT.csv",

@@ -4,7 +4,7 @@ import pytest
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.store.output_files import OutputFiles
-from sdams_spark.store.storage import open_storage
+from sdams_spark.store.storage import HadoopStorage, open_storage
 
 NAMES = ["index.html", "a.csv", "b.csv"]
 
@@ -26,6 +26,16 @@ def test_only_our_own_unchanged_file_is_replaced(tmp_path):
     assert path.read_bytes() == b"edited" and not list(tmp_path.glob("*.partial"))
     OutputFiles.at(str(path), local, overwrite=True).write(b"third")
     assert path.read_bytes() == b"third"
+
+
+def test_the_rule_holds_on_hadoops_file_systems(spark, tmp_path):
+    folder = HadoopStorage(spark, f"file:{tmp_path}")
+    for content in (b"old", b"new"):
+        OutputFiles(folder, NAMES).write(*[content] * 3)
+    assert [folder.read(name) for name in NAMES] == [b"new"] * 3
+    folder.write("b.csv", b"edited")
+    with pytest.raises(InputError, match=r"b\.csv' has changed"):
+        OutputFiles(folder, NAMES)
 
 
 def test_an_input_is_never_replaced_by_any_of_its_names(tmp_path):
