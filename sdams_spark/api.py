@@ -170,9 +170,8 @@ class Models:
             (domain,) = self.domains
         own = self._settings
         read = own.read.model_dump(include={*APPLIED_READ_KEYS, *_INSIGHTS_READ_KEYS})
-        kept = own.model_dump(include={"insights", "alerts", "encoder", "limits", "seed"}) | {
-            "read": read
-        }
+        keys = {"insights", "alerts", "encoder", "limits", "seed", "show_personal_data"}
+        kept = own.model_dump(include=keys) | {"read": read}
         given = _insights_keys(
             by,
             date_column,

@@ -14,6 +14,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.scoring.output_folder import OutputFolder
 from sdams_spark.settings.score import ScoreSettings
 from sdams_spark.store.attempt import Attempt
+from sdams_spark.store.output_files import OutputFiles
 from sdams_spark.store.storage import open_storage
 from tests.helpers import open_store
 from tests.operations.processes import BIN, free_port, started, succeed, wait_for
@@ -108,6 +109,19 @@ def test_a_failed_export_leaves_the_old_object(s3):
     with pytest.raises(ZeroDivisionError):
         storage.write("graph.csv", (b"new" * (1 // each) for each in (1, 0)))
     assert storage.read("graph.csv") == b"old"
+
+
+def test_a_page_replaces_only_its_own_objects(s3):
+    storage, names = open_storage("s3://bucket/page", None), ["index.html", "themes.csv"]
+    for content in (b"old", b"new"):
+        OutputFiles(storage, names).write(content, content)
+    assert [each.name for each in storage.entries("")] == [".index.html.sha256", *names]
+    assert storage.read("themes.csv") == b"new"
+    with pytest.raises(InputError, match="is an input"):
+        OutputFiles(storage, names, ["s3a://bucket/page/themes.csv"], overwrite=True)
+    storage.write("themes.csv", b"edited")
+    with pytest.raises(InputError, match="has changed"):
+        OutputFiles(storage, names)
 
 
 def test_mistakes_are_named(s3, monkeypatch):
