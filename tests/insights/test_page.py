@@ -154,7 +154,8 @@ def test_a_change_opens_its_reviews_by_keyboard_and_back_returns(page, table, re
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Complaints about “lid”")
     expect(page.locator("h1")).to_be_focused()
-    assert all("lid" in mark for mark in page.locator("mark").all_inner_texts())
+    marked = [each.locator("mark").all_inner_texts() for each in page.locator("blockquote").all()]
+    assert len(marked) == 20 and all("lid" in " ".join(marks) for marks in marked)
     assert serious_faults(page) == []
 
     name, rows = listed_rows(page)
