@@ -25,7 +25,7 @@ from sdams_spark.privacy.masking import mask
 from sdams_spark.reviews.groups import EVERYONE, UNNAMED
 from sdams_spark.reviews.periods import next_period, period_name
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.text.copies import campaigns
+from sdams_spark.text.copies import originals
 
 _SUBJECTS, _RELATED, _PLACES, _READ_TO_NAME, _READ_TO_QUOTE = 3, 4, 3, 10, 20
 _MUCH_WORSE, _HANDFUL = 2, 12
@@ -114,8 +114,10 @@ class Judge:
         window = self._window(period)
         if not window.can_be_judged or not self._rises(window):
             return []
-        judged = self._features.matrix[window.rows[window.is_judged]]
-        window = window.without_campaigns(campaigns(judged[:, self._features.first_phrase :]))
+        is_compared = window.is_judged & self.reviews["can_be_copy"].to_numpy()[window.rows]
+        phrases = self._features.matrix[window.rows[is_compared]][:, self._features.first_phrase :]
+        sources, _ = originals(phrases, np.zeros(phrases.shape[0]))
+        window = window.without_near_copies(is_compared, sources[sources])
         if not (rises := self._rises(window)):
             return []
         texts = for_naming(self._texts(rises, window, _READ_TO_NAME), self._language)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.linear import Vector
 
-_CAMPAIGN_COUNTS_AS = 3
+_NEAR_COPIES_COUNT_AS = 3
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,9 @@ class Window:
         copies[can_be_copy] = alike.transform("sum")
         return replace(self, weights=self.reviews / copies)
 
-    def without_campaigns(self, campaigns: NDArray) -> "Window":
-        """A campaign of near copies counts as a few. `campaigns` is by judged review, or -1."""
+    def without_near_copies(self, is_compared: NDArray[np.bool_], sources: NDArray) -> "Window":
+        """Of the compared reviews, those with one source count as a few, since spam is so."""
         weights = self.weights.copy()
-        sizes = np.bincount(campaigns + 1, weights[self.is_judged])[campaigns + 1]
-        kept = np.minimum(_CAMPAIGN_COUNTS_AS / sizes, 1)
-        weights[self.is_judged] *= np.where(campaigns < 0, 1, kept)
+        sizes = np.bincount(sources, weights[is_compared])[sources]
+        weights[is_compared] *= np.minimum(_NEAR_COPIES_COUNT_AS / sizes, 1)
         return replace(self, weights=weights)
