@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from sdams_spark.themes.clauses import ClauseSample
 from sdams_spark.themes.model import Kind, Theme
@@ -16,7 +17,9 @@ from sdams_spark.themes.subjects import Subjects, average_linkage
 MAX_THEMES, _TOP_PROBLEMS, _WORDS_LISTED = 40, 10, 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.002
 _PRECEDENCE: dict[Kind, float] = {"problem": 1, "merit": 0.7, "wish": 2}
-_NEUTRAL, _SAME_HEADING = 0.25, 0.25
+_NEUTRAL = 0.25
+_SAME_HEADING = 0.25
+"""The cosine at which two subjects share a heading."""
 _AT_TIMES, _OFTEN, _MOSTLY = 0.03, 0.1, 0.5
 """Shares of a subject's uses or clauses."""
 
@@ -45,7 +48,13 @@ class _Discovery:
         }
         self._subjects = subjects = Subjects(sample, domain, (sides != 0) | is_wish)
         self._qualities = [sample.stems.language.qualities[name] for name in subjects.qualities]
-        self._on = (sample.held @ subjects.weights >= 1).toarray()
+        self._weights = subjects.weights.toarray()
+        for at, group in enumerate(subjects.groups):
+            # A thing is not named by an action near it: "sitting" is seldom about the seats.
+            if at >= len(self._qualities) and self._is_noun(group[0]):
+                own = np.flatnonzero(self._weights[:, at] > 0)
+                self._weights[list(filter(self._is_verb, own)), at] = 0
+        self._on = (sample.held @ sparse.csc_array(self._weights) >= 1).toarray()
         """(clauses, subjects)."""
         self._is_product = np.array(list(map(subjects.is_the_product, subjects.groups)), bool)
         self._is_product[: len(self._qualities)] = False
@@ -73,7 +82,7 @@ class _Discovery:
                 kind=kind,
                 parent=headings[subject],
                 words=[sample.labels[at] for at in self._keywords(subject, kind)[:_WORDS_LISTED]],
-                weights=sample.by_term(self._subjects.weights[:, [subject]].toarray().ravel()),
+                weights=sample.by_term(self._weights[:, subject]),
                 threshold=1,
             )
             for name, (subject, kind) in chosen.items()
@@ -133,12 +142,13 @@ class _Discovery:
         thing = next((at for at in keywords[:3] if self._is_noun(at)), None)
         if thing is None:
             return None
-        label, is_listed = sample.labels[thing], sample.keys[thing] in listed("subjects")
         judged = sample.share_beside(keywords, self._opinion_words, listed("copulas"))
+        label = sample.labels[thing]
         if kind != "problem":
             return self._named(kind, label) if kind == "wish" or judged > _OFTEN else None
         verdicts = sample.share_beside(keywords, self._opinion_words & listed("empty"))
-        if is_listed or (judged > _OFTEN and verdicts > _AT_TIMES):
+        is_listed = sample.keys[thing] in listed("subjects")
+        if judged > _OFTEN and (is_listed or verdicts > _AT_TIMES):
             return self._named("poor", label)
         usual = max(_MOSTLY, self._of_kind[kind].mean() + _OFTEN)
         if judged > _OFTEN or clauses.sum() > usual * self._on[:, subject].sum():
@@ -177,12 +187,16 @@ class _Discovery:
         is_likely = sample.is_content[last] and as_noun > max(_OFTEN, self._as_verb(last))
         return is_likely or sample.keys[keyword] in listed("subjects")
 
+    def _is_verb(self, keyword: int) -> bool:
+        return self._as_verb(keyword) > 2 * _OFTEN and not self._is_noun(keyword)
+
     def _as_verb(self, keyword: int) -> float:
         return self._sample.share_beside([keyword], self._sample.stems.listed("before_verbs"))
 
     def _keywords(self, subject: int, kind: Kind) -> NDArray[np.intp]:
         """Those that its clauses of that kind use, the commonest first."""
         group = self._subjects.groups[subject]
+        group = group[(self._weights[group, subject] > 0) | (group == group[0])]
         uses = self._uses[kind][group]
         return group[np.argsort(-uses, kind="stable")][: max(np.count_nonzero(uses), 1)]
 

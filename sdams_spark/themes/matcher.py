@@ -80,6 +80,9 @@ class ThemeMatcher:
         found, themes = np.nonzero(np.c_[holds & self._where(shown=True), is_left_over])
         margins = np.c_[np.maximum(margins, phrases), np.zeros(len(rows))][found, themes]
         has_side = ~np.append(self._where(kind="wish"), False)[themes]
+        # A found problem is named as a fault, so a bad review alone makes no complaint of it.
+        is_problem = np.append(self._where(kind="problem") & ~is_taught, False)[themes]
+        has_side &= ~is_problem | (sides.own[found] < 0) | bool(self.listed.sides)
         return Matches(found, themes, side[found] * has_side, np.tanh(0.5 + margins.clip(0) / 3))
 
     def _fits(self, holds: NDArray, side: NDArray, scores: NDArray, is_wish: NDArray) -> NDArray:

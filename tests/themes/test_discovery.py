@@ -64,7 +64,7 @@ def test_themes_keep_their_names_and_a_new_subject_is_added_and_told(models):
     later = texts_of(reviews(200, seed=2, subjects=SUBJECTS | LATER))
     after = models_of(later + TEXTS, before=models)
     record = after.stored("flights").record
-    assert "Refunds and returns" in record.new_themes
+    assert "Sent back, or refund wanted" in record.new_themes
     assert set(record.themes) == {*theme_names(models, "flights"), *record.new_themes}
 
 
@@ -102,7 +102,7 @@ def test_answers_of_a_word_or_two():
 def test_real_problems_are_named_and_stories_are_not(lounges):
     texts, models = lounges
     names = " | ".join(top_ten(models, texts)).lower()
-    assert all(word in names for word in ("food", "crowded", "dirty", "rude"))
+    assert all(word in names for word in ("food", "crowded", "dirty", "staff"))
     assert not re.search(r"lounge|flight|hour|minute|airport|class", names)
     foods = [names_for(models, f"The {food} was bad.") for food in ("food", "meal", "sandwich")]
     assert foods == [{"Poor food"}] * 3
