@@ -18,7 +18,7 @@ MAX_THEMES, _TOP_PROBLEMS, _WORDS_LISTED = 40, 10, 8
 _FEWEST_REVIEWS, _LEAST_SHARE = 3, 0.002
 _PRECEDENCE: dict[Kind, float] = {"problem": 1, "merit": 0.7, "wish": 2}
 _NEUTRAL = 0.25
-_SAME_HEADING = 0.25
+_SAME_HEADING = 0.35
 """The cosine at which two subjects share a heading."""
 _AT_TIMES, _OFTEN, _MOSTLY = 0.03, 0.1, 0.5
 """Shares of a subject's uses or clauses."""
