@@ -52,7 +52,7 @@ class _Discovery:
         for at, group in enumerate(subjects.groups):
             # A thing is not named by an action near it: "sitting" is seldom about the seats.
             if at >= len(self._qualities) and self._is_noun(group[0]):
-                own = np.flatnonzero(self._weights[:, at] > 0)
+                own = np.flatnonzero(self._weights[:, at] > 0).tolist()
                 self._weights[list(filter(self._is_verb, own)), at] = 0
         self._on = (sample.held @ sparse.csc_array(self._weights) >= 1).toarray()
         """(clauses, subjects)."""
