@@ -52,4 +52,7 @@ def test_a_replay_tells_what_each_day_would_have_even_from_samples(spark, traine
 
 def test_the_page_has_those_of_the_last_days(spark, trained, reviews):
     page = api.load(trained).insights(reviews, "kitchen", date_column="date").html
-    assert re.findall(r"kitchen, (\d+) January 2026. More reviews say", page) == ["14", "12"]
+    assert re.findall(r'"sentence":"kitchen, (\d+) January 2026. More reviews say', page) == [
+        "14",
+        "12",
+    ]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from sdams_spark.learn.plus.recipe import Recipe
 
 from sdams_spark.experiments.dataset import as_domain
 from sdams_spark.learn.plus.method import SdamsPlus
+from sdams_spark.learn.plus.prior import Recipe
 from sdams_spark.learn.training import prepare_task, train_lexicons
 from sdams_spark.settings.job import Settings
 

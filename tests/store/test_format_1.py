@@ -72,7 +72,7 @@ def test_it_takes_appends_without_a_new_parse_and_rolls_back(
     assert opened.manifest().corpus.refresh.parsed == 5
     assert opened.manifest().models == before.models
     assert_equals_a_plain_python_count(store, rows + new)
-    assert json.loads((store / "store.json").read_text()) == {"format": 3}  # 0.2 refuses this.
+    assert json.loads((store / "store.json").read_text()) == {"format": 4}  # 0.2 refuses this.
 
     sdams("rollback", "--store", store)
     assert opened.manifest() == before and stored_counts(store) == counts

@@ -108,7 +108,7 @@ def test_a_job_does_not_wait_for_its_turn_without_limit(folder, monkeypatch):
 @pytest.mark.parametrize(
     ("pattern", "content", "cause"),
     [
-        ("store.json", '{"format": 4}', "format 4.*Upgrade"),
+        ("store.json", '{"format": 5}', "format 5.*Upgrade"),
         ("runs/*/manifest.json", '{"format": 1, "id', "damaged.*cannot be parsed"),
         ("runs/*/models/*", "PAR1", "damaged.*checksum"),
         ("runs/*/models/*", None, "damaged.*is missing"),

@@ -137,4 +137,4 @@ def test_an_earlier_store_takes_a_second_language(sdams, tmp_path, release):
     after = open_store(store).manifest()
     sizes = {code: each.reviews for code, each in after.corpus.domains["kitchen"].languages.items()}
     assert sizes == {"en": before.reviews, "de": 40} and "kitchen (German)" in after.models
-    assert json.loads((store / "store.json").read_text()) == {"format": 3}
+    assert json.loads((store / "store.json").read_text()) == {"format": 4}

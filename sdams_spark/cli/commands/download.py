@@ -12,6 +12,7 @@ def download(job: Job) -> None:
     \b
     Example:
       sdams download
+      sdams download --set encoder.model=sentence-transformers/all-MiniLM-L12-v2
     """
     from sdams_spark.themes import encoder
 

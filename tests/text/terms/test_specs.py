@@ -155,7 +155,13 @@ ADDED_IN_3 = ("word_negators", "clause_negators", "back_scope", "verdicts", "cla
 
 def digest(spec):
     rules, grammar = asdict(load_language(spec.language, spec.version)), spec.grammar
-    for name in ("clauses", "themes", *(ADDED_IN_3 if spec.version < 3 else ())):
+    for name in (
+        "clauses",
+        "themes",
+        "names",
+        "qualities",
+        *(ADDED_IN_3 if spec.version < 3 else ()),
+    ):
         del rules[name]
     numbers = grammar.numbers
     if spec.version < 3:
