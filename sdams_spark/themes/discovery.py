@@ -201,7 +201,7 @@ class _Discovery:
         return group[np.argsort(-uses, kind="stable")][: max(np.count_nonzero(uses), 1)]
 
     def _headings(self, chosen: list[int]) -> dict[int, str]:
-        """A quality has its own. Other subjects take a like quality's, or share their names."""
+        """Like things share one. A quality has its own, unless it is mostly said of one thing."""
         subjects, count = self._subjects, len(self._qualities)
         headings = {at: self._qualities[at]["heading"] for at in chosen if at < count}
         things = np.array([at for at in chosen if at >= count], int)
@@ -211,6 +211,10 @@ class _Discovery:
             labels = (self._label(at) for at in members[:2])
             name = self._names.get("and", ", ").join(labels)
             headings |= dict.fromkeys(members.tolist(), _capitalised(name))
+        for at in (at for at in chosen if at < count and len(things)):
+            shares = self._on[self._on[:, at]][:, things].mean(axis=0)
+            if shares.max() > _MOSTLY:
+                headings[at] = headings[things[shares.argmax()]]
         return headings
 
     @cached_property

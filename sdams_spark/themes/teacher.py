@@ -20,7 +20,10 @@ _CODED_BYTES, _OTHER_BYTES, _KERNEL_ROWS = 350_000, 150_000, 3000
 """What is encoded, at about 15,000 bytes a second on a core; and the regression's most rows."""
 # Chosen on the tuning sets.
 _NEIGHBOURS, _NEAR, _BY_WORDS, _RIVALS = 0.04, 0.22, 0.5, 2.0
-_ENOUGH, _SOFTNESS = 0.32, 0.08
+_ENOUGH, _SOFTNESS, _NAME_SOFTNESS = 0.32, 0.08, 0.04
+_FROM_A_NAME, _FOR_A_RARE_THEME, _CLOSE, _RARE = 0.3, 0.4, 0.4, 0.0005
+"""The score that a theme with no coded rows needs. It needs up to so much more if hardly any of
+the clauses are close to its name, and half of that if a rare share are."""
 _RIDGE, _TF_IDF, _PRIOR, _EXPLAINED = 1.3, 0.6, 0.6, 0.2
 
 
@@ -52,6 +55,9 @@ class Teacher:
         self._tf_idf = normalize((held * (sample.idf * np.where(is_word, 1, 0.5))).tocsr())
         names = normalize(np.array([each[0] + each.mean(axis=0) for each in of_seeds]))
         similarity = self._vectors @ self._with_feedback(names).T + _BY_WORDS * by_words @ names.T
+        # If the reviews hardly speak of a theme, its nearest clauses are about something else.
+        close = (self._vectors[: len(self.clauses)] @ names.T > _CLOSE).mean(axis=0)
+        self._enough = _FROM_A_NAME + _FOR_A_RARE_THEME * _RARE / (_RARE + close)
         # A clause that is nearer to another theme counts for less.
         self._from_names = similarity - _RIVALS * (
             similarity.max(axis=1, keepdims=True) - similarity
@@ -59,7 +65,7 @@ class Teacher:
 
     def chances(self, coded: NDArray) -> NDArray[np.float32]:
         """(clauses, themes). `coded` is (coded reviews, themes): 1, 0, or NaN where not known."""
-        chances = expit((self._from_names - _ENOUGH) / _SOFTNESS)
+        chances = expit((self._from_names - self._enough) / _NAME_SOFTNESS)
         known = ~np.isnan(coded)
         is_taught = known.sum(axis=0) > 0
         rows = np.flatnonzero(known[:, is_taught].all(axis=1) & is_taught.any())

@@ -24,6 +24,8 @@ from sdams_spark.themes.word_lists import fit_word_lists, pruned
 _FOLDS, _FEWEST_ROWS, _FEWER_ERRORS = 5, 20, 0.8
 _LENIENCY = 0.4
 """Log-odds taken off each threshold, since F1 is highest at a probability well below a half."""
+_BESIDE_WORDS = 2.0
+"""Added if the user gave words and no rows. They find the plain cases, so others must be sure."""
 _NAMES_OF_LABELS = {value: name for name, value in LABELS.items()}
 
 
@@ -176,7 +178,9 @@ class _Lesson:
         weights = pruned(weights, sample.uses)
         themes = []
         for at, theme in enumerate(self._themes):
-            threshold = round(max(-float(intercepts[at]) - _LENIENCY, 0.1), 2)
+            is_by_words = bool(theme.phrases) and np.isnan(coded[:, at]).all()
+            leniency = _LENIENCY - _BESIDE_WORDS * is_by_words
+            threshold = round(max(float(-intercepts[at] - leniency), 0.1), 2)
             learnt = {"weights": sample.by_term(weights[:, at]), "threshold": threshold}
             themes.append(
                 theme.model_copy(update=learnt | ({} if words_decide[at] else {"phrases": []}))

@@ -198,3 +198,11 @@ def test_a_named_encoder_that_is_missing_is_an_error_and_the_default_knows_only_
     assert encoder_for("de", EncoderSettings()) is None
     with pytest.raises(InputError, match="sdams download"):
         encoder_for("de", EncoderSettings(model=str(tmp_path)))
+
+
+def test_a_theme_that_real_reviews_hardly_have_stays_rare(real_data, encoder):
+    texts = pd.read_csv(real_data / "formats/skytrax-seat.csv")["content"][:400].tolist()
+    texts.append("There was a cockroach under my seat.")
+    given = [GivenTheme(name="Pests", words=["cockroach"]), GivenTheme(name="Parking")]
+    found = counts(models_of(texts, given), texts)
+    assert 1 <= found["Pests"] <= 3 and found["Parking"] <= 4
