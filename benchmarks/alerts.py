@@ -22,8 +22,7 @@ from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.alerts import AlertsSettings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import AlertsSettings, ScoreSettings
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.store import Store
 

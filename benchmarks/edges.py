@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.measuring import Bench
 from sdams_spark.parse.grammar import RULES
-from sdams_spark.settings.parse import ParseSettings, Rules
+from sdams_spark.settings.sections import ParseSettings, Rules
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 

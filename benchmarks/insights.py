@@ -13,8 +13,7 @@ from benchmarks.simulated import Trouble, simulated_counts, simulated_outcomes
 from sdams_spark import api
 from sdams_spark.insights.result import Insights
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ParseSettings, ScoreSettings
 from sdams_spark.stats.changes import find_changes
 from sdams_spark.stats.counts import COMPLAINT
 from sdams_spark.stats.groups import MIN_RANKED

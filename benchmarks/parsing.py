@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from pyarrow.json import read_json
 
 from benchmarks.measuring import DOMAINS, RUNS, Bench, measure, median_run
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
 

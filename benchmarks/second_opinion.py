@@ -12,7 +12,7 @@ import pyarrow as pa
 from benchmarks.measuring import DOMAINS, Bench, measure
 from sdams_spark.api import load
 from sdams_spark.serving.second_opinion import classifier_for
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 
 MODEL = "nlptown/bert-base-multilingual-uncased-sentiment"
 _TESTS_PER_CLASS = 54

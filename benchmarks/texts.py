@@ -12,7 +12,7 @@ from benchmarks.measuring import Bench
 from benchmarks.targets import Target, adapted, balanced_accuracy, judged, parsed
 from sdams_spark.aspects.judge import judge
 from sdams_spark.learn.training import TrainedModel
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
 
 _FRESH = Path(__file__).parent

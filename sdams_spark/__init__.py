@@ -1,3 +1,3 @@
 """Readable sentiment models for domains that have no labels."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

@@ -119,7 +119,6 @@ class Models:
     ) -> Any:
         """A row for each review, theme and side, with the columns that `sdams themes` adds."""
         from sdams_spark.reviews.readings import open_frames
-        from sdams_spark.scoring.score import models_for
         from sdams_spark.spark.local_data import with_added_columns
         from sdams_spark.workflow.themes import theme_frame
 
@@ -127,7 +126,7 @@ class Models:
 
         def add(rows: "DataFrame") -> "DataFrame":
             readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
-            models = models_for(self._models, [each.source for each in readings])
+            models = self._models.for_inputs([each.source for each in readings])
             return theme_frame(readings, models, _store_at(self._store, rows), self._applying)
 
         return with_added_columns(frame, add)
@@ -201,7 +200,6 @@ class Models:
         """What `sdams alerts` tells. It logs what it could not judge, and sends nothing."""
         from sdams_spark.alerts.job import find_alerts
         from sdams_spark.reviews.readings import open_frames
-        from sdams_spark.scoring.score import models_for
         from sdams_spark.spark.local_data import as_spark, session_for
 
         given = {
@@ -217,7 +215,7 @@ class Models:
         options = options.model_copy(update={"date_order": self._settings.read.date_order})
         rows = as_spark(frame, session_for([frame]), (chosen.alerts.by, chosen.alerts.date_column))
         readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
-        models = models_for(self._models, [each.source for each in readings])
+        models = self._models.for_inputs([each.source for each in readings])
         found = find_alerts(lambda _: readings, models, chosen)
         for note in found.notes:
             log.warning("%s", note)
@@ -245,12 +243,11 @@ class Models:
     ) -> tuple[list["Reading"], RunModels, "Warehouse"]:
         from sdams_spark.corpus.warehouse import Warehouse
         from sdams_spark.reviews.readings import open_frames
-        from sdams_spark.scoring.score import models_for
 
         readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
         storage = open_storage(self._store or _scratch().name, lambda: rows.sparkSession)
         tables = Warehouse(rows.sparkSession, Store(storage, create=not self._store))
-        return readings, models_for(self._models, [each.source for each in readings]), tables
+        return readings, self._models.for_inputs([each.source for each in readings]), tables
 
 
 def load(

@@ -12,7 +12,7 @@ from typing import Any
 from sdams_spark.alerts.alert import Alert
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.common.progress import log
-from sdams_spark.settings.alerts import AlertsSettings
+from sdams_spark.settings.sections import AlertsSettings
 
 VARIABLE = "SDAMS_NOTIFY"
 _RETRIES, _WAIT_SECONDS = 6, 5

@@ -26,9 +26,8 @@ from sdams_spark.reviews.periods import first_day
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.alerts import AlertPeriod
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import AlertPeriod, ScoreSettings
 from sdams_spark.spark.sampling import draw
 from sdams_spark.text.copies import MIN_COPY_BYTES
 

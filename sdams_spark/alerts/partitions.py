@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from sdams_spark.alerts.schedule import last_day, window_start
 from sdams_spark.reviews.periods import next_period
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.settings.alerts import AlertPeriod
+from sdams_spark.settings.sections import AlertPeriod
 
 _USUAL_KEYS = ("date", "dt", "ds", "day", "month")
 

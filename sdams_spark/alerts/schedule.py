@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from sdams_spark.reviews.periods import first_day, next_period, period_name
-from sdams_spark.settings.alerts import AlertPeriod, AlertsSettings
+from sdams_spark.settings.sections import AlertPeriod, AlertsSettings
 
 HISTORY: dict[AlertPeriod, int] = {"day": 56, "week": 26, "month": 12}
 """How many periods come before the judged one in its window."""

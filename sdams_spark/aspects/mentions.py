@@ -23,8 +23,7 @@ from sdams_spark.privacy.masking import mask_from
 from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import all_rows, exact_key
-from sdams_spark.scoring.output_file import Output
-from sdams_spark.scoring.output_folder import PLACE
+from sdams_spark.scoring.output import PLACE, Output
 from sdams_spark.scoring.score import output_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE

@@ -14,7 +14,7 @@ from sdams_spark.corpus.annotators import Annotator, annotators_in_refresh
 from sdams_spark.corpus.pools import TEXT_SCHEMA, look_up, unseen
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.sections import Limits
 from sdams_spark.store.pools import Pool, mark
 from sdams_spark.text.batching import batches
 

@@ -13,7 +13,7 @@ from sdams_spark.parse import grammar
 from sdams_spark.parse.model_files import locate_model, model_fingerprint
 from sdams_spark.parse.opinions import schema
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
+from sdams_spark.settings.sections import DEFAULT_RULES, ParseSettings
 from sdams_spark.store.manifest import RELATIONS
 from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.side_headings import without_side_headings

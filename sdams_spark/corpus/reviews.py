@@ -17,7 +17,7 @@ from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import all_rows
-from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.sections import Limits
 from sdams_spark.store.manifest import PAIRS, WORD_COUNTS, Corpus
 
 _COLLECTED_BYTES = 10_000_000

@@ -21,8 +21,7 @@ from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.reviews.rows import exact_key
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.limits import Limits
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import Limits, ParseSettings
 from sdams_spark.spark.sampling import draw, ranked
 from sdams_spark.store.manifest import Corpus, Sizes
 from sdams_spark.text.terms.specs import current_spec

@@ -14,7 +14,7 @@ from sdams_spark.reviews.groups import EVERYONE
 from sdams_spark.reviews.periods import PERIODS, first_day, fitting_period
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.insights import Period
+from sdams_spark.settings.sections import Period
 from sdams_spark.themes.model import Theme
 
 MAX_CELLS = 200_000

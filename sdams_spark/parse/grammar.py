@@ -2,7 +2,7 @@
 
 from enum import StrEnum, auto
 
-from sdams_spark.settings.parse import Rules
+from sdams_spark.settings.sections import Rules
 
 
 def word_set(text: str) -> frozenset[str]:

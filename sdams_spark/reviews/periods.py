@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from sdams_spark.settings.insights import Period
+from sdams_spark.settings.sections import Period
 
 PERIODS: tuple[Period, ...] = get_args(Period)
 """The shortest first."""

@@ -20,11 +20,10 @@ from sdams_spark.reviews.rows import is_cut, is_undecodable
 from sdams_spark.reviews.summary import FILTERED, log_reading
 from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table, column_named, fields_of
 from sdams_spark.scoring.columns import refuse_scored, with_sentiment
-from sdams_spark.scoring.output_file import Output
-from sdams_spark.scoring.output_folder import PLACE
+from sdams_spark.scoring.output import PLACE, Output
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, NEUTRAL, POSITIVE
-from sdams_spark.settings.inputs import Input, ReadOptions, common_language
+from sdams_spark.settings.inputs import Input, ReadOptions
 
 UNKNOWN, UNSCORED = "with no known word", "with no text"
 FOREIGN = "in a language with no model"
@@ -66,7 +65,7 @@ class _Part:
         self._reading, self._observation = reading, Observation()
         place = F.lit(input).alias("input"), "file", F.monotonically_increasing_id().alias("row")
         rows = reading.table.rows.withColumn(PLACE, F.struct(*place))
-        models = models_for(models, [reading.source])
+        models = models.for_inputs([reading.source])
         self._scored = with_sentiment(
             rows, reading.text, reading.domain, models, flags=True, masks_terms=not is_shown
         )
@@ -127,20 +126,12 @@ def score_frame(
     (reading,) = open_tables([table], source, labeled=False)
     refuse_scored(frame.columns, "The DataFrame")
     rows = _kept(reading.table.rows).select(*fields_of(frame.columns), "problem")
-    scored = with_sentiment(rows, reading.text, reading.domain, models_for(models, [source]))
+    scored = with_sentiment(rows, reading.text, reading.domain, models.for_inputs([source]))
     return scored.select(*named_columns(frame.columns), *scored.columns[len(rows.columns) :])
 
 
 def _kept(rows: DataFrame) -> DataFrame:
     return rows.where(~F.col("problem").eqNullSafe(FILTERED))
-
-
-def models_for(models: RunModels, inputs: Sequence[Input]) -> RunModels:
-    """The models that these inputs can call for."""
-    models = models.in_language(common_language(inputs))
-    if any(source.domain_column is not None for source in inputs):
-        return models.only(None)
-    return models.only({source.domain or "" for source in inputs})
 
 
 def named_columns(names: Sequence[str]) -> list[Column]:

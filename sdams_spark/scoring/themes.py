@@ -16,8 +16,8 @@ from sdams_spark.privacy.masking import mask_with_ranges
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.table import column_named
-from sdams_spark.scoring.output_folder import PLACE
-from sdams_spark.scoring.score import models_for, named_columns, output_names
+from sdams_spark.scoring.output import PLACE
+from sdams_spark.scoring.score import named_columns, output_names
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import LABELS
 from sdams_spark.spark.arrow_udf import on_texts
@@ -44,7 +44,7 @@ def theme_rows(
     """With a `PLACE`. Only the text and the domain travel to Python."""
     sources, parts = list(dict.fromkeys(reading.source for reading in readings)), []
     for reading, names in zip(readings, output_names(readings), strict=True):
-        find = partial(_themes_of_rows, models_for(models, [reading.source]), show_personal_data)
+        find = partial(_themes_of_rows, models.for_inputs([reading.source]), show_personal_data)
         found = on_texts(find, _FOUND, reading.text, reading.domain)
         rows = reading.table.rows.withColumn("row", F.monotonically_increasing_id())
         rows = rows.select("*", F.posexplode(found).alias("nth", "found"))

@@ -14,8 +14,8 @@ from sdams_spark.model.lexicon import Explanation, Lexicon
 from sdams_spark.model.names import domain_of
 from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
 from sdams_spark.serving.verdicts import NO_NEUTRAL, Band, neutral_band, verdicts
-from sdams_spark.settings.inputs import domain_name
-from sdams_spark.settings.score import Decision, ScoreSettings
+from sdams_spark.settings.inputs import Input, common_language, domain_name
+from sdams_spark.settings.sections import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import Store
 from sdams_spark.store.weights import StoredModel
@@ -64,6 +64,13 @@ class RunModels:
 
     def in_language(self, language: str | None) -> "RunModels":
         return replace(self, language=language or self.language)
+
+    def for_inputs(self, inputs: Collection[Input]) -> "RunModels":
+        """The models that these inputs can call for."""
+        models = self.in_language(common_language(inputs))
+        if any(source.domain_column is not None for source in inputs):
+            return models.only(None)
+        return models.only({source.domain or "" for source in inputs})
 
     def only(self, domains: Collection[str] | None) -> "RunModels":
         """What scoring these domains needs, or any domain; it raises now if one has no model."""

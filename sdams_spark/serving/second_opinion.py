@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.score import SecondOpinionSettings
+from sdams_spark.settings.sections import SecondOpinionSettings
 
 _POSITIVE_PART = {"positive": 1, "pos": 1, "neutral": 0.5, "neu": 0.5, "negative": 0, "neg": 0}
 _INTENSITY = r"^(very|somewhat|slightly|strongly)[ _-]"

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from sdams_spark.settings.base import Section
+from sdams_spark.settings.sections import Section
 
 Format = Literal[
     "csv", "tsv", "json", "jsonl", "excel", "parquet", "blitzer", "fasttext", "text", "table"

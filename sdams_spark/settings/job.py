@@ -8,17 +8,19 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.alerts import AlertsSettings
-from sdams_spark.settings.base import Section
-from sdams_spark.settings.gates import Gates
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
-from sdams_spark.settings.insights import InsightsSettings
-from sdams_spark.settings.limits import Limits
-from sdams_spark.settings.llm import LlmSettings
 from sdams_spark.settings.methods import METHODS, SdamsSettings, SsFeSettings
-from sdams_spark.settings.parse import ParseSettings
-from sdams_spark.settings.score import ScoreSettings
-from sdams_spark.settings.themes import EncoderSettings
+from sdams_spark.settings.sections import (
+    AlertsSettings,
+    EncoderSettings,
+    Gates,
+    InsightsSettings,
+    Limits,
+    LlmSettings,
+    ParseSettings,
+    ScoreSettings,
+    Section,
+)
 
 INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
 ONLY_DOMAIN = "reviews"

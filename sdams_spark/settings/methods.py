@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from sdams_spark.settings.base import Section
+from sdams_spark.settings.sections import Section
 
 METHODS = {
     "sdams-plus": "sdams_spark.learn.plus.method:SdamsPlus",

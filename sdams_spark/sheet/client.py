@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from sdams_spark.common.errors import InputError, SdamsError
-from sdams_spark.settings.llm import KEY_VARIABLE, LlmSettings
+from sdams_spark.settings.sections import KEY_VARIABLE, LlmSettings
 
 Answer = TypeVar("Answer", bound=BaseModel)
 

@@ -8,7 +8,6 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import survey
-from sdams_spark.scoring.score import models_for
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import NO_GUIDANCE, Settings
 from sdams_spark.sheet.client import LanguageModel
@@ -53,7 +52,7 @@ class SampleJob:
         models = None
         if store and not self._given:
             models = RunModels.load(store, store.manifest(settings.run), settings.score)
-            models = models_for(models, [each.source for each in readings])
+            models = models.for_inputs([each.source for each in readings])
         found = survey(readings, None, None, 1, settings.limits.max_domains)
         most = max(count, len(sheet.reviews), REVIEWS_READ if self._draft else 0)
         if not (drawn := draw_reviews(found, most, settings.seed)):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.themes import DEFAULT_ENCODER, NO_ENCODER, EncoderSettings
+from sdams_spark.settings.sections import DEFAULT_ENCODER, NO_ENCODER, EncoderSettings
 
 _TOKENISER = "tokenizer.json"
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx")

@@ -8,10 +8,9 @@ from sdams_spark.insights.job import find_insights
 from sdams_spark.insights.ratings import survey_with_ratings
 from sdams_spark.insights.result import Insights
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.scoring.score import models_for
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.store.store import Store
 from sdams_spark.workflow.coded_samples import coded_samples
 from sdams_spark.workflow.unstored import models_for_inputs
@@ -27,7 +26,7 @@ def insights_from(
     if stored:
         # A model's errors are known only for its plain decision between two classes.
         plain = ScoreSettings(use_global_model=stored.settings.use_global_model)
-        stored = models_for(replace(stored, settings=plain), [each.source for each in readings])
+        stored = replace(stored, settings=plain).for_inputs([each.source for each in readings])
     found, ratings = survey_with_ratings(readings, settings)
     models = models_for_inputs(found, stored, store, settings)
     own = models.only(found.domains)

@@ -7,8 +7,7 @@ from pyspark.sql import DataFrame
 from sdams_spark.common.progress import spark_step
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
-from sdams_spark.scoring.output_file import Output
-from sdams_spark.scoring.output_folder import PLACE
+from sdams_spark.scoring.output import PLACE, Output
 from sdams_spark.scoring.themes import refuse_added_columns, theme_rows
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings

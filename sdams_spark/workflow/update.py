@@ -23,8 +23,7 @@ from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import NO_GUIDANCE, Settings
-from sdams_spark.settings.parse import DEFAULT_RULES
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import DEFAULT_RULES, ScoreSettings
 from sdams_spark.spark.executors import check_executors
 from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt

@@ -9,7 +9,7 @@ import pyarrow as pa
 from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
-from sdams_spark.settings.alerts import AlertsSettings
+from sdams_spark.settings.sections import AlertsSettings
 
 MONDAY = date(2026, 1, 5)
 GROUPS = ("Leeds", "York", "Hull", "Bath")

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from sdams_spark.alerts.alert import Alert
 from sdams_spark.alerts.delivery import VARIABLE, Recipients, inert
 from sdams_spark.common.errors import InputError, SdamsError
-from sdams_spark.settings.alerts import AlertsSettings
 from sdams_spark.settings.job import load_settings
+from sdams_spark.settings.sections import AlertsSettings
 from tests.alerts.servers import CHATS, SECRET, chat, mailbox, webhook
 
 QUOTE = (

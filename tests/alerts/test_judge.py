@@ -7,7 +7,7 @@ import pytest
 
 from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.themes.model import Theme, ThemeList
 from tests.alerts.days import CAPTCHA, SIREN, day, history, judge_of, ordinary, saying
 from tests.helpers import open_store

@@ -4,7 +4,7 @@ import pytest
 
 from sdams_spark.alerts.partitions import Pruning
 from sdams_spark.alerts.schedule import Schedule, last_day
-from sdams_spark.settings.alerts import AlertsSettings
+from sdams_spark.settings.sections import AlertsSettings
 from tests.alerts.days import day
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from sdams_spark.corpus.counts.tops import aggregates
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.parse.graph.relations import extract_relations
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.vocabulary import count_words
 from tests.helpers import open_store

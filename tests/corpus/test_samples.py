@@ -3,7 +3,7 @@ import pytest
 from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_samples
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.sections import Limits
 from tests.helpers import open_store, write_jsonl
 
 STARS = {"rare": [1] * 12 + [5] * 588, "even": [1, 5] * 100, "plain": [None] * 500}

@@ -11,8 +11,8 @@ from pyarrow import fs
 
 from sdams_spark import api
 from sdams_spark.common.errors import InputError
-from sdams_spark.scoring.output_folder import OutputFolder
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.scoring.output import OutputFolder
+from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.output_files import OutputFiles
 from sdams_spark.store.storage import open_storage

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sdams_spark.parse.opinions.candidates import find_opinions
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 
 
 def candidates(*texts):

@@ -11,7 +11,7 @@ from sdams_spark.parse.graph.tag_screening import worth_parsing
 from sdams_spark.parse.model_files import locate_model, model_fingerprint
 from sdams_spark.parse.pipeline import load_pipeline
 from sdams_spark.parse.tags import tag_words
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 
 MODEL = "en_core_web_sm"
 

@@ -15,7 +15,7 @@ from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_domains, sample_sizes
 from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.learn.training import train_lexicons
-from sdams_spark.scoring import output_file
+from sdams_spark.scoring import output as outputs
 from sdams_spark.settings.job import Settings
 from sdams_spark.tables.small_tables import read_small_table
 from tests.helpers import open_store, sample_rows, write_jsonl
@@ -145,7 +145,7 @@ def test_one_file_has_the_rows_in_order_and_their_text_as_text(score, tmp_path, 
     assert b'"=great' not in before
     flags = [f"--input=books={tmp_path}/in/a.csv"]
     assert "--overwrite" in score(*flags, output=output, code=2).err
-    monkeypatch.setattr(output_file, "MAX_ROWS", 1)
+    monkeypatch.setattr(outputs, "MAX_ROWS", 1)
     assert "Name a folder" in score(*flags, "--overwrite", output=output, code=2).err
     assert output.read_bytes() == before
 

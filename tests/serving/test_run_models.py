@@ -5,7 +5,7 @@ import pytest
 
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import neutral_band
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 from tests.helpers import open_store
 
 

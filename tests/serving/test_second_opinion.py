@@ -14,7 +14,7 @@ from sdams_spark import api
 from sdams_spark.common.errors import InputError
 from sdams_spark.serving import second_opinion
 from sdams_spark.serving.second_opinion import doubtful_rows, positive_parts, with_second_opinion
-from sdams_spark.settings.score import SecondOpinionSettings
+from sdams_spark.settings.sections import SecondOpinionSettings
 from tests.helpers import ROOT, write_jsonl
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "splendid", "dire"]

@@ -7,7 +7,7 @@ import pytest
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.common.progress import log
 from sdams_spark.settings.job import load_settings
-from sdams_spark.settings.llm import LlmSettings
+from sdams_spark.settings.sections import LlmSettings
 from sdams_spark.sheet.client import LanguageModel
 from sdams_spark.sheet.coding import code_rows
 from tests.sheet.mock_server import Reply, codes, says

@@ -11,7 +11,7 @@ from sdams_spark.corpus.annotators import Relations
 from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_samples
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.sections import Limits
 from tests.corpus.stored import assert_equals_a_plain_python_count, stored_counts
 from tests.helpers import ROOT, open_store, sample_rows, write_jsonl
 

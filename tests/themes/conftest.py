@@ -1,6 +1,6 @@
 import pytest
 
-from sdams_spark.settings.themes import EncoderSettings
+from sdams_spark.settings.sections import EncoderSettings
 from sdams_spark.themes.encoder import encoder_for
 
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reading.mentions import read_reviews
-from sdams_spark.settings.themes import EncoderSettings
+from sdams_spark.settings.sections import EncoderSettings
 from sdams_spark.text.keys import review_ids
 from sdams_spark.themes.accuracy import CodedSample, estimate_share
 from sdams_spark.themes.coded_rows import CodedRow

@@ -12,7 +12,7 @@ from sdams_spark.cli import sample
 from sdams_spark.common.errors import GateError
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import load_settings
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.gates.proposed_run import Arrivals

@@ -17,7 +17,7 @@ from sdams_spark.cli.flags.options import (
 )
 from sdams_spark.cli.flags.reading import DATE_ORDER, READING
 from sdams_spark.cli.job import Job
-from sdams_spark.settings.alerts import AlertPeriod
+from sdams_spark.settings.sections import AlertPeriod
 
 _ALERTED = 4
 
@@ -56,10 +56,9 @@ def alerts(job: Job, json: bool) -> None:
     from sdams_spark.alerts.job import find_alerts
     from sdams_spark.reviews.periods import period_name
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.scoring.score import models_for
 
     chosen, inputs = job.settings.alerts, job.required("input")
-    recipients, models = Recipients.of(chosen), models_for(job.models, inputs)
+    recipients, models = Recipients.of(chosen), job.models.for_inputs(inputs)
     found = find_alerts(
         lambda pruning: open_inputs(job.spark, inputs, False, pruning.files), models, job.settings
     )

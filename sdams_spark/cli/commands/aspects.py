@@ -35,11 +35,10 @@ def aspects(job: Job) -> None:
     from sdams_spark.aspects.mentions import write_aspects
     from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.scoring.output_file import open_output
-    from sdams_spark.scoring.score import models_for
+    from sdams_spark.scoring.output import open_output
 
     inputs, location = job.required("input"), job.required("output")
-    models = models_for(job.models, inputs)
+    models = job.models.for_inputs(inputs)
     output = open_output(location, job.storage, job.settings)
     readings = open_inputs(job.spark, inputs, labeled=False)
     rows = write_aspects(readings, models, Warehouse(job.spark, job.store), job.settings, output)

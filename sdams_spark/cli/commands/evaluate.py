@@ -34,10 +34,9 @@ def evaluate(job: Job, json: bool) -> None:
     from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.reviews.readings import open_inputs
     from sdams_spark.scoring import evaluate
-    from sdams_spark.scoring.score import models_for
 
     inputs = job.required("input")
-    models = models_for(job.models, inputs)
+    models = job.models.for_inputs(inputs)
     readings = open_inputs(job.spark, inputs, labeled=True)
     reviews = evaluate.labeled_reviews(readings, job.settings.score.neutral)
     results = evaluate.evaluate(reviews, models, job.settings.seed, job.shown)

@@ -18,7 +18,7 @@ from sdams_spark.cli.flags.options import (
 from sdams_spark.cli.flags.reading import DATE_ORDER, READING
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.insights import Period
+from sdams_spark.settings.sections import Period
 
 
 @command(

@@ -32,11 +32,11 @@ def score(job: Job) -> None:
       sdams score --store store --input hotels=comments.xlsx --output scored.xlsx
     """
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.scoring.output_file import open_output
-    from sdams_spark.scoring.score import models_for, score_inputs
+    from sdams_spark.scoring.output import open_output
+    from sdams_spark.scoring.score import score_inputs
 
     inputs, location = job.required("input"), job.required("output")
-    models = models_for(job.models, inputs)
+    models = job.models.for_inputs(inputs)
     output = open_output(location, job.storage, job.settings)
 
     readings = open_inputs(job.spark, inputs, labeled=False)

@@ -33,12 +33,11 @@ def themes(job: Job) -> None:
       sdams themes --store store --input hotels=hotels.csv --output by-theme.csv
     """
     from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.scoring.output_file import open_output
-    from sdams_spark.scoring.score import models_for
+    from sdams_spark.scoring.output import open_output
     from sdams_spark.workflow.themes import write_themes
 
     inputs, location = job.required("input"), job.required("output")
-    models = models_for(job.models, inputs)
+    models = job.models.for_inputs(inputs)
     output = open_output(location, job.storage, job.settings)
     reviews = write_themes(
         open_inputs(job.spark, inputs, labeled=False), models, job.store, job.settings, output

@@ -4,7 +4,7 @@ import click
 
 from sdams_spark.cli.flags.options import OVERWRITE, SEED, flag, inputs_flag, one_of, switch
 from sdams_spark.settings.methods import METHODS
-from sdams_spark.settings.score import Decision, OutputFormat
+from sdams_spark.settings.sections import Decision, OutputFormat
 
 
 class _Methods(click.Choice):

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
 from sdams_spark.learn.domain_text import DomainText
-from sdams_spark.settings.limits import Limits
+from sdams_spark.settings.sections import Limits
 from sdams_spark.spark.sampling import ranked
 from sdams_spark.store.manifest import (
     PAIRS,

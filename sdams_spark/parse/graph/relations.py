@@ -13,7 +13,7 @@ from sdams_spark.parse.graph.tag_screening import mend_lists, worth_parsing
 from sdams_spark.parse.graph.word_screening import likely_passages
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
 from sdams_spark.parse.sentences import lists_by_row, split_sentences
-from sdams_spark.settings.parse import DEFAULT_RULES, ParseSettings
+from sdams_spark.settings.sections import DEFAULT_RULES, ParseSettings
 from sdams_spark.text.terms.tokeniser_1 import MARKS, tokenise
 
 _RELATION = pa.struct([("term_a", pa.string()), ("term_b", pa.string()), ("coherent", pa.bool_())])

@@ -35,7 +35,7 @@ from sdams_spark.parse.opinions.schema import (
 from sdams_spark.parse.opinions.tree import Word, as_written, words_of
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
 from sdams_spark.parse.sentences import MAX_SENTENCE_CHARS, split_sentences
-from sdams_spark.settings.parse import ParseSettings
+from sdams_spark.settings.sections import ParseSettings
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.side_headings import without_side_headings

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.settings.score import ScoreSettings
+from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.store.manifest import DomainCounts, Manifest
 from sdams_spark.text.languages import LANGUAGES, load_language
 from sdams_spark.text.languages.detection import detect_languages
