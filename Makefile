@@ -4,7 +4,7 @@ ENVS ?= $(CURDIR)/.envs
 PARALLEL := --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-all test-lowest test-second-opinion lint benchmarks \
-	benchmark-second-opinion setup
+	benchmark-second-opinion benchmark-bertopic setup
 
 demo: setup
 	$(BIN)/sdams demo
@@ -38,6 +38,10 @@ benchmarks: setup
 benchmark-second-opinion: setup
 	scripts/torch.sh "$(ENVS)/torch"
 	"$(ENVS)/torch/bin/python" -m benchmarks --data "$(DATA)" second-opinion
+
+benchmark-bertopic: setup
+	scripts/bertopic.sh "$(ENVS)/bertopic"
+	"$(ENVS)/bertopic/bin/python" -m benchmarks --data "$(DATA)" bertopic
 
 setup:
 	@scripts/setup.sh

@@ -8,6 +8,7 @@ import click
 from benchmarks import (
     accuracy,
     alerts,
+    bertopic,
     edges,
     insights,
     insights_speed,
@@ -65,18 +66,22 @@ BENCHMARKS = {
     "alerts-speed": alerts.against_score,
     "nights": nights.ordinary_and_bad,
 }
-NEEDING_PYTORCH = {"second-opinion": second_opinion.against_each_alone}
+NEEDING_THEIR_OWN_ENVIRONMENT = {
+    "second-opinion": second_opinion.against_each_alone,
+    "bertopic": bertopic.against_found_themes,
+}
+EVERY = BENCHMARKS | NEEDING_THEIR_OWN_ENVIRONMENT
 
 
 @click.command()
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
 @click.option("--work", type=click.Path(path_type=Path), default="artifacts/benchmarks")
-@click.argument("names", nargs=-1, type=click.Choice([*BENCHMARKS, *NEEDING_PYTORCH]))
+@click.argument("names", nargs=-1, type=click.Choice(list(EVERY)))
 def main(data: Path, work: Path, names: tuple[str, ...]) -> None:
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(data.resolve(), work.resolve())
     for name in names or BENCHMARKS:
-        figures = json.dumps({name: (BENCHMARKS | NEEDING_PYTORCH)[name](bench)}, indent=2)
+        figures = json.dumps({name: EVERY[name](bench)}, indent=2)
         (work / f"{name}.json").write_text(figures)
         click.echo(figures)
 

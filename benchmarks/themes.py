@@ -139,7 +139,7 @@ def taught_themes(bench: Bench) -> dict[str, Any]:
     figures = {}
     for name in (*REPORTED, "italian hotels"):
         own = CodedSet.of(bench.data, name)
-        figures[name] = {"found and mapped": _mapped_f1(own)}
+        figures[name] = {"found and mapped": mapped_f1(own, found_in(own.found, own.texts))}
         for count in (0, 100, 300):
             figures[name][f"{count} rows"] = own.tested(own.taught(range(count)))
             figures[name][f"{count} rows, teacher"] = own.by_the_teacher(count)
@@ -147,10 +147,15 @@ def taught_themes(bench: Bench) -> dict[str, Any]:
     return table.assign(mean=table[list(REPORTED)].mean(axis=1)).round(3).to_dict()
 
 
-def _mapped_f1(own: CodedSet) -> float:
+def found_in(models: RunModels, texts: Sequence[str]) -> pd.DataFrame:
+    """Whether each text has each of the models' themes."""
+    names = [theme.name for theme in shown_themes(models, _DOMAIN)]
+    return pd.DataFrame(has_themes(models, texts, names), columns=names)
+
+
+def mapped_f1(own: CodedSet, found: pd.DataFrame) -> float:
     """Each found theme stands for the coded one that most of its first rows have, if 30% do."""
-    names = [theme.name for theme in shown_themes(own.found, _DOMAIN)]
-    ours, first = has_themes(own.found, own.texts, names), slice(own.split)
+    ours, first = found.to_numpy(), slice(own.split)
     shares = (ours[first].T * 1.0) @ own.coded[first] / ours[first].sum(axis=0).clip(1)[:, None]
     mapping = (np.arange(len(own.names)) == shares.argmax(axis=1)[:, None]) & (shares >= 0.3)
     return f1(ours[own.split :] @ mapping, own.coded[own.split :])
