@@ -9,7 +9,13 @@ from pydantic import BaseModel
 from sdams_spark.cli import sample
 from sdams_spark.settings.job import Settings
 from tests.helpers import ROOT
-from tests.manual import add_a_day, blocks, fill_in_the_sheet, readme_commands
+from tests.manual import (
+    add_a_day,
+    assert_both_paths_ran,
+    blocks,
+    fill_in_the_sheet,
+    readme_commands,
+)
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
@@ -19,11 +25,12 @@ def test_the_readmes_commands_and_the_python_examples(sdams, tmp_path, monkeypat
     demo = sdams("demo").out
     assert "synthetic" in demo and re.search(r"films +positive.*\n +kitchen +negative", demo)
 
-    commands = readme_commands(tmp_path)
-    assert len(commands) >= 4
+    # `./submit.sh run` becomes `sdams run`, as after pip. test_installs.py runs it as written.
+    commands = [words[1:] for words in readme_commands(tmp_path)]
     for command in commands:
         sdams(*command)
         fill_in_the_sheet(tmp_path)
+    assert_both_paths_ran(tmp_path)
     assert pd.read_csv("insights/themes.csv").query("theme == 'Lids'")["estimate"].notna().any()
 
     add_a_day(tmp_path, "Its siren woke us.")

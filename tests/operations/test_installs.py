@@ -9,7 +9,13 @@ import pytest
 
 from sdams_spark import api
 from tests.helpers import ROOT
-from tests.manual import blocks, fill_in_the_sheet, readme_commands
+from tests.manual import (
+    assert_both_paths_ran,
+    assert_the_target_was_learnt,
+    blocks,
+    fill_in_the_sheet,
+    readme_commands,
+)
 from tests.operations.processes import succeed
 
 ELSEWHERE = {k: v for k, v in os.environ.items() if not k.startswith(("PYSPARK", "PYTHONPATH"))}
@@ -54,8 +60,17 @@ def test_the_readmes_commands_run_when_installed(tmp_path, route):
     away = {"cwd": tmp_path, "env": ELSEWHERE}
     where = succeed(python, "-c", "import sdams_spark; print(sdams_spark.__file__)", **away)
     assert str(tmp_path) in where.stdout
-    for command in readme_commands(tmp_path):
+    succeed(tmp_path / "venv/bin/sdams", "download", **away)
+    for _, *command in readme_commands(tmp_path):  # With no checkout, `sdams` replaces submit.sh.
         done = succeed(tmp_path / "venv/bin/sdams", *command, **away)
         assert "warn" not in done.stderr.lower(), command
         fill_in_the_sheet(tmp_path)
-    assert next(tmp_path.glob("*/runs/*/report.html")).stat().st_size
+    assert_both_paths_ran(tmp_path)
+
+
+@pytest.mark.slow
+def test_the_readmes_submit_command_runs_from_the_checkout(tmp_path):
+    ((script, *arguments),) = (each for each in readme_commands(tmp_path) if each[0] != "sdams")
+    variables = ELSEWHERE | {"PYSPARK_DRIVER_PYTHON": sys.executable}
+    succeed(ROOT / script, *arguments, cwd=tmp_path, env=variables)
+    assert_the_target_was_learnt(tmp_path)
