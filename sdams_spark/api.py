@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cache
+from html import escape
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
@@ -12,7 +13,6 @@ from sdams_spark.alerts.alert import Alert
 from sdams_spark.common.errors import GateError, InputError, SdamsError
 from sdams_spark.common.progress import log
 from sdams_spark.model.lexicon import Contribution, Explanation
-from sdams_spark.serving.notebook import models_as_html
 from sdams_spark.serving.run_models import RunModels, Sentiment
 from sdams_spark.settings.inputs import APPLIED_READ_KEYS, ReadOptions
 from sdams_spark.settings.job import NO_GUIDANCE, ONLY_DOMAIN, Settings, load_settings
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
-    from sdams_spark.corpus.warehouse import Warehouse
     from sdams_spark.insights.result import Insights
     from sdams_spark.reviews.readings import Reading
 
@@ -47,7 +46,8 @@ __all__ = [
     "load",
     "sample",
 ]
-_INSIGHTS_READ_KEYS = ("date_order", "rating_scale", "net_promoter", "positive", "negative")
+_RATING_KEYS = {"rating_scale", "net_promoter", "positive", "negative"}
+_INSIGHTS_READ_KEYS = {*APPLIED_READ_KEYS, *_RATING_KEYS, "date_order"}
 
 
 class Models:
@@ -63,7 +63,17 @@ class Models:
         return f"<Models of run {self.run}: {', '.join(self.domains)}>"
 
     def _repr_html_(self) -> str:
-        return models_as_html(self._models)
+        rows = [["Domain", "Balanced accuracy to expect", "Most positive", "Most negative"]]
+        for name, model in self._models.by_domain.items():
+            expected, sides = model.record.expected_accuracy, model.record.top_terms
+            accuracy = f"{expected[0]:.0%} to {expected[1]:.0%}" if expected else "unknown"
+            rows.append([name, accuracy, *(", ".join(terms[:8]) for terms in sides)])
+        html = f"<table><caption>Models of run {escape(self.run)}</caption>"
+        for row in rows:
+            tag = "th" if row is rows[0] else "td"
+            cells = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in row)
+            html += f"<tr>{''.join(cells)}</tr>"
+        return f"{html}</table>"
 
     @property
     def run(self) -> str:
@@ -103,10 +113,8 @@ class Models:
         from sdams_spark.scoring.score import score_frame
         from sdams_spark.spark.local_data import with_added_columns
 
-        domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
-        return with_added_columns(
-            frame, lambda rows: score_frame(rows, self._models, domain, options)
-        )
+        how = self._how_to_read(domain, domain_column, text_column, use_title)
+        return with_added_columns(frame, lambda rows: score_frame(rows, self._models, *how))
 
     def themes(
         self,
@@ -118,16 +126,14 @@ class Models:
         use_title: bool = True,
     ) -> Any:
         """A row for each review, theme and side, with the columns that `sdams themes` adds."""
-        from sdams_spark.reviews.readings import open_frames
         from sdams_spark.spark.local_data import with_added_columns
         from sdams_spark.workflow.themes import theme_frame
 
-        domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
+        how = self._how_to_read(domain, domain_column, text_column, use_title)
+        settings = self._settings.model_copy(update=NO_GUIDANCE)  # The models have learned that.
 
         def add(rows: "DataFrame") -> "DataFrame":
-            readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
-            models = self._models.for_inputs([each.source for each in readings])
-            return theme_frame(readings, models, _store_at(self._store, rows), self._applying)
+            return theme_frame(*self._open(rows, *how), _store_at(self._store, rows), settings)
 
         return with_added_columns(frame, add)
 
@@ -142,12 +148,16 @@ class Models:
     ) -> Any:
         """A row for each thing that a review judges, with the columns that `sdams aspects` adds."""
         from sdams_spark.aspects.mentions import find_aspects
+        from sdams_spark.corpus.warehouse import Warehouse
         from sdams_spark.spark.local_data import with_added_columns
 
         how = self._how_to_read(domain, domain_column, text_column, use_title)
-        return with_added_columns(
-            frame, lambda rows: find_aspects(*self._analysed(rows, *how), self._settings)
-        )
+
+        def add(rows: "DataFrame") -> "DataFrame":
+            tables = Warehouse(rows.sparkSession, _store_at(self._store, rows) or _scratch()[0])
+            return find_aspects(*self._open(rows, *how), tables, self._settings)
+
+        return with_added_columns(frame, add)
 
     def insights(
         self,
@@ -165,23 +175,13 @@ class Models:
         settings: Mapping[str, Any] | None = None,
     ) -> "Insights":
         """What `sdams insights` finds: `html`, four tables, and `save(folder)`."""
-        if domain is None and domain_column is None and len(self.domains) == 1:
-            (domain,) = self.domains
-        own = self._settings
-        read = own.read.model_dump(include={*APPLIED_READ_KEYS, *_INSIGHTS_READ_KEYS})
-        keys = {"insights", "alerts", "encoder", "limits", "seed", "show_personal_data"}
-        kept = own.model_dump(include=keys) | {"read": read}
-        given = _insights_keys(
-            by,
-            date_column,
-            period,
-            domain_column,
-            text_column,
-            use_title,
-            rating_column,
-            label_column,
-        )
-        return _insights(frame, domain, self, kept | dict(settings or {}) | given)
+        kept = {"insights", "alerts", "encoder", "limits", "seed", "show_personal_data"}
+        keys = self._settings.model_dump(include=kept)
+        keys["read"] = self._settings.read.model_dump(include=_INSIGHTS_READ_KEYS)
+        keys |= settings or {}
+        keys |= _given("insights", by=by, date_column=date_column, period=period)
+        keys |= _column_keys(domain_column, text_column, use_title, rating_column, label_column)
+        return _insights(frame, self._domain(domain, domain_column), self, keys)
 
     def alerts(
         self,
@@ -199,55 +199,40 @@ class Models:
     ) -> list[Alert]:
         """What `sdams alerts` tells. It logs what it could not judge, and sends nothing."""
         from sdams_spark.alerts.job import find_alerts
-        from sdams_spark.reviews.readings import open_frames
         from sdams_spark.spark.local_data import as_spark, session_for
 
-        given = {
-            "date_column": date_column,
-            "by": by,
-            "period": period,
-            "as_of": as_of,
-            "since": since,
-        }
         keys = self._settings.model_dump(include={"alerts", "limits", "seed", "show_personal_data"})
-        chosen = load_settings(None, keys | {f"alerts.{k}": v for k, v in given.items() if v})
+        keys |= _given("alerts", by=by, date_column=date_column, period=period)
+        keys |= _given("alerts", as_of=as_of or None, since=since or None)
+        chosen = load_settings(None, keys)
         domain, options = self._how_to_read(domain, domain_column, text_column, use_title)
         options = options.model_copy(update={"date_order": self._settings.read.date_order})
         rows = as_spark(frame, session_for([frame]), (chosen.alerts.by, chosen.alerts.date_column))
-        readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
-        models = self._models.for_inputs([each.source for each in readings])
+        readings, models = self._open(rows, domain, options)
         found = find_alerts(lambda _: readings, models, chosen)
         for note in found.notes:
             log.warning("%s", note)
         return found.alerts
 
-    @property
-    def _applying(self) -> Settings:
-        """Its settings, less the files that it has been taught from already."""
-        return self._settings.model_copy(update=NO_GUIDANCE)
+    def _domain(self, domain: str | None, domain_column: str | None) -> str | None:
+        """A lone domain needs no name."""
+        is_lone = domain is None and domain_column is None and len(self.domains) == 1
+        return self.domains[0] if is_lone else domain
 
     def _how_to_read(
         self, domain: str | None, domain_column: str | None, text_column: Any, use_title: bool
     ) -> tuple[str | None, ReadOptions]:
-        if domain is None and domain_column is None and len(self.domains) == 1:
-            (domain,) = self.domains
-        if (domain is None) == (domain_column is None):
-            raise InputError("Give either a domain or a domain column.")
+        _check_domain(domain := self._domain(domain, domain_column), domain_column)
         kept = self._settings.read.model_dump(include=APPLIED_READ_KEYS)
         return domain, ReadOptions(
             domain_column=domain_column, text_column=text_column, use_title=use_title, **kept
         )
 
-    def _analysed(
+    def _open(
         self, rows: "DataFrame", domain: str | None, options: ReadOptions
-    ) -> tuple[list["Reading"], RunModels, "Warehouse"]:
-        from sdams_spark.corpus.warehouse import Warehouse
-        from sdams_spark.reviews.readings import open_frames
-
-        readings = open_frames({domain: rows} if domain else rows, options, labeled=False)
-        storage = open_storage(self._store or _scratch().name, lambda: rows.sparkSession)
-        tables = Warehouse(rows.sparkSession, Store(storage, create=not self._store))
-        return readings, self._models.for_inputs([each.source for each in readings]), tables
+    ) -> tuple[list["Reading"], RunModels]:
+        readings = _readings({domain or None: rows}, rows.sparkSession, options)
+        return readings, self._models.for_inputs([each.source for each in readings])
 
 
 def load(
@@ -281,23 +266,16 @@ def fit(
     local folder serves, which only suits local mode.
     """
     from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.readings import open_frames
-    from sdams_spark.spark.local_data import as_spark, session_for
+    from sdams_spark.spark.local_data import session_for
     from sdams_spark.store.attempt import Attempt
     from sdams_spark.workflow.update import Update
 
     chosen = load_settings(None, settings or {})
-    inputs = [
-        (name, data, has_labels)
-        for frames, has_labels in ((labeled, True), (unlabeled, False))
-        for name, data in _by_domain(frames, chosen.read).items()
-    ]
-    if not inputs:
+    rated, unrated = _by_domain(labeled, chosen.read), _by_domain(unlabeled, chosen.read)
+    if not rated and not unrated:
         raise InputError("Give `fit` at least one DataFrame or list.")
-    spark, readings = session_for(data for _, data, _ in inputs), []
-    for name, data, has_labels in inputs:
-        rows = as_spark(data, spark)
-        readings += open_frames(rows if name is None else {name: rows}, chosen.read, has_labels)
+    spark = session_for([*rated.values(), *unrated.values()])
+    readings = _readings(rated, spark, chosen.read, True) + _readings(unrated, spark, chosen.read)
     with ExitStack() as stack:
         kept = str(store) if store else chosen.store
         location = kept or stack.enter_context(tempfile.TemporaryDirectory())
@@ -322,11 +300,9 @@ def insights(
     settings: Mapping[str, Any] | None = None,
 ) -> "Insights":
     """Do what `sdams insights` does with no store: learn from the text, and keep nothing."""
-    given = _insights_keys(
-        by, date_column, period, domain_column, text_column, use_title, rating_column, label_column
-    )
-    domain = domain or (None if domain_column else ONLY_DOMAIN)
-    return _insights(frame, domain, None, dict(settings or {}) | given)
+    keys = {**(settings or {}), **_given("insights", by=by, date_column=date_column, period=period)}
+    keys |= _column_keys(domain_column, text_column, use_title, rating_column, label_column)
+    return _insights(frame, domain or (None if domain_column else ONLY_DOMAIN), None, keys)
 
 
 def sample(
@@ -337,53 +313,43 @@ def sample(
     settings: Mapping[str, Any] | None = None,
 ) -> None:
     """Do what `sdams sample` does. `settings` may have `themes`, `store`, `llm.url` and so on."""
-    from sdams_spark.reviews.readings import open_frames
     from sdams_spark.sheet.job import SampleJob
-    from sdams_spark.spark.local_data import as_spark, session_for
+    from sdams_spark.spark.local_data import session_for
 
     chosen = load_settings(None, {**(settings or {}), "count": count, "output": str(output)})
     given = _by_domain(frames, chosen.read)
     spark = session_for(given.values())
     job = SampleJob(chosen, lambda location: open_storage(location, lambda: spark))
-    rows = {name: as_spark(data, spark) for name, data in given.items()}
     store = Store(open_storage(chosen.store, lambda: spark)) if chosen.store else None
-    job.run(open_frames(rows.get(None, rows), chosen.read, labeled=False), store)
+    job.run(_readings(given, spark, chosen.read), store)
 
 
-def _insights_keys(*values: Any) -> dict[str, Any]:
-    """The settings that the arguments of `insights` stand for, in their order."""
-    keys = [f"insights.{name}" for name in ("by", "date_column", "period")]
-    keys += [
-        f"read.{name}"
-        for name in ("domain_column", "text_column", "use_title", "rating_column", "label_column")
-    ]
-    return {
-        key: value
-        for key, value in zip(keys, values, strict=True)
-        if value is not None and value is not True
-    }
+def _given(table: str, **arguments: Any) -> dict[str, Any]:
+    """The arguments that were given, as keys of this table of the config file."""
+    return {f"{table}.{name}": value for name, value in arguments.items() if value is not None}
 
 
-def _insights(
-    frame: "Data", domain: str | None, models: Models | None, keys: Mapping[str, Any]
-) -> "Insights":
-    from sdams_spark.reviews.readings import open_frames
+def _column_keys(domain: Any, text: Any, use_title: bool, rating: Any, label: Any) -> dict:
+    keys = _given("read", domain_column=domain, rating_column=rating, label_column=label)
+    return keys | _given("read", text_column=text, use_title=None if use_title else False)
+
+
+def _insights(frame: "Data", domain: str | None, models: Models | None, keys: dict) -> "Insights":
     from sdams_spark.spark.local_data import as_spark, session_for
     from sdams_spark.workflow.insights import insights_from
 
     chosen = load_settings(None, keys)
-    if (domain is None) == (chosen.read.domain_column is None):
-        raise InputError("Give either a domain or a domain column.")
-    wanted = (chosen.insights.by, chosen.insights.date_column)
-    rows = as_spark(frame, session_for([frame]), wanted)
-    readings = open_frames({domain: rows} if domain else rows, chosen.read, labeled=False)
+    _check_domain(domain, chosen.read.domain_column)
+    rows = as_spark(frame, session_for([frame]), (chosen.insights.by, chosen.insights.date_column))
+    readings = _readings({domain or None: rows}, rows.sparkSession, chosen.read)
     if models is None:
         return insights_from(readings, None, None, chosen)
     return insights_from(readings, models._models, _store_at(models._store, rows), chosen)
 
 
-def _store_at(location: str | None, rows: "DataFrame") -> Store | None:
-    return Store(open_storage(location, lambda: rows.sparkSession)) if location else None
+def _check_domain(domain: str | None, domain_column: str | None) -> None:
+    if (domain is None) == (domain_column is None):
+        raise InputError("Give either a domain or a domain column.")
 
 
 def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "Data"]:
@@ -393,7 +359,25 @@ def _by_domain(frames: "Frames | None", options: ReadOptions) -> Mapping[Any, "D
     return {None if options.domain_column else ONLY_DOMAIN: frames}
 
 
+def _readings(
+    frames: Mapping[Any, "Data"], spark: "SparkSession", options: ReadOptions, labeled: bool = False
+) -> list["Reading"]:
+    from sdams_spark.reviews.readings import open_frames
+    from sdams_spark.spark.local_data import as_spark
+
+    readings = []
+    for name, data in frames.items():
+        rows = as_spark(data, spark)
+        readings += open_frames(rows if name is None else {name: rows}, options, labeled)
+    return readings
+
+
+def _store_at(location: str | None, rows: "DataFrame") -> Store | None:
+    return Store(open_storage(location, lambda: rows.sparkSession)) if location else None
+
+
 @cache
-def _scratch() -> tempfile.TemporaryDirectory:
+def _scratch() -> tuple[Store, tempfile.TemporaryDirectory]:
     """A store for models that have none. It lasts, so that a text is parsed once."""
-    return tempfile.TemporaryDirectory()
+    folder = tempfile.TemporaryDirectory()
+    return Store(open_storage(folder.name, None), create=True), folder

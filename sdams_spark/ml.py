@@ -2,20 +2,12 @@
 
 import threading
 import uuid
+from collections.abc import Callable
 from typing import Any, Self
 
 from pyspark import keyword_only
-from pyspark.ml import Estimator, Model
+from pyspark.ml import Estimator, Model, util
 from pyspark.ml.param import Param, Params, TypeConverters
-from pyspark.ml.util import (
-    DefaultParamsReadable,
-    DefaultParamsReader,
-    DefaultParamsWriter,
-    MLReadable,
-    MLReader,
-    MLWritable,
-    MLWriter,
-)
 from pyspark.sql import DataFrame, is_remote
 
 from sdams_spark.api import Models, fit
@@ -38,33 +30,29 @@ def _param(name: str, doc: str) -> Param[str]:
     return Param(Params._dummy(), name, doc, TypeConverters.toString)
 
 
+def _accessors(name: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """A param's getter, which gives None if it is unset, and its setter."""
+    return (
+        lambda stage: stage.getOrDefault(name) if stage.isDefined(name) else None,
+        lambda stage, value: stage._set(**{name: value}),
+    )
+
+
 class _Columns(Params):
     textCol = _param("textCol", "The one column with the text; by default, body and title by name.")
     domainCol = _param("domainCol", "The column with each row's domain.")
-
-    def _given(self, param: Param) -> Any:
-        return self.getOrDefault(param) if self.isDefined(param) else None
+    getTextCol, setTextCol = _accessors("textCol")
+    getDomainCol, setDomainCol = _accessors("domainCol")
 
     def setParams(self, **params: Any) -> Self:
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
-    def getTextCol(self) -> str | None:
-        return self._given(self.textCol)
 
-    def setTextCol(self, value: str) -> Self:
-        return self._set(textCol=value)
-
-    def getDomainCol(self) -> str:
-        return self._given(self.domainCol)
-
-    def setDomainCol(self, value: str) -> Self:
-        return self._set(domainCol=value)
-
-
-class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
+class SdamsModel(Model, _Columns, util.MLReadable["SdamsModel"], util.MLWritable):
     """Adds the sentiment columns. Set `domain` to score every row as one domain."""
 
     domain = _param("domain", "The domain of every row, in place of domainCol.")
+    getDomain, setDomain = _accessors("domain")
 
     def __init__(self, models: Models, **params: Any) -> None:
         super().__init__()
@@ -72,41 +60,35 @@ class SdamsModel(Model, _Columns, MLReadable["SdamsModel"], MLWritable):
         self._setDefault(domainCol="domain")
         self.setParams(**params)
 
-    def getDomain(self) -> str | None:
-        return self._given(self.domain)
-
-    def setDomain(self, value: str) -> Self:
-        return self._set(domain=value)
-
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        domain = self._given(self.domain)
+        domain = self.getDomain()
         return self.models.transform(
             dataset,
             domain,
-            domain_column=None if domain else self._given(self.domainCol),
-            text_column=self._given(self.textCol),
+            domain_column=None if domain else self.getDomainCol(),
+            text_column=self.getTextCol(),
             use_title=not self.isDefined(self.textCol),
         )
 
-    def write(self) -> MLWriter:
+    def write(self) -> util.MLWriter:
         return _ModelWriter(self)
 
     @classmethod
-    def read(cls) -> MLReader["SdamsModel"]:
+    def read(cls) -> util.MLReader["SdamsModel"]:
         return _Reader()
 
 
-class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
+class Sdams(Estimator[SdamsModel], _Columns, util.DefaultParamsReadable, util.MLWritable):
     """Fits a model for each domain of one table. Rows whose label is null are unlabeled."""
 
-    labelCol = _param(
-        "labelCol", "The column with the label; by default, a label or rating by name."
-    )
+    labelCol = _param("labelCol", "The column with the label; by default, one of a usual name.")
     method = _param("method", "The method, as for `sdams train`.")
-    store = _param(
-        "store", "A store for the run. A cluster needs one that its executors can reach."
-    )
+    store = _param("store", "A store for the run. On a cluster, executors must reach it.")
     settings: Param[dict[str, Any]] = Param(Params._dummy(), "settings", "Keys of the config file.")
+    getLabelCol, setLabelCol = _accessors("labelCol")
+    getMethod, setMethod = _accessors("method")
+    getStore, setStore = _accessors("store")
+    getSettings, setSettings = _accessors("settings")
     _copied_in: int | None = None
 
     @keyword_only
@@ -124,30 +106,6 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
         self._setDefault(domainCol="domain")
         self.setParams(**self._input_kwargs)  # type: ignore[attr-defined]
 
-    def getLabelCol(self) -> str | None:
-        return self._given(self.labelCol)
-
-    def setLabelCol(self, value: str) -> Self:
-        return self._set(labelCol=value)
-
-    def getMethod(self) -> str | None:
-        return self._given(self.method)
-
-    def setMethod(self, value: str) -> Self:
-        return self._set(method=value)
-
-    def getStore(self) -> str | None:
-        return self._given(self.store)
-
-    def setStore(self, value: str) -> Self:
-        return self._set(store=value)
-
-    def getSettings(self) -> dict[str, Any] | None:
-        return self._given(self.settings)
-
-    def setSettings(self, value: dict[str, Any]) -> Self:
-        return self._set(settings=value)
-
     def copy(self, extra: Any = None) -> Self:
         """A tuner makes one plain copy, even of a Pipeline, and fits its folds on other threads."""
         copied = super().copy(extra)
@@ -155,19 +113,18 @@ class Sdams(Estimator[SdamsModel], _Columns, DefaultParamsReadable, MLWritable):
             copied._copied_in = threading.get_ident()
         return copied
 
-    def write(self) -> MLWriter:
+    def write(self) -> util.MLWriter:
         return _Writer(self)
 
     def _fit(self, dataset: DataFrame) -> SdamsModel:
-        keys = {
-            "read.text_column": self.textCol,
-            "read.label_column": self.labelCol,
-            "read.domain_column": self.domainCol,
-            "method": self.method,
+        given = {
+            "read.text_column": self.getTextCol(),
+            "read.use_title": not self.isDefined(self.textCol),
+            "read.label_column": self.getLabelCol(),
+            "read.domain_column": self.getDomainCol(),
+            "method": self.getMethod(),
         }
-        given = {key: self._given(param) for key, param in keys.items() if self.isDefined(param)}
-        given["read.use_title"] = not self.isDefined(self.textCol)
-        settings = (self._given(self.settings) or {}) | given
+        settings = (self.getSettings() or {}) | {k: v for k, v in given.items() if v is not None}
         store = self.getStore() or settings.get("store")
         if store and self._copied_in not in (None, threading.get_ident()):
             models = _fit_aside(dataset, store, settings)
@@ -187,7 +144,7 @@ def _fit_aside(dataset: DataFrame, store: str, settings: dict[str, Any]) -> Mode
         storage.delete(folder)
 
 
-class _Writer(DefaultParamsWriter):
+class _Writer(util.DefaultParamsWriter):
     def _handleOverwrite(self, path: str) -> None:
         if not is_remote():
             return super()._handleOverwrite(path)
@@ -200,23 +157,21 @@ class _Writer(DefaultParamsWriter):
 class _ModelWriter(_Writer):
     """Spark's default writer would save the params and silently drop the weights."""
 
-    def __init__(self, model: SdamsModel) -> None:
-        super().__init__(model)
-        self._model = model
+    instance: SdamsModel
 
     def saveImpl(self, path: str) -> None:
-        models = self._model.models._models
+        models = self.instance.models._models
         extra = {"format": FORMAT, "run": models.run, "score": models.settings.model_dump()}
-        extra |= {"read": self._model.models._settings.read.model_dump(include=APPLIED_READ_KEYS)}
-        DefaultParamsWriter.saveMetadata(self._model, path, self.sparkSession, extra)
+        extra |= {"read": self.instance.models._settings.read.model_dump(include=APPLIED_READ_KEYS)}
+        util.DefaultParamsWriter.saveMetadata(self.instance, path, self.sparkSession, extra)
         stored = [*models.by_domain.items(), (None, models.global_model)]
         rows = [(name, m.record.model_dump_json(), m.content, m.themes) for name, m in stored if m]
         self.sparkSession.createDataFrame(rows, _WEIGHTS).write.parquet(f"{path}/data")
 
 
-class _Reader(MLReader[SdamsModel]):
+class _Reader(util.MLReader[SdamsModel]):
     def load(self, path: str) -> SdamsModel:
-        metadata = DefaultParamsReader.loadMetadata(path, self.sparkSession)
+        metadata = util.DefaultParamsReader.loadMetadata(path, self.sparkSession)
         if metadata["format"] > FORMAT:
             raise InputError(f"The model at '{path}' was saved by a newer release. Upgrade sdams.")
         rows = self.sparkSession.read.schema(_WEIGHTS).parquet(f"{path}/data").collect()
@@ -230,5 +185,5 @@ class _Reader(MLReader[SdamsModel]):
         models = RunModels(metadata["run"], dict(sorted(stored.items())), shared, settings)
         read = load_settings(None, {"read": metadata.get("read", {})})
         model = SdamsModel(Models(models, settings=read))._resetUid(metadata["uid"])
-        DefaultParamsReader.getAndSetParams(model, metadata)
+        util.DefaultParamsReader.getAndSetParams(model, metadata)
         return model

@@ -1,4 +1,4 @@
-"""The `sdams` command. Heavy imports wait until a command runs, so `--help` is quick."""
+"""The `sdams` command."""
 
 import atexit
 import gc
@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Any
 
 import click
 
@@ -18,21 +17,19 @@ from sdams_spark.cli.errors import MessageMask, as_sdams_error
 from sdams_spark.common.errors import SdamsError
 from sdams_spark.common.progress import log
 
+_HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
 
 class _Group(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as error:
-            raise SdamsError(
-                "Stopped by Ctrl-C; the store is whole, and the command can be run again."
-            ) from error
+            message = "Stopped by Ctrl-C; the store is whole, and the command can be run again."
+            raise SdamsError(message) from error
 
 
-@click.group(
-    cls=_Group,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+@click.group(cls=_Group, context_settings=_HELP)
 @click.version_option(__version__, prog_name="sdams", message="%(prog)s %(version)s")
 def sdams() -> None:
     """Readable sentiment models for domains that have no labels.
@@ -46,7 +43,9 @@ def sdams() -> None:
 
 
 for module in iter_modules(commands.__path__):
-    sdams.add_command(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+    for member in vars(import_module(f"{commands.__name__}.{module.name}")).values():
+        if isinstance(member, click.Command):
+            sdams.add_command(member)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sdams_spark.common.errors import InputError
@@ -12,6 +14,8 @@ from sdams_spark.settings.job import INPUT_KEYS, Settings
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+    from sdams_spark.corpus.warehouse import Warehouse
+    from sdams_spark.reviews.readings import Reading
     from sdams_spark.serving.run_models import RunModels
     from sdams_spark.store.manifest import Manifest
     from sdams_spark.store.output_files import OutputFiles
@@ -43,6 +47,13 @@ class Job:
         cancel_jobs_on_interrupt(spark)
         return spark
 
+    def start_spark_while_importing(self, *modules: str) -> None:
+        """Java's start and these modules of the package each take seconds."""
+        import_module("sdams_spark.spark.session")  # First, so that no two threads import Spark.
+        with ThreadPoolExecutor(1) as thread:
+            thread.map(import_module, [f"sdams_spark.{name}" for name in modules])
+            _ = self.spark
+
     def storage(self, location: str) -> "Storage":
         from sdams_spark.store.storage import open_storage
 
@@ -73,6 +84,23 @@ class Job:
 
         return RunModels.load(self.store, self.manifest, self.settings.score)
 
+    def input_models(self) -> "RunModels":
+        """Those that --input calls for. It raises now if one of its domains has none."""
+        inputs = self.required("input")
+        return self.models.for_inputs(inputs)
+
+    def readings(self, labeled: bool = False) -> list["Reading"]:
+        from sdams_spark.reviews.readings import open_inputs
+
+        return open_inputs(self.spark, self.required("input"), labeled)
+
+    @property
+    def warehouse(self) -> "Warehouse":
+        from sdams_spark.corpus.warehouse import Warehouse
+
+        store = self.store  # A wrong --store is told before Spark starts.
+        return Warehouse(self.spark, store)
+
     def output_file(self) -> "OutputFiles":
         """The one file that --output names. Ask for it before the work, as it may refuse."""
         from sdams_spark.store.output_files import OutputFiles
@@ -80,11 +108,11 @@ class Job:
         inputs, overwrite = self.settings.input_paths(), self.settings.overwrite
         return OutputFiles.at(self.required("output"), self.storage, inputs, overwrite)
 
-    def output_files(self, names: Sequence[str]) -> "OutputFiles":
-        """Likewise, these files in the folder that --output names."""
+    def output_files(self, names: Sequence[str], location: str = "") -> "OutputFiles":
+        """Likewise, these files in a folder: by default, the one that --output names."""
         from sdams_spark.store.output_files import OutputFiles
 
-        folder = self.storage(self.required("output"))
+        folder = self.storage(location or self.required("output"))
         return OutputFiles(folder, names, self.settings.input_paths(), self.settings.overwrite)
 
     def shown(self, text: str) -> str:

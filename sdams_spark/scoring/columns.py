@@ -1,6 +1,6 @@
 """Adds the sentiment columns to a DataFrame, batch or streaming."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.table import column_named
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.store.weights import StoredModel
 
-ADDED = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
+_NAMES = ("label", "score", "probability", "domain", "run", "terms", "second_opinion")
+ADDED = tuple(f"sentiment_{name}" for name in _NAMES)
 _RESULT = "sentiment_score"
 _FLAGS = {"is_foreign": pa.bool_(), "has_others_words": pa.bool_()}
 
@@ -33,24 +33,13 @@ def with_sentiment(
     models of earlier releases, which may have personal details among their terms.
     """
     result = F.col(_RESULT)
-    label, score, probability, *asked_for = ((name, result[name]) for name in _fields(models))
-    added = dict(
-        [label, score, probability, ("domain", domain), ("run", F.lit(models.run)), *asked_for]
-    )
+    added = {name: result[name] for name in _fields(models)}
+    added |= {"domain": domain, "run": F.lit(models.run)}
     return frame.withColumn(_RESULT, _prediction(text, domain, models, masks_terms)).select(
         *map(column_named, frame.columns),
         *(result[name].alias(name) for name in _FLAGS if flags),
-        *(each.alias(f"sentiment_{name}") for name, each in added.items()),
+        *(added[name].alias(f"sentiment_{name}") for name in _NAMES if name in added),
     )
-
-
-def refuse_scored(names: Sequence[str], where: str) -> None:
-    for name in names:
-        if name.lower() in (f"sentiment_{added}" for added in ADDED):
-            raise InputError(
-                f"{where} already has the column {name!r}, which scoring adds. "
-                "Drop or rename it, or score the original reviews."
-            )
 
 
 def _fields(models: RunModels) -> dict[str, pa.DataType]:

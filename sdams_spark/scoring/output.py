@@ -128,10 +128,8 @@ class OutputFile:
         if not self._is_workbook:
             self._content = as_csv(table, for_excel=True)
             return
-        texts = (column for column in table.columns if pa.types.is_string(column.type))
-        if cut := sum(
-            len(pc.filter(c, pc.greater(pc.utf8_length(c), MAX_CELL_CHARS))) for c in texts
-        ):
+        lengths = (pc.utf8_length(each) for each in table.columns if each.type == pa.string())
+        if cut := sum(len(each.filter(pc.greater(each, MAX_CELL_CHARS))) for each in lengths):
             log.warning("%s cells were cut to Excel's %s characters", cut, f"{MAX_CELL_CHARS:,}")
         self._content = as_xlsx(table)
 

@@ -1,7 +1,7 @@
 """A row for each review, theme and side, with the input's columns."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -11,47 +11,35 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sdams_spark.common.errors import InputError
 from sdams_spark.privacy.masking import mask_with_ranges
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.table import column_named
 from sdams_spark.scoring.output import PLACE
-from sdams_spark.scoring.score import named_columns, output_names
+from sdams_spark.scoring.score import inputs_with
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import LABELS
 from sdams_spark.spark.arrow_udf import on_texts
 
-_ADDED = pa.schema(
+_SCHEMA = pa.schema(
     dict.fromkeys(("theme", "theme_label"), pa.string())
     | {"theme_score": pa.float64(), "theme_quote": pa.string()}
 )
-_FOUND = pa.list_(pa.struct(_ADDED))
-
-
-def refuse_added_columns(readings: Sequence[Reading]) -> None:
-    for reading in readings:
-        if taken := [name for name in reading.table.names if name.lower() in _ADDED.names]:
-            raise InputError(
-                f"'{reading.source.path}' already has the column {taken[0]!r}, which `themes` "
-                "adds. Drop or rename it."
-            )
+ADDED = _SCHEMA.names
+_FOUND = pa.list_(pa.struct(_SCHEMA))
 
 
 def theme_rows(
     readings: Sequence[Reading], models: RunModels, show_personal_data: bool
 ) -> DataFrame:
     """With a `PLACE`. Only the text and the domain travel to Python."""
-    sources, parts = list(dict.fromkeys(reading.source for reading in readings)), []
-    for reading, names in zip(readings, output_names(readings), strict=True):
+
+    def add(reading: Reading, rows: DataFrame) -> DataFrame:
         find = partial(_themes_of_rows, models.for_inputs([reading.source]), show_personal_data)
-        found = on_texts(find, _FOUND, reading.text, reading.domain)
-        rows = reading.table.rows.withColumn("row", F.monotonically_increasing_id())
-        rows = rows.select("*", F.posexplode(found).alias("nth", "found"))
-        place = F.struct(F.lit(sources.index(reading.source)).alias("input"), "file", "row", "nth")
-        parts.append(rows.select(*named_columns(names), "found.*", place.alias(PLACE)))
-    rows = reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), parts)
-    return rows.select(*map(column_named, sorted(rows.columns, key=_ADDED.names.__contains__)))
+        found = F.posexplode(on_texts(find, _FOUND, reading.text, reading.domain))
+        rows = rows.select("*", found.alias("nth", "found")).select("*", "found.*")
+        return rows.withColumn(PLACE, F.col(PLACE).withField("nth", F.col("nth")))
+
+    return inputs_with(readings, ADDED, add)
 
 
 def themes_by_review(read: Read, show_personal_data: bool = False) -> pa.Table:
@@ -71,7 +59,7 @@ def themes_by_review(read: Read, show_personal_data: bool = False) -> pa.Table:
     quotes = clauses["text"] if show_personal_data else _masked_clauses(read, clauses)
     columns = [found["row"], found["theme"], labels, found["score_sum"], quotes]
     without = np.setdiff1d(np.flatnonzero(~read.is_blank), found["row"])
-    tables = [pa.table(columns, ["row", *_ADDED.names]), pa.table({"row": without})]
+    tables = [pa.table(columns, ["row", *ADDED]), pa.table({"row": without})]
     return pa.concat_tables(tables, promote_options="default").sort_by("row")
 
 
@@ -88,12 +76,12 @@ def _masked_clauses(read: Read, clauses: pa.Table) -> pa.Array:
 def _themes_of_rows(
     models: RunModels, is_shown: bool, texts: pa.Array, domains: pa.Array
 ) -> pa.Array:
-    parts = [_ADDED.insert(0, pa.field("row", pa.int64())).empty_table()]
+    parts = [_SCHEMA.insert(0, pa.field("row", pa.int64())).empty_table()]
     for domain in pc.unique(domains.filter(texts.is_valid())).drop_null().to_pylist():
         rows = pc.indices_nonzero(pc.equal(domains, domain)).cast(pa.int64())
         found = themes_by_review(read_reviews(models, domain, texts.take(rows)), is_shown)
         parts.append(found.set_column(0, "row", rows.take(found["row"])))
     table = pa.concat_tables(parts).sort_by("row")
     ends = np.searchsorted(table["row"], np.arange(len(texts) + 1)).astype(np.int32)
-    values = [column.combine_chunks() for column in table.select(_ADDED.names).columns]
-    return pa.ListArray.from_arrays(ends, pa.StructArray.from_arrays(values, fields=list(_ADDED)))
+    values = [column.combine_chunks() for column in table.select(ADDED).columns]
+    return pa.ListArray.from_arrays(ends, pa.StructArray.from_arrays(values, fields=list(_SCHEMA)))

@@ -13,7 +13,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.model.lexicon import Explanation, Lexicon
 from sdams_spark.model.names import domain_of
 from sdams_spark.serving.second_opinion import check_classifier, with_second_opinion
-from sdams_spark.serving.verdicts import NO_NEUTRAL, Band, neutral_band, verdicts
+from sdams_spark.serving.verdicts import NO_NEUTRAL, neutral_band, verdicts
 from sdams_spark.settings.inputs import Input, common_language, domain_name
 from sdams_spark.settings.sections import Decision, ScoreSettings
 from sdams_spark.store.manifest import Manifest
@@ -218,18 +218,16 @@ class RunModels:
             scores = np.where(was_read, log_odds / slope, scores)
             has_evidence |= was_read
             columns["second_opinion"] = pa.array(was_read)
-        columns |= verdicts(log_odds, has_evidence, mask, self._band(domain, language))
+        band = NO_NEUTRAL
+        if self.settings.neutral:
+            share = self.stored(domain, language).record.positive_share
+            band = neutral_band(None if self.settings.decision == "estimated-mix" else share)
+        columns |= verdicts(log_odds, has_evidence, mask, band)
         columns["score"] = pa.array(scores, mask=mask)
         if self.settings.top_terms:
             terms = lexicon.strongest_terms(texts, self.settings.top_terms)
             columns["terms"] = pc.if_else(is_blank, None, terms)
         return columns
-
-    def _band(self, domain: str | None, language: str | None) -> Band:
-        if not self.settings.neutral:
-            return NO_NEUTRAL
-        share = self.stored(domain, language).record.positive_share
-        return neutral_band(None if self.settings.decision == "estimated-mix" else share)
 
 
 def _reads_every_text(models: dict[str, StoredModel]) -> bool:

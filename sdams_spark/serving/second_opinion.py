@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.sections import SecondOpinionSettings
+from sdams_spark.settings.sections import ScoreSettings
 
 _POSITIVE_PART = {"positive": 1, "pos": 1, "neutral": 0.5, "neu": 0.5, "negative": 0, "neg": 0}
 _INTENSITY = r"^(very|somewhat|slightly|strongly)[ _-]"
@@ -22,7 +22,7 @@ _LEAST_DOUBT = 1e-3
 
 
 def with_second_opinion(
-    log_odds: NDArray[np.float64], texts: pa.Array, settings: SecondOpinionSettings
+    log_odds: NDArray[np.float64], texts: pa.Array, settings: ScoreSettings
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """A batch's log-odds after the second opinion, and which rows it read. NaN marks no text."""
     rows = doubtful_rows(log_odds, settings)
@@ -33,7 +33,7 @@ def with_second_opinion(
     return combined, was_read
 
 
-def doubtful_rows(log_odds: NDArray[np.float64], settings: SecondOpinionSettings) -> NDArray:
+def doubtful_rows(log_odds: NDArray[np.float64], settings: ScoreSettings) -> NDArray:
     """The least sure first. Rounding each batch's share down keeps the whole job within it."""
     confidence = 1 / (1 + np.exp(-np.abs(log_odds)))
     least_sure = np.argsort(confidence, kind="stable")
@@ -124,11 +124,10 @@ class Classifier:
             return self._model(input_ids=torch.tensor([ids])).logits[0].softmax(0).numpy()
 
 
-def classifier_for(settings: SecondOpinionSettings) -> Classifier:
+def classifier_for(settings: ScoreSettings) -> Classifier:
     """Loaded once for each process."""
-    return _loaded(
-        settings.second_opinion, settings.second_opinion_tokens, settings.second_opinion_int8
-    )
+    name, tokens = settings.second_opinion, settings.second_opinion_tokens
+    return _loaded(name, tokens, settings.second_opinion_int8)
 
 
 _loaded = lru_cache(maxsize=1)(Classifier)

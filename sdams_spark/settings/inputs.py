@@ -3,17 +3,19 @@
 import codecs
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from sdams_spark.settings.sections import Section
+from sdams_spark.settings.sections import OneOrMore, Section, flag
 
 Format = Literal[
     "csv", "tsv", "json", "jsonl", "excel", "parquet", "blitzer", "fasttext", "text", "table"
 ]
 DateOrder = Literal["day-first", "month-first", "year-first"]
 Quoting = Literal["double", "backslash", "none"]
+_Marker = Annotated[str, Field(min_length=1)]
+_Speaker = Annotated[str, Field(pattern=r"[^!\s]")]
 
 APPLIED_READ_KEYS = {"language", "liked_column", "disliked_column", "cut_at", "where", "speaker"}
 """The keys of `[read]` that Python's models follow when they read new data."""
@@ -27,37 +29,33 @@ class ReadOptions(Section):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    format: Format | None = None
-    encoding: str = "UTF-8"
+    format: Format | None = flag(None, "By default, from the name and first lines.")
+    encoding: str = flag("UTF-8", "By default, UTF-8.", "NAME")
     language: str | None = None
     """That of all rows. Unless it is given, each row's is detected."""
     date_order: DateOrder | None = None
-    quoting: Quoting | None = None
+    quoting: Quoting | None = flag(None, "How CSV escapes quotes.")
     column_names: tuple[str, ...] = ()
-    """For a table that has no header."""
-    header_row: int | None = Field(default=None, ge=1, le=100)
-    sheet: str | None = None
-    records: str | None = None
-    """The dotted key under which a JSON document has its reviews."""
-    text_column: tuple[str, ...] = ()
-    liked_column: str | None = None
-    disliked_column: str | None = None
-    cut_at: tuple[Annotated[str, Field(min_length=1)], ...] = ()
-    """What follows any of these in a text is not read."""
-    where: Annotated[str, Field(pattern=r"\S")] | None = None
-    """A Spark SQL condition on a row, or on each element of a list inside it."""
-    speaker: tuple[Annotated[str, Field(pattern=r"[^!\s]")], ...] = ()
-    """How the names start whose turns are read. With "!" before it, a name's are left out."""
-    title_column: str | None = None
-    use_title: bool = True
-    rating_column: str | None = None
-    label_column: str | None = None
-    domain_column: str | None = None
-    rating_scale: tuple[float, float] = (1, 5)
-    net_promoter: bool = False
-    positive: tuple[str, ...] = ()
-    negative: tuple[str, ...] = ()
-    max_bad_share: float = Field(default=0.1, ge=0, le=1)
+    header_row: int | None = flag(None, "The header's row, from 1.", "N", ge=1, le=100)
+    sheet: str | None = flag(None, "The worksheet with the reviews.", "NAME")
+    records: str | None = flag(None, "The JSON key with the reviews, perhaps dotted.", "KEY")
+    text_column: OneOrMore[str] = flag((), "A column with the text.", "NAME")
+    liked_column: str | None = flag(None, "The column with the pros.", "NAME")
+    disliked_column: str | None = flag(None, "The column with the cons.", "NAME")
+    cut_at: OneOrMore[_Marker] = flag((), "Read a text only up to this.", "TEXT")
+    where: str | None = flag(None, "Keep the rows or messages that meet it.", "SQL", pattern=r"\S")
+    speaker: OneOrMore[_Speaker] = flag((), "Read the turns of names that start so.", "NAME")
+    """For transcripts. With "!" before it, a name's turns are left out."""
+    title_column: str | None = flag(None, "The column with the title.", "NAME")
+    use_title: bool = flag(True, "Use the body alone.", name="--no-title")
+    rating_column: str | None = flag(None, "The column with the rating.", "NAME")
+    label_column: str | None = flag(None, "The column with the label.", "NAME")
+    domain_column: str | None = flag(None, "Inputs are then paths alone.", "NAME")
+    rating_scale: tuple[float, float] = flag((1, 5), "By default, 1 5.", "LOW HIGH")
+    net_promoter: bool = flag(False, "9 and 10 are positive, 0 to 6 negative.")
+    positive: tuple[str, ...] = flag((), "A label value.", "VALUE")
+    negative: tuple[str, ...] = flag((), "A label value.", "VALUE")
+    max_bad_share: float = flag(0.1, "Unusable rows allowed: 0.1.", "SHARE", ge=0, le=1)
     max_undecodable_share: float = Field(default=0.01, ge=0, le=1)
 
     @field_validator("encoding")
@@ -68,11 +66,6 @@ class ReadOptions(Section):
         except LookupError:
             raise ValueError(f"'{name}' is no encoding, as UTF-8 and windows-1252 are") from None
         return _ENCODINGS.get(codec, codec)
-
-    @field_validator("text_column", "cut_at", "speaker", mode="before")
-    @classmethod
-    def _as_several(cls, names: Any) -> Any:
-        return () if names is None else (names,) if isinstance(names, str | int) else names
 
     @field_validator("language")
     @classmethod

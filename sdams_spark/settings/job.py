@@ -8,65 +8,57 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.settings import sections
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
 from sdams_spark.settings.methods import METHODS, SdamsSettings, SsFeSettings
-from sdams_spark.settings.sections import (
-    AlertsSettings,
-    EncoderSettings,
-    Gates,
-    InsightsSettings,
-    Limits,
-    LlmSettings,
-    ParseSettings,
-    ScoreSettings,
-    Section,
-)
+from sdams_spark.settings.sections import OneOrMore, Section, flag
 
 INPUT_KEYS = ("labeled", "unlabeled", "input", "check")
 ONLY_DOMAIN = "reviews"
 """For data that is given with no domain."""
 NO_GUIDANCE = {"words": None, "themes": None, "coded": (), "only_given_themes": False}
 """The settings that name what the user teaches, when there is nothing."""
+_INPUT = "DOMAIN=PATH"
 
 
 class Settings(Section):
     """Everything that a flag or the config file can set."""
 
-    store: str | None = None
-    run: str | None = None
-    output: str | None = None
-    domain: str | None = None
-    keep: int | None = Field(default=None, ge=1)
-    to: str | None = None
-    tag: str | None = None
+    store: str | None = flag(None, "The store: a folder or a URI.", "DIR")
+    run: str | None = flag(None, "Use this published run, not the live one.", "RUN")
+    output: str | None = flag(None, "A folder for the results, or one file: .csv or .xlsx.", "PATH")
+    domain: str | None = flag(None, "The domain.", "DOMAIN")
+    keep: int | None = flag(None, "How many runs to keep.", "N", ge=1)
+    to: str | None = flag(None, "By default, the run that the live one replaced.", "RUN")
+    tag: str | None = flag(None, "A name by which to find this run in `status`.", "TEXT")
     method: str = next(iter(METHODS))
-    words: str | None = None
-    themes: str | None = None
-    coded: tuple[str, ...] = ()
-    only_given_themes: bool = False
-    count: int | None = Field(default=None, ge=1, le=100_000)
-    target: tuple[str, ...] = ()
-    append: bool = False
-    graph: bool = True
-    force: bool = False
-    overwrite: bool = False
-    show_personal_data: bool = False
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    words: str | None = flag(None, "Your own terms and their polarity.", "FILE.csv")
+    themes: str | None = flag(None, "Your own themes.", "FILE.csv")
+    coded: OneOrMore[str] = flag((), "Reviews coded by theme.", "FILE")
+    only_given_themes: bool = flag(False, 'Count only your themes, and "Other".')
+    count: int | None = flag(None, "How many reviews in all.", "N", ge=1, le=100_000)
+    target: tuple[str, ...] = flag((), "Train only this domain.", "DOMAIN")
+    append: bool = flag(False, "Add the inputs to the stored reviews, not in place of them.")
+    graph: bool = flag(True, "Parse nothing: quicker, and a little less accurate.")
+    force: bool = flag(False, "Publish even if a gate objects.")
+    overwrite: bool = flag(False, "Replace what is at --output, unless it is an input.")
+    show_personal_data: bool = flag(False, "Do not mask names, addresses and numbers.")
+    seed: int = flag(0, "Decides every sample and split.", ge=0, lt=2**31)
     read: ReadOptions = ReadOptions()
-    labeled: tuple[Input, ...] = ()
-    unlabeled: tuple[Input, ...] = ()
-    input: tuple[Input, ...] = ()
-    check: tuple[Input, ...] = ()
-    parse: ParseSettings = ParseSettings()
+    labeled: tuple[Input, ...] = flag((), "Reviews with labels or ratings.", _INPUT)
+    unlabeled: tuple[Input, ...] = flag((), "Reviews whose labels, if any, are ignored.", _INPUT)
+    input: tuple[Input, ...] = flag((), "The reviews.", _INPUT)
+    check: tuple[Input, ...] = flag((), "Labeled reviews on which accuracy must not drop.", _INPUT)
+    parse: sections.ParseSettings = sections.ParseSettings()
     sdams: SdamsSettings = SdamsSettings()
     ss_fe: SsFeSettings = SsFeSettings()
-    encoder: EncoderSettings = EncoderSettings()
-    llm: LlmSettings = LlmSettings()
-    limits: Limits = Limits()
-    gates: Gates = Gates()
-    score: ScoreSettings = ScoreSettings()
-    insights: InsightsSettings = InsightsSettings()
-    alerts: AlertsSettings = AlertsSettings()
+    encoder: sections.EncoderSettings = sections.EncoderSettings()
+    llm: sections.LlmSettings = sections.LlmSettings()
+    limits: sections.Limits = sections.Limits()
+    gates: sections.Gates = sections.Gates()
+    score: sections.ScoreSettings = sections.ScoreSettings()
+    insights: sections.InsightsSettings = sections.InsightsSettings()
+    alerts: sections.AlertsSettings = sections.AlertsSettings()
     spark: dict[str, str | int | float | bool] = Field(default={}, exclude=True)
     """Never stored, since properties can hold credentials."""
 
@@ -82,11 +74,6 @@ class Settings(Section):
         if name not in METHODS:
             raise ValueError(f"'{name}' is not one of {', '.join(METHODS)}")
         return name
-
-    @field_validator("coded", mode="before")
-    @classmethod
-    def _as_several(cls, paths: Any) -> Any:
-        return list(map(str, [paths] if isinstance(paths, str | Path) else paths))
 
     @field_validator("target")
     @classmethod
@@ -108,10 +95,11 @@ class Settings(Section):
         if not isinstance(values, dict) or not isinstance(read := values.get("read", {}), dict):
             return values
         lists = (key for key in INPUT_KEYS if isinstance(values.get(key), list | tuple))
-        inputs = {key: [_as_input(each, read) for each in values[key]] for key in lists}
-        if "input" in inputs and not values.get("store"):  # With no models, any name will do.
-            inputs["input"] = list(map(_with_a_domain, inputs["input"]))
-        return values | inputs
+        has_store = bool(values.get("store"))
+        return values | {
+            key: [_as_input(each, read, has_store or key != "input") for each in values[key]]
+            for key in lists
+        }
 
 
 def load_settings(config: str | Path | None, overrides: Mapping[str, Any]) -> Settings:
@@ -125,10 +113,8 @@ def load_settings(config: str | Path | None, overrides: Mapping[str, Any]) -> Se
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         message = first["msg"].removeprefix("Value error, ").rstrip(".")
-        stop = "" if message.endswith("?") else "."
-        raise InputError(
-            f"Bad setting{f' in {where}' if where else ''}: {message}{stop}"
-        ) from error
+        stop, place = "" if message.endswith("?") else ".", where and f" in {where}"
+        raise InputError(f"Bad setting{place}: {message}{stop}") from error
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -154,7 +140,8 @@ def _override(values: dict[str, Any], key: str, value: Any) -> None:
         table[name] = value
 
 
-def _as_input(written: Any, read: dict[str, Any]) -> Any:
+def _as_input(written: Any, read: dict[str, Any], needs_domain: bool) -> Any:
+    """An input's keys, over those of `[read]`. With no stored models, any domain name will do."""
     if isinstance(written, str):
         domain, equals, path = written.partition("=")
         is_path_alone = read.get("domain_column") is not None or not equals
@@ -164,14 +151,9 @@ def _as_input(written: Any, read: dict[str, Any]) -> Any:
     overruled = {"domain_column"} if written.get("domain") else set()
     if {"rating_column", "label_column"} & set(written):
         overruled |= {"rating_column", "label_column"}
-    return {key: value for key, value in read.items() if key not in overruled} | written
-
-
-def _with_a_domain(given: Any) -> Any:
-    is_nameless = (
-        isinstance(given, dict) and not given.get("domain") and given.get("domain_column") is None
-    )
-    return given | {"domain": ONLY_DOMAIN} if is_nameless else given
+    keys = {key: value for key, value in read.items() if key not in overruled} | written
+    is_nameless = not keys.get("domain") and keys.get("domain_column") is None
+    return keys | {"domain": ONLY_DOMAIN} if is_nameless and not needs_domain else keys
 
 
 def _flattened(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """The config file's small tables, a class for each."""
 
 import re
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
 Rules = Literal["precise", "paper"]
-OutputFormat = Literal["parquet", "csv", "jsonl"]
 Decision = Literal["balanced", "estimated-mix"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 AlertPeriod = Literal["day", "week", "month"]
@@ -16,6 +17,31 @@ AlertPeriod = Literal["day", "week", "month"]
 DEFAULT_RULES: Rules = "precise"
 DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
 KEY_VARIABLE = "SDAMS_LLM_KEY"
+
+
+def flag(default: Any, help: str, metavar: str = "", name: str = "", **bounds: Any) -> Any:
+    """A key that has a flag. `cli.flags` builds that from the key's name, type and default."""
+    extra: dict[str, Any] = {"metavar": metavar, "name": name}
+    return Field(default, description=help, json_schema_extra=extra, **bounds)
+
+
+def _as_list(given: Any) -> list[Any]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    values = given if is_list else [] if given is None else [given]
+    return [str(each) if isinstance(each, Path) else each for each in values]
+
+
+def _as_day(given: Any) -> Any:
+    """A scheduler's timestamp stands for its day."""
+    try:
+        return given and datetime.fromisoformat(str(given)).date()
+    except ValueError:
+        raise ValueError(f"write '{given}' as a date such as 2026-01-31") from None
+
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
+Day = Annotated[date | None, BeforeValidator(_as_day)]
 
 
 class Section(BaseModel):
@@ -48,6 +74,8 @@ class ParseSettings(Section):
 
 
 class EncoderSettings(Section):
+    """The sentence encoder that helps to learn themes."""
+
     model: str = DEFAULT_ENCODER
     """A name on the Hugging Face Hub, a folder, or "none"."""
     languages: tuple[str, ...] = ()
@@ -59,9 +87,11 @@ class EncoderSettings(Section):
 
 
 class LlmSettings(Section):
-    url: str | None = Field(default=None, exclude=True)
+    """The language model that fills in the sheet of `sample`."""
+
+    url: str | None = flag(None, "A chat server to fill it in.", "URL", "--llm-url", exclude=True)
     """Nothing is sent without it, and it is never stored."""
-    model: str | None = None
+    model: str | None = flag(None, "The language model's name there.", "NAME", "--llm-model")
     requests: int = Field(default=4, ge=1, le=64)
     """How many are open at once."""
     timeout: float = Field(default=60, gt=0)
@@ -110,68 +140,51 @@ class Gates(Section):
     max_disagreement: float = Field(default=0.15, ge=0, le=1)
 
 
-class SecondOpinionSettings(Section):
-    """Which transformer reads the doubtful rows, and how much it may read."""
+class ScoreSettings(Section):
+    """How models are applied and their results written."""
 
-    second_opinion: str | None = Field(default=None, min_length=1)
+    output_format: Literal["parquet", "csv", "jsonl"] = flag("parquet", "That of a folder.")
+    overwrite: bool = False
+    use_global_model: bool = flag(False, "For domains with no model.")
+    decision: Decision = flag("balanced", "Whether the commoner class is favoured.")
+    neutral: bool = flag(False, "Label factual or evenly mixed text as neutral.")
+    top_terms: int = flag(0, "Add each row's N strongest terms.", "N", ge=0)
+    second_opinion: str | None = flag(
+        None, "A Hugging Face classifier that reads the doubtful rows.", "MODEL", min_length=1
+    )
     second_opinion_share: float = Field(default=0.25, ge=0, le=1)
     second_opinion_below: float = Field(default=0.9, ge=0.5, le=1)
     second_opinion_tokens: int = Field(default=192, ge=8)
     second_opinion_int8: bool = True
 
 
-class ScoreSettings(SecondOpinionSettings):
-    """How models are applied and their results written."""
-
-    output_format: OutputFormat = "parquet"
-    overwrite: bool = False
-    use_global_model: bool = False
-    decision: Decision = "balanced"
-    neutral: bool = False
-    top_terms: int = Field(default=0, ge=0)
-
-
 class InsightsSettings(Section):
-    """How reviews are grouped and dated."""
+    """How reviews are grouped and dated, and what the page may use."""
 
-    by: str | None = None
-    date_column: str | None = None
-    period: Period | None = None
+    by: str | None = flag(None, "Compare the groups in this column.", "COLUMN")
+    date_column: str | None = flag(None, "Follow the reviews in time.", "COLUMN")
+    period: Period | None = flag(None, "By default, one that suits the dates and the volume.")
     max_groups: int = Field(default=1000, ge=1)
     """In each domain. Smaller groups are counted together."""
     max_topics: int = Field(default=500, ge=1)
-    ratings: bool = True
-    """Whether the input's ratings or labels are used, if it has any."""
-    quotes: bool = True
-    """Whether the page holds reviews' text."""
+    ratings: bool = flag(True, "Judge by the text alone.")
+    quotes: bool = flag(True, "Put no review's text in the page.")
 
 
 class AlertsSettings(Section):
     """Which period is judged, how strictly, and who is told."""
 
-    by: str | None = None
-    date_column: str | None = None
-    period: AlertPeriod = "day"
-    as_of: date | None = None
-    since: date | None = None
+    by: str | None = flag(None, "Watch each group in this column too.", "COLUMN")
+    date_column: str | None = flag(None, "The column with the dates.", "COLUMN")
+    period: AlertPeriod = flag("day", "What is judged at a time.")
+    as_of: Day = flag(None, "Judge this day's period, not the last.", "YYYY-MM-DD")
+    since: Day = flag(None, "Replay each period from this day on.", "YYYY-MM-DD")
     false_alarms: float = Field(default=0.03, gt=0, le=1)
-    """The most that a domain's period with nothing wrong may be likely to raise an alert."""
+    """The highest chance of an alert in a domain's period in which nothing is wrong."""
     max_reviews: int = Field(default=30_000, ge=100)
     """In one period of a domain. More are sampled."""
-    notify: tuple[SecretStr, ...] = Field(default=(), exclude=True)
+    notify: OneOrMore[SecretStr] = flag(
+        (), "An Apprise URL to tell, or @FILE of them; else $SDAMS_NOTIFY.", "URL", exclude=True
+    )
     """Never stored, since the URLs hold credentials."""
-    fail_on_alert: bool = False
-
-    @field_validator("notify", mode="before")
-    @classmethod
-    def _one_or_more(cls, urls: Any) -> Any:
-        return [urls] if isinstance(urls, str) else urls
-
-    @field_validator("as_of", "since", mode="before")
-    @classmethod
-    def _as_day(cls, given: Any) -> Any:
-        """A scheduler's timestamp stands for its day."""
-        try:
-            return given and datetime.fromisoformat(str(given)).date()
-        except ValueError:
-            raise ValueError(f"write '{given}' as a date such as 2026-01-31") from None
+    fail_on_alert: bool = flag(False, "Exit with 4 if there is one.")

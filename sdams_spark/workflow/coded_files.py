@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
@@ -52,8 +52,10 @@ def located(rows: Sequence[CodedRow], reviews: Reviews, are_new: bool = False) -
     if not rows:
         return []
     domains, holders = reviews.corpus.domains, defaultdict[str, set[str]](set)
-    members = reviews.members.select("domain", _id_of(F.col("key")).alias("id"))
-    for domain, id in with_ids(members, {row.id for row in rows}).collect():
+    its_id = F.concat(F.lit("r"), F.lower(F.hex(F.substring("key", 1, ID_BYTES))))
+    members = reviews.members.select(its_id.alias("id"), "domain")
+    wanted = members.sparkSession.createDataFrame(pa.table({"id": sorted({r.id for r in rows})}))
+    for id, domain in members.join(F.broadcast(wanted), "id", "left_semi").collect():
         holders[id].add(domain)
     kept, strangers = [], []
     for row in rows:
@@ -77,25 +79,14 @@ def located(rows: Sequence[CodedRow], reviews: Reviews, are_new: bool = False) -
     return kept
 
 
-def with_ids(rows: DataFrame, ids: Collection[str]) -> DataFrame:
-    wanted = rows.sparkSession.createDataFrame(pa.table({"id": sorted(ids)}))
-    return rows.join(F.broadcast(wanted), "id", "left_semi").select(*rows.columns)
-
-
-def _id_of(key: Column) -> Column:
-    return F.concat(F.lit("r"), F.lower(F.hex(F.substring(key, 1, ID_BYTES))))
-
-
 def _cells(reading: Reading) -> list[dict[str, str]]:
     """Each row's cells by name, with its `text`, `id` and `line`."""
     table, path = reading.table, reading.source.path
     usual = {name.replace("_", ""): name for name in COLUMNS} | {"theme": "themes"}
     cells: dict[str, Column] = {}
     for at, field in enumerate(table.fields):
-        name, value = (
-            usual.get(re.sub(r"[\W_]", "", field.name.lower()), field.name),
-            table.column(at),
-        )
+        name = usual.get(re.sub(r"[\W_]", "", field.name.lower()), field.name)
+        value = table.column(at)
         if name in cells and name in COLUMNS:
             raise InputError(f"'{path}' has several columns {name!r}. Keep one of them.")
         if isinstance(field.kind, T.ArrayType):
@@ -112,13 +103,10 @@ def _cells(reading: Reading) -> list[dict[str, str]]:
         for name, column in zip(cells, found.columns, strict=True)
     }
     texts["text"] = plain_text(texts["text"])
-    rows = pa.table(
-        {name: pc.utf8_trim_whitespace(each) for name, each in texts.items()}
-    ).to_pylist()
+    ids = review_ids(texts["text"]).to_pylist()
+    rows = pa.table(list(map(pc.utf8_trim_whitespace, texts.values())), list(texts)).to_pylist()
     first = 1 + (table.format in ("csv", "tsv", "excel"))
-    for line, (row, id) in enumerate(
-        zip(rows, review_ids(texts["text"]).to_pylist(), strict=True), first
-    ):
+    for line, (row, id) in enumerate(zip(rows, ids, strict=True), first):
         if problem := row.pop("problem"):
             raise InputError(f"Line {line} of '{path}' cannot be read: it is {problem}.")
         row |= {"line": str(line), "domain": domain_name(row.get("domain", ""))}

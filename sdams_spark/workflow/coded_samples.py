@@ -26,28 +26,19 @@ def coded_samples(survey: Survey, models: RunModels) -> dict[str, CodedSample]:
     if not (samples := {name: sample for name, sample in found.items() if sample}):
         return {}
     ids = sorted(set().union(*(sample.ids for sample in samples.values())))
-    id = on_texts(_ids_of, pa.string(), F.col("text"))
+    id = on_texts(lambda texts: review_ids(plain_text(texts)), pa.string(), F.col("text"))
     places = F.min("day").alias("day"), F.min("group").alias("group"), F.count("*").alias("rows")
     reviews = survey.reviews.groupBy("domain", id.alias("id")).agg(*places)
-    wanted = reviews.sparkSession.createDataFrame(
-        pa.table({"id": ids, "is_coded": [True] * len(ids)})
-    )
-    coded = F.when(F.col("is_coded"), F.struct("id", "day", "group", "rows"))
+    wanted = reviews.sparkSession.createDataFrame(pa.table({"id": ids, "coded_id": ids}))
+    coded = F.when(F.col("coded_id").isNotNull(), F.struct("id", "day", "group", "rows"))
     totals = reviews.join(F.broadcast(wanted), "id", "left").groupBy("domain")
     with spark_step("Finding the coded rows among the reviews"):
         sums = totals.agg(F.count("*"), F.collect_list(coded)).collect()
-    return {
-        name: replace(
-            samples[name],
-            why_no_estimate=_objection(samples[name], size, rows, survey.domains[name]),
-        )
-        for name, size, rows in sums
-        if name in samples
-    }
-
-
-def _ids_of(texts: pa.Array) -> pa.Array:
-    return review_ids(plain_text(texts))
+    for name, size, rows in sums:
+        if sample := samples.get(name):
+            objection = _objection(sample, size, rows, survey.domains[name])
+            samples[name] = replace(sample, why_no_estimate=objection)
+    return samples
 
 
 def _objection(sample: CodedSample, size: int, rows: list[Row], whole: DomainSurvey) -> str | None:
@@ -67,17 +58,11 @@ def _objection(sample: CodedSample, size: int, rows: list[Row], whole: DomainSur
 
 def _is_uneven(rows: list[Row], whole: DomainSurvey) -> bool:
     """Whether a group or an early part of the dates has far from its share, by binomial tests."""
-    parts = [
-        (sum(row.group == name for row in rows), size)
-        for name, size in list(whole.groups.sizes.items())[:10]
-    ]
-    days, so_far = sorted(whole.days), 0
-    cuts = {days[len(days) * quarter // 4] for quarter in (1, 2, 3)} if days else set()
-    for day in days:
-        so_far += whole.days[day]
-        parts += (
-            [(sum(bool(row.day) and row.day <= day for row in rows), so_far)] if day in cuts else []
-        )
+    groups, days = list(whole.groups.sizes.items())[:10], sorted(whole.days)
+    parts = [(sum(row.group == name for row in rows), size) for name, size in groups]
+    for cut in {days[len(days) * quarter // 4] for quarter in (1, 2, 3)} if days else ():
+        so_far = sum(whole.days[day] for day in days if day <= cut)
+        parts.append((sum(bool(row.day) and row.day <= cut for row in rows), so_far))
     return any(
         abs(count / len(rows) - size / whole.reviews) > 0.15
         and stats.binomtest(count, len(rows), size / whole.reviews).pvalue < _UNLIKELY

@@ -64,14 +64,9 @@ class GuidanceFiles:
             for path in settings.coded
             for row in read_coded_file(spark, path, settings.read, given)
         ]
-        found = (
-            [name for model in live.by_domain.values() for name in model.record.themes]
-            if live
-            else []
-        )
-        with_known_names(
-            self.coded, [*given, *(name for row in kept.coded for name in row.names)], found
-        )
+        given += (name for row in kept.coded for name in row.names)
+        models = live.by_domain.values() if live else ()
+        with_known_names(self.coded, given, [name for m in models for name in m.record.themes])
         warn_of_conflicts(self.coded)
         if settings.only_given_themes and not (rows or self.coded or kept.coded):
             raise InputError("--only-given-themes needs some. Give them with --themes or --coded.")
@@ -80,7 +75,13 @@ class GuidanceFiles:
         """A themes file also says anew whether only the given themes count."""
         settings, corpus = self._settings, reviews.corpus
         words = self._read_words({"en", *(part.language for part in corpus.parts.values())})
-        check_domains(words or (), settings.words or "", corpus.domains)
+        for word in words or ():
+            if word.domain and word.domain not in corpus.domains:
+                raise InputError(
+                    f"'{settings.words}' has {word.term!r} for the domain {word.domain!r}, but the "
+                    f"domains are {listed(corpus.domains)}. Leave the domain blank for a word that "
+                    "holds in all."
+                )
         themes = kept.themes
         if self._themes is not None:
             themes = with_file(themes, self._themes, corpus.domains)
@@ -101,8 +102,7 @@ class GuidanceFiles:
 
 def read_user_words(path: str, encoding: str, languages: Collection[str]) -> list[UserWord]:
     """Each row must be a term in one of the languages, and contradict no other row."""
-    words: list[UserWord] = []
-    first_rows: dict[tuple, tuple[int, str]] = {}
+    words: dict[tuple, tuple[int, UserWord]] = {}
     for line, row in read_small_table(path, ["term", "polarity"], ["domain", "language"], encoding):
         where, written, polarity = f"Line {line} of '{path}'", row["term"], row["polarity"].lower()
         if polarity not in SIGNS:
@@ -123,27 +123,15 @@ def read_user_words(path: str, encoding: str, languages: Collection[str]) -> lis
                 "perhaps after a negation, or an emoji."
             )
         domain = domain_name(row["domain"]) if row["domain"] else None
-        other_line, other = first_rows.setdefault(
-            (domain, language, frozenset(terms)), (line, polarity)
-        )
-        if other != polarity:
+        key = domain, language, frozenset(terms)
+        word = UserWord(term=written, polarity=polarity, domain=domain, language=language)
+        first_line, first = words.setdefault(key, (line, word))
+        if first.polarity != polarity:
             raise InputError(
-                f"{where} calls {written!r} {polarity}, but line {other_line} calls it {other}."
+                f"{where} calls {written!r} {polarity}, but line {first_line} calls it "
+                f"{first.polarity}."
             )
-        if other_line == line:
-            words.append(
-                UserWord(term=written, polarity=polarity, domain=domain, language=language)
-            )
-    return words
-
-
-def check_domains(words: Sequence[UserWord], path: str, domains: Collection[str]) -> None:
-    for word in words:
-        if word.domain and word.domain not in domains:
-            raise InputError(
-                f"'{path}' has {word.term!r} for the domain {word.domain!r}, but the domains are "
-                f"{listed(domains)}. Leave the domain blank for a word that holds in all."
-            )
+    return [word for _, word in words.values()]
 
 
 def user_terms(words: Sequence[UserWord], parts: Mapping[str, Part]) -> dict[str, dict[Term, int]]:

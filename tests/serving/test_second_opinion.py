@@ -14,7 +14,7 @@ from sdams_spark import api
 from sdams_spark.common.errors import InputError
 from sdams_spark.serving import second_opinion
 from sdams_spark.serving.second_opinion import doubtful_rows, positive_parts, with_second_opinion
-from sdams_spark.settings.sections import SecondOpinionSettings
+from sdams_spark.settings.sections import ScoreSettings
 from tests.helpers import ROOT, write_jsonl
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "splendid", "dire"]
@@ -72,7 +72,7 @@ def test_names_that_say_nothing_are_refused(labels):
 
 @given(st.lists(st.floats(-6, 6) | st.just(np.nan), max_size=30), st.floats(0, 1))
 def test_only_the_least_sure_are_read_and_no_more_than_the_share(log_odds, share):
-    settings = SecondOpinionSettings(second_opinion_share=share, second_opinion_below=0.8)
+    settings = ScoreSettings(second_opinion_share=share, second_opinion_below=0.8)
     unsure = sorted(abs(each) for each in log_odds if abs(each) < np.log(4))
     read = [abs(log_odds[row]) for row in doubtful_rows(np.array(log_odds), settings)]
     assert read == pytest.approx(unsure[: int(share * len(log_odds))], abs=1e-9)
@@ -90,7 +90,7 @@ class TestWithATransformer:
         ("labels", "sign"), [(["pos", "neg"], 1), (["1 star", "2 stars", "3 stars"], -1)]
     )
     def test_it_decides_the_doubtful_rows_and_loads_once(self, tmp_path, labels, sign):
-        settings = SecondOpinionSettings(
+        settings = ScoreSettings(
             second_opinion=tiny_model(tmp_path, labels), second_opinion_share=1
         )
         ours = np.array([-0.1 * sign, 0.1 * sign, 5, np.nan])

@@ -1,1 +1,1 @@
-"""A file for each command, under its name."""
+"""The commands. Each imports what it needs only when it runs, so that `--help` is quick."""

@@ -1,7 +1,6 @@
-import click
-
-from sdams_spark.cli.flags.options import command
+from sdams_spark.cli.flags import command
 from sdams_spark.cli.job import Job
+from sdams_spark.cli.terminal import echo
 from sdams_spark.common.errors import SdamsError
 
 
@@ -9,10 +8,8 @@ from sdams_spark.common.errors import SdamsError
 def download(job: Job) -> None:
     """Fetch the sentence encoder that helps to learn themes. No other command downloads it.
 
-    \b
-    Example:
-      sdams download
-      sdams download --set encoder.model=sentence-transformers/all-MiniLM-L12-v2
+    $ sdams download
+    $ sdams download --set encoder.model=sentence-transformers/all-MiniLM-L12-v2
     """
     from sdams_spark.themes import encoder
 
@@ -21,4 +18,4 @@ def download(job: Job) -> None:
         folder = encoder.download(model)
     except (OSError, ValueError) as error:
         raise SdamsError(f"'{model}' cannot be fetched from huggingface.co: {error}") from error
-    click.echo(f"The encoder {model} is in {folder}.")
+    echo(f"The encoder {model} is in {folder}.")

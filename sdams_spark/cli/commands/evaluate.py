@@ -1,12 +1,8 @@
-from json import dumps
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from sdams_spark.cli.flags.models import APPLYING
-from sdams_spark.cli.flags.options import JSON, RUN, SHOW_PERSONAL_DATA, STORE, command, inputs_flag
-from sdams_spark.cli.flags.reading import READING
+from sdams_spark.cli.flags import APPLYING, JSON, READING, command
 from sdams_spark.cli.job import Job
+from sdams_spark.cli.terminal import echo, echo_json, echo_table
 from sdams_spark.common.progress import log
 
 if TYPE_CHECKING:
@@ -15,32 +11,19 @@ if TYPE_CHECKING:
 _PREDICTED = ("negative", "positive", "neutral", "no_label")
 
 
-@command(
-    STORE,
-    RUN,
-    inputs_flag("input", "Labeled reviews."),
-    JSON,
-    SHOW_PERSONAL_DATA,
-    *APPLYING,
-    *READING,
-)
+@command("store run input show_personal_data", JSON, APPLYING, *READING)
 def evaluate(job: Job, json: bool) -> None:
     """Measure the models on labeled reviews. With --neutral, on three classes.
 
-    \b
-    Example:
-      sdams evaluate --store store --input hotels=rated.csv
+    $ sdams evaluate --store store --input hotels=rated.csv
     """
-    from sdams_spark.corpus.warehouse import Warehouse
-    from sdams_spark.reviews.readings import open_inputs
+    models = job.input_models()
+    job.start_spark_while_importing("scoring.evaluate")
     from sdams_spark.scoring import evaluate
 
-    inputs = job.required("input")
-    models = job.models.for_inputs(inputs)
-    readings = open_inputs(job.spark, inputs, labeled=True)
-    reviews = evaluate.labeled_reviews(readings, job.settings.score.neutral)
+    reviews = evaluate.labeled_reviews(job.readings(labeled=True), job.settings.score.neutral)
     results = evaluate.evaluate(reviews, models, job.settings.seed, job.shown)
-    seen = evaluate.seen_in_training(reviews, Warehouse(job.spark, job.store), job.manifest, models)
+    seen = evaluate.seen_in_training(reviews, job.warehouse, job.manifest, models)
     for domain, (labeled, unlabeled) in seen.items():
         log.warning(
             "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
@@ -54,7 +37,7 @@ def evaluate(job: Job, json: bool) -> None:
             domain: _as_json(result) | {"in_training": sum(seen.get(domain, ()))}
             for domain, result in results.items()
         }
-        click.echo(dumps({"run": models.run, "domains": domains}, indent=2))
+        echo_json({"run": models.run, "domains": domains})
     else:
         for domain, result in results.items():
             _tell(domain, result, job.settings.score.neutral)
@@ -80,8 +63,6 @@ def _as_json(result: "Evaluation") -> dict[str, Any]:
 
 
 def _tell(domain: str, result: "Evaluation", neutral: bool) -> None:
-    from sdams_spark.cli.display.terminal import echo, echo_table
-
     metrics, mistakes = result
     echo(f"{domain}: {metrics.reviews:,} labeled reviews\n")
     rows = [

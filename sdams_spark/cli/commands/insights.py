@@ -1,54 +1,20 @@
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
+"""The commands that say what to fix: the page, and alerts."""
 
-import click
+import sys
 
-from sdams_spark.cli.flags.models import GLOBAL_MODEL, TEACHING
-from sdams_spark.cli.flags.options import (
-    OVERWRITE,
-    RUN,
-    SEED,
-    SHOW_PERSONAL_DATA,
-    command,
-    flag,
-    one_of,
-    output_flag,
-    switch,
-)
-from sdams_spark.cli.flags.reading import DATE_ORDER, READING
+from sdams_spark.cli.flags import DATE_ORDER, JSON, READING, command, option
 from sdams_spark.cli.job import Job
+from sdams_spark.cli.terminal import echo, echo_json
 from sdams_spark.common.errors import InputError
-from sdams_spark.settings.sections import Period
 
 
 @command(
-    flag(
-        "--store",
-        "store",
-        "The models. Without it, they are learned from the input.",
-        metavar="DIR",
-    ),
-    RUN,
-    flag(
-        "--input", "input", "Reviews to analyse. Repeats.", multiple=True, metavar="[DOMAIN=]PATH"
-    ),
-    output_flag("A folder for index.html and four CSV files.", "DIR"),
-    flag("--by", "insights.by", "Compare the groups in this column.", metavar="COLUMN"),
-    flag("--date-column", "insights.date_column", "Follow the reviews in time.", metavar="COLUMN"),
-    flag(
-        "--period",
-        "insights.period",
-        "By default, one that suits the dates and the volume.",
-        type=one_of(Period),
-    ),
-    switch("--no-quotes", "insights.quotes", "Put no review's text in the page.", value=False),
-    switch("--no-ratings", "insights.ratings", "Judge by the text alone.", value=False),
-    SHOW_PERSONAL_DATA,
-    OVERWRITE,
-    *TEACHING,
-    SEED,
+    option("store", "The models. Without it, they are learned from the input."),
+    option("input", metavar="[DOMAIN=]PATH"),
+    option("output", "A folder for index.html and four CSV files.", "DIR"),
+    "run insights.* show_personal_data overwrite themes coded only_given_themes seed",
+    "score.use_global_model",
     DATE_ORDER,
-    GLOBAL_MODEL,
     *READING,
 )
 def insights(job: Job) -> None:
@@ -56,31 +22,62 @@ def insights(job: Job) -> None:
 
     Ratings or labels are used if a column has a usual name for them, or a flag names it.
 
-    \b
-    Example:
-      sdams insights --input hotels.csv --output insights --by branch --date-column date
+    $ sdams insights --input hotels.csv --output insights --by branch --date-column date
     """
     write_insights(job)
 
 
 def write_insights(job: Job) -> None:
     from sdams_spark.insights.result import FILES
-    from sdams_spark.reviews.readings import open_inputs
-    from sdams_spark.spark.threads import at_once
 
-    inputs, output = job.required("input"), job.output_files(FILES)
+    job.required("input")
+    output = job.output_files(FILES)
     if job.settings.run and not job.settings.store:
         raise InputError("--run needs the --store that holds it.")
     models, store = (job.models, job.store) if job.settings.store else (None, None)
-    with ThreadPoolExecutor() as meanwhile:  # The imports take about as long as Spark's start.
-        meanwhile.submit(import_module, "sdams_spark.workflow.insights")
-        spark = job.spark
-
+    job.start_spark_while_importing("workflow.insights")
     from sdams_spark.insights.scan import warm_up
+    from sdams_spark.spark.threads import at_once
     from sdams_spark.workflow.insights import insights_from
 
-    _, readings = at_once(
-        spark, lambda: warm_up(spark), lambda: open_inputs(spark, inputs, labeled=False)
-    )
+    _, readings = at_once(job.spark, lambda: warm_up(job.spark), job.readings)
     insights_from(readings, models, store, job.settings).write(output)
-    click.echo(f"Insights: {output.name}")
+    echo(f"Insights: {output.name}")
+
+
+@command(
+    option("input", "Dated reviews: the period to judge, and those before it."),
+    "store run alerts.* show_personal_data score.use_global_model",
+    JSON,
+    DATE_ORDER,
+    *READING,
+)
+def alerts(job: Job, json: bool) -> None:
+    """Tell what is new or rising in the latest period.
+
+    $ sdams alerts --store store --input app=reviews --date-column date --by version
+    """
+    from sdams_spark.alerts.delivery import Recipients
+
+    chosen, inputs = job.settings.alerts, job.required("input")
+    recipients, models = Recipients.of(chosen), job.input_models()
+    job.start_spark_while_importing("alerts.job")
+    from sdams_spark.alerts.job import find_alerts
+    from sdams_spark.reviews.periods import period_name
+    from sdams_spark.reviews.readings import open_inputs
+
+    found = find_alerts(
+        lambda pruning: open_inputs(job.spark, inputs, False, pruning.files), models, job.settings
+    )
+    for note in found.notes:
+        echo(note, err=json)
+    if json:
+        echo_json({"alerts": [alert.as_json() for alert in found.alerts]})
+    elif found.alerts:
+        echo("\n\n".join(alert.as_text() for alert in found.alerts))
+    elif found.judged:
+        ends = dict.fromkeys((found.judged[0], found.judged[-1]))
+        echo(f"No alerts for {' to '.join(period_name(e, chosen.period) for e in ends)}.")
+    recipients.send(found.alerts)
+    if found.alerts and chosen.fail_on_alert:
+        sys.exit(4)

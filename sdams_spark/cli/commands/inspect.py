@@ -1,26 +1,22 @@
 from collections import Counter
-from json import dumps
 from pathlib import Path
 
 import click
 
-from sdams_spark.cli.flags.options import JSON, SHOW_PERSONAL_DATA, argument, command
-from sdams_spark.cli.flags.reading import READING
+from sdams_spark.cli.flags import JSON, READING, command
 from sdams_spark.cli.job import Job
+from sdams_spark.cli.terminal import echo, echo_json, echo_table
 from sdams_spark.settings.inputs import Input
 
 _SHOWN_ROWS, _SHOWN_CHARS, _ROWS_LOOKED_AT = 5, 90, 200
 
 
-@command(argument("path"), JSON, SHOW_PERSONAL_DATA, *READING)
+@command(click.Argument(["path"]), JSON, "show_personal_data", *READING)
 def inspect(job: Job, path: str, json: bool) -> None:
     """Show how a file would be read, without parsing or storing anything.
 
-    \b
-    Example:
-      sdams inspect reviews.csv --label-column recommended
+    $ sdams inspect reviews.csv --label-column recommended
     """
-    from sdams_spark.cli.display.terminal import echo, echo_table
     from sdams_spark.reviews.accounting import audited_rows
     from sdams_spark.reviews.first_rows import column_warnings, mixed_rows
     from sdams_spark.reviews.readings import open_inputs
@@ -31,7 +27,7 @@ def inspect(job: Job, path: str, json: bool) -> None:
     readings = open_inputs(job.spark, [source], labeled=None)
     counts, rows = audited_rows(readings)
     if json:
-        click.echo(dumps([each.model_dump(exclude={"domain"}) for each in counts], indent=2))
+        echo_json([each.model_dump(exclude={"domain"}) for each in counts])
         return
     for reading, each in zip(readings, counts, strict=True):
         echo(f"Format:  {each.format}")

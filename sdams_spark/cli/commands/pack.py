@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from sdams_spark.cli.flags.options import OVERWRITE, command, flag
+from sdams_spark.cli.flags import command, option
 from sdams_spark.cli.job import Job
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
@@ -24,13 +24,11 @@ _LEFT_OUT = (
 )
 
 
-@command(flag("--output", "output", "The archive to write.", metavar="FILE.tar.gz"), OVERWRITE)
+@command(option("output", "The archive to write.", "FILE.tar.gz"), "overwrite")
 def pack(job: Job) -> None:
     """Pack this conda environment, with the spaCy model, for spark-submit's --archives.
 
-    \b
-    Example:
-      sdams pack --output environment.tar.gz
+    $ sdams pack --output environment.tar.gz
     """
     output, model, prefix = job.required("output"), job.settings.parse.model, Path(sys.prefix)
     file = job.output_file()

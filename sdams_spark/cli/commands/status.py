@@ -1,11 +1,9 @@
 from dataclasses import asdict
-from json import dumps
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from sdams_spark.cli.flags.options import JSON, RUN, SHOW_PERSONAL_DATA, STORE, command, own
+from sdams_spark.cli.flags import JSON, command, own
 from sdams_spark.cli.job import Job
+from sdams_spark.cli.terminal import echo, echo_json, echo_table
 from sdams_spark.common.errors import GateError
 from sdams_spark.model.names import domain_of
 
@@ -15,20 +13,14 @@ if TYPE_CHECKING:
     from sdams_spark.store.store import Store
 
 _HISTORY_LINES = 20
-_REQUIRE_PUBLISHED = own(
-    "--require-published",
-    "Exit with 3 unless the newest job with this tag was published.",
-    metavar="TAG",
-)
+_REQUIRED = "Exit with 3 unless the newest job with this tag was published."
 
 
-@command(STORE, RUN, JSON, SHOW_PERSONAL_DATA, _REQUIRE_PUBLISHED)
+@command("store run show_personal_data", JSON, own("--require-published", _REQUIRED, metavar="TAG"))
 def status(job: Job, json: bool, require_published: str | None) -> None:
     """Show the live run, each domain's reviews and model, and the history.
 
-    \b
-    Example:
-      sdams status --store store --json
+    $ sdams status --store store --json
     """
     events = job.store.events()
     history, manifest = events.history(), None
@@ -40,7 +32,7 @@ def status(job: Job, json: bool, require_published: str | None) -> None:
             "report": report,
             "history": list(map(asdict, history)),
         }
-        click.echo(dumps(summary, indent=2))
+        echo_json(summary)
     else:
         _tell_status(manifest, report, history)
     if require_published is not None:
@@ -81,8 +73,7 @@ def _report_of(store: "Store", events: "EventLog", manifest: "Manifest | None") 
 def _tell_status(
     manifest: "Manifest | None", report: str | None, history: "list[HistoryLine]"
 ) -> None:
-    from sdams_spark.cli.display.runs import tell_domains
-    from sdams_spark.cli.display.terminal import echo, echo_table
+    from sdams_spark.cli.summaries import tell_domains
 
     if manifest:
         echo(f"Run {manifest.id}.\n")

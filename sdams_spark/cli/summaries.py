@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from sdams_spark.cli.display.terminal import echo, echo_table
+from sdams_spark.cli.terminal import echo, echo_table
 from sdams_spark.model.names import domain_of
 from sdams_spark.stats.shares import stored_share
 from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest
