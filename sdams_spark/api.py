@@ -65,7 +65,7 @@ class Models:
     def _repr_html_(self) -> str:
         rows = [["Domain", "Balanced accuracy to expect", "Most positive", "Most negative"]]
         for name, model in self._models.by_domain.items():
-            expected, sides = model.record.expected_accuracy, model.record.top_terms
+            expected, sides = model.record.expected_accuracy, model.record.masked().top_terms
             accuracy = f"{expected[0]:.0%} to {expected[1]:.0%}" if expected else "unknown"
             rows.append([name, accuracy, *(", ".join(terms[:8]) for terms in sides)])
         html = f"<table><caption>Models of run {escape(self.run)}</caption>"
@@ -94,7 +94,7 @@ class Models:
         return self._models.explain(domain, text)
 
     def lexicon(self, domain: str, language: str | None = None) -> pa.Table:
-        """The domain's terms and weights, as `sdams export lexicon` writes them."""
+        """The domain's terms and weights, unmasked, in the columns of `sdams export lexicon`."""
         return self._models.lexicon_table(domain, language)
 
     def transform(

@@ -27,7 +27,7 @@ def option(key: str, help: str = "", metavar: str = "", **details: Any) -> click
     field = _fields(section)[name]
     kind, extra = field.annotation, field.json_schema_extra or {}
     kind = get_args(kind)[0] if NoneType in get_args(kind) else kind
-    help = help or field.description
+    help = help or field.description or ""
     if kind is bool:
         name = f"no_{name}" if field.default else name
         details |= {"is_flag": True, "flag_value": not field.default, "type": click.BOOL}

@@ -89,7 +89,7 @@ class EncoderSettings(Section):
 class LlmSettings(Section):
     """The language model that fills in the sheet of `sample`."""
 
-    url: str | None = flag(None, "A chat server to fill it in.", "URL", "--llm-url", exclude=True)
+    url: str | None = flag(None, "A chat server to code rows.", "URL", "--llm-url", exclude=True)
     """Nothing is sent without it, and it is never stored."""
     model: str | None = flag(None, "The language model's name there.", "NAME", "--llm-model")
     requests: int = Field(default=4, ge=1, le=64)
