@@ -10,10 +10,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import progress
-from sdams_spark.corpus.annotators import Annotator, annotators_in_refresh
+from sdams_spark.corpus.annotators import Annotator
 from sdams_spark.corpus.pools import TEXT_SCHEMA, look_up, unseen
 from sdams_spark.corpus.warehouse import Warehouse
-from sdams_spark.settings.job import Settings
 from sdams_spark.settings.sections import Limits
 from sdams_spark.store.pools import Pool, mark
 from sdams_spark.text.batching import batches
@@ -26,19 +25,13 @@ class Annotated:
     """What an annotator found in some texts."""
 
     found: DataFrame
-    """key, and the annotator's column. Unless it `is_exact`, it has other keys too, and repeats."""
-    is_exact: bool
-    at_most: int
+    """key, and the annotator's column: one row for each of the texts."""
     new: int
     """How many texts the annotator had not seen."""
 
     def attach(self, rows: DataFrame) -> DataFrame:
         """Rows that have the `key` of one of those texts, with the annotator's column."""
-        if self.is_exact:
-            return rows.join(self.found, "key", "inner").select(
-                *rows.columns, self.found.columns[1]
-            )
-        return look_up(self.found, rows, self.at_most)
+        return rows.join(self.found, "key").select(*rows.columns, self.found.columns[1])
 
 
 def annotate(
@@ -52,11 +45,15 @@ def annotate(
 
     Each chunk counts as soon as it is written, so a killed job resumes.
     """
-    store = warehouse.store
-    pool = Pool(store, annotator.name, annotator.version)
+    store, schema = warehouse.store, f"key binary, {annotator.name} {annotator.kind}"
+
+    def run(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for part in (part for batch in stream for part in batches(batch) if len(part)):
+            yield pa.record_batch([part["key"], annotator(part["text"])], ["key", annotator.name])
+
+    pool, count = Pool(store, annotator.name, annotator.version), ceil(at_most / chunk_reviews)
     old, new = pool.segments(), {}
     missing = unseen(warehouse, old, texts.select("key", "text"), at_most)
-    count = ceil(at_most / chunk_reviews)
     with (
         _in_chunks(warehouse, pool, missing, count) as chunks,
         progress(f"Finding {annotator.name} in {at_most:,} reviews", len(chunks)) as bar,
@@ -66,36 +63,20 @@ def annotate(
             spread = chunk.repartition(warehouse.tasks_for(at_most // count), "key")
             segment = pool.new_segment()
             with bar.part(1):
-                warehouse.save(apply(annotator, spread.dropDuplicates(["key"])), segment)
+                warehouse.save(spread.dropDuplicates(["key"]).mapInArrow(run, schema), segment)
             if rows := store.table_rows(segment):
                 mark(store, segment)
                 new[segment] = rows
             else:
                 store.storage.delete(segment)
-    is_exact = not old or sum(new.values()) == at_most
-    found = warehouse.read(_schema(annotator), *new, *([] if is_exact else old))
-    return Annotated(found, is_exact, at_most, sum(new.values()))
+    found = warehouse.read(schema, *new)
+    if old and sum(new.values()) < at_most:  # Some results may be in the old segments.
+        found = look_up(warehouse.read(schema, *new, *old), texts, at_most)
+    return Annotated(found, sum(new.values()))
 
 
-def apply(annotator: Annotator, texts: DataFrame) -> DataFrame:
-    """key, and the annotator's column, for rows of key and text. It stores nothing."""
-
-    def run(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in stream:
-            for part in filter(len, batches(batch)):
-                found = annotator(part["text"])
-                yield pa.record_batch([part["key"], found], ["key", annotator.name])
-
-    return texts.select("key", "text").mapInArrow(run, _schema(annotator))
-
-
-def warm_up(warehouse: Warehouse, settings: Settings, languages: Collection[str | None]) -> None:
-    """Have the executors' Python workers, which Spark reuses, load what a refresh will need."""
-    annotators = [
-        annotator
-        for annotator in annotators_in_refresh(settings)
-        if any(language in (None, *annotator.languages) for language in languages)
-    ]
+def warm_up(warehouse: Warehouse, annotators: Collection[Annotator]) -> None:
+    """Have the executors' Python workers, which Spark reuses, load the annotators' models."""
 
     def load(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for annotator in annotators:
@@ -121,7 +102,3 @@ def _in_chunks(
         yield [warehouse.read(TEXT_SCHEMA, f"{folder}/{name}") for name in names]
     finally:
         storage.delete(folder)
-
-
-def _schema(annotator: Annotator) -> str:
-    return f"key binary, {annotator.name} {annotator.kind}"

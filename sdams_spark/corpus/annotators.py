@@ -23,37 +23,26 @@ from sdams_spark.text.terms.specs import TAGGED, current_spec
 class Annotator(Protocol):
     """It is sent to the executors, so it imports and loads what is heavy only when called."""
 
-    @property
-    def name(self) -> str:
-        """Also the name of its column."""
+    name: str
+    """Also the name of its column."""
+    kind: str
+    """The Spark type of its column."""
+    languages: Collection[str]
+    """Those that it can read."""
+    in_refresh: bool
+    """Whether `refresh` runs it on every review. Otherwise it runs where a result is needed."""
 
     @property
     def version(self) -> str:
         """Letters and digits, which change whenever the same text could give another result."""
 
-    @property
-    def kind(self) -> str:
-        """The Spark type of its column."""
-
-    @property
-    def languages(self) -> Collection[str]:
-        """Those that it can read."""
-
-    @property
-    def in_refresh(self) -> bool:
-        """Whether `refresh` runs it on every review. Otherwise it runs where a result is needed."""
-
     def __call__(self, texts: pa.Array) -> pa.Array: ...
-
-
-def version_of(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
 class _Parser:
     """What the annotators that run spaCy have in common."""
 
-    languages = ("en",)
+    languages: Collection[str] = ("en",)
     in_refresh = False
 
     def __init__(self, settings: Settings) -> None:
@@ -61,7 +50,8 @@ class _Parser:
 
     def _version_with(self, *parts: object) -> str:
         series = version("spacy").rpartition(".")[0]
-        return version_of(model_fingerprint(self._settings.model), series, *parts)
+        parts = (model_fingerprint(self._settings.model), series, *parts)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
 class Relations(_Parser):
@@ -94,7 +84,8 @@ class Relations(_Parser):
     def __call__(self, texts: pa.Array) -> pa.Array:
         from sdams_spark.parse.graph.relations import extract_relations
 
-        return extract_relations(_as_prose(texts), self._settings)
+        # Texts with one key must give one result, and they may differ in their white space.
+        return extract_relations(on_one_line(without_side_headings(texts)), self._settings)
 
 
 class Tags(_Parser):
@@ -135,14 +126,4 @@ class Opinions(_Parser):
         return find_opinions(texts, self._settings, self.reads_layout)
 
 
-def _as_prose(texts: pa.Array) -> pa.Array:
-    """Texts with one key must give one result, and they may differ in their white space."""
-    return on_one_line(without_side_headings(texts))
-
-
 ANNOTATORS: list[Callable[[Settings], Annotator]] = [Relations, Tags, Opinions]
-
-
-def annotators_in_refresh(settings: Settings) -> list[Annotator]:
-    annotators = (make(settings) for make in ANNOTATORS)
-    return [annotator for annotator in annotators if annotator.in_refresh]

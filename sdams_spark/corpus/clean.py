@@ -1,11 +1,9 @@
 """Removes old runs, and erases what is left of the reviews that no kept run holds."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sdams_spark.common.progress import spark_step
@@ -15,7 +13,7 @@ from sdams_spark.corpus.warehouse import Warehouse
 from sdams_spark.reviews.rows import exact_key
 from sdams_spark.store import retention
 from sdams_spark.store.attempt import Attempt, SupersededError
-from sdams_spark.store.manifest import FORMAT, MEMBERS, Manifest
+from sdams_spark.store.manifest import FORMAT, MEMBERS
 from sdams_spark.store.pools import all_pools
 
 
@@ -25,32 +23,31 @@ class Cleaned:
     removed: list[str]
     erased: int | None
     """Reviews erased, or None if another job was running and erasure was left for next time."""
-    terms: int = 0
+    terms: int
     """How many terms the live models lost."""
 
 
 def clean(warehouse: Warehouse, keep: int) -> Cleaned:
     """Keep the last `keep` published runs and the live one, and whatever a running job needs."""
-    store = warehouse.store
-    with Attempt(store, "clean", None) as attempt:
+    with Attempt(warehouse.store, "clean", None) as attempt:
         retained = retention.remove_old_runs(attempt, keep)
-        cleaned = Cleaned([run.id for run in retained.kept], retained.removed, erased=None)
-        if not retained.is_alone or (erased := _erase(warehouse, attempt, retained)) is None:
-            return cleaned
-        if (terms := _publish_without_orphans(warehouse, attempt, retained)) is None:
-            return cleaned
+        erased = _erase(warehouse, attempt, retained) if retained.is_alone else None
+        terms = None if erased is None else _publish_without_orphans(warehouse, attempt, retained)
+    removed = retained.removed
     if terms:  # The run that had them is now one older.
-        with Attempt(store, "clean", None) as attempt:
+        with Attempt(warehouse.store, "clean", None) as attempt:
             retained = retention.remove_old_runs(attempt, keep)
-        if not retained.is_alone:
-            erased = None
-        kept = [run.id for run in retained.kept]
-        cleaned = replace(cleaned, kept=kept, removed=cleaned.removed + retained.removed)
-    return replace(cleaned, erased=erased, terms=terms)
+        removed = removed + retained.removed
+    if terms is None or not retained.is_alone:
+        erased = None
+    return Cleaned([run.id for run in retained.kept], removed, erased, terms or 0)
 
 
 def _erase(warehouse: Warehouse, attempt: Attempt, retained: retention.Retained) -> int | None:
-    held = _keys_held(warehouse, retained.kept)
+    """How many reviews were erased. None if another job got in first."""
+    # Runs that were made by appends have most of their layers in common.
+    layers = {id: size for run in retained.kept for id, size in run.corpus.layers[MEMBERS].items()}
+    held = warehouse.of_layers(MEMBERS, layers).select("key")
     with spark_step("Rewriting the stored reviews"):
         # Of a review that was given only to `aspects`, the store has the parse and not the text.
         segments = (each for pool in all_pools(warehouse.store) for each in pool.segments())
@@ -80,15 +77,7 @@ def _publish_without_orphans(
     manifest = live.model_copy(update={"id": attempt.id, "command": "clean", "base": live.id})
     manifest.format, manifest.notes, manifest.checks = FORMAT, [], {}
     store.add_coded_rows(manifest, store.coded_rows(live))
-    store.add_models(
-        manifest, {n: cut.get(m, m) for n, m in models.items()}, cut.get(shared, shared)
-    )
+    store.add_models(manifest, {name: cut[each] for name, each in models.items()}, cut[shared])
     with suppress(SupersededError):
         return terms if attempt.publish(manifest) else None
     return None
-
-
-def _keys_held(warehouse: Warehouse, runs: Sequence[Manifest]) -> DataFrame:
-    # Runs that were made by appends have most of their layers in common.
-    layers = {id: size for run in runs for id, size in run.corpus.layers[MEMBERS].items()}
-    return warehouse.of_layers(MEMBERS, layers).select("key")

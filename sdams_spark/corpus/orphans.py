@@ -24,7 +24,7 @@ from sdams_spark.themes.tokens import theme_spec
 def without_orphans(
     models: Collection[StoredModel], last_removal: str, texts: DataFrame
 ) -> tuple[dict[StoredModel, StoredModel], int]:
-    """The models that hold anything that no `text` has, without it; and how much they lost.
+    """Each model without the terms and phrases that no `text` has; and how many they all lost.
 
     One that was trained since the last removal is checked too, as themes keep their earlier words.
     """
@@ -45,8 +45,7 @@ def without_orphans(
             # Release 0.3 also stored phrases that are no longer read, and so cannot be checked.
             if gone := gone or int(b'"own_names"' in (model.themes or b"")):
                 new, count = new.with_themes(kept), count + gone
-        if count:
-            cut[model], lost = new, lost + count
+        cut[model], lost = new, lost + count
     return cut, lost
 
 

@@ -21,13 +21,11 @@ def stored_members(warehouse: Warehouse, corpus: Corpus) -> DataFrame:
     return members.withColumn("language", language_or_main(corpus.main_languages))
 
 
-def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str | None = None) -> DataFrame:
-    """The corpus's members with their `text`, or one domain's."""
+def stored_reviews(warehouse: Warehouse, corpus: Corpus, domain: str) -> DataFrame:
+    """A domain's members, with their `text`."""
+    corpus.require(domain)
     members = stored_members(warehouse, corpus)
-    if domain is not None:
-        corpus.require(domain)
-        members = members.where(members["domain"] == domain)
-    return with_texts(warehouse, members)
+    return with_texts(warehouse, members.where(members["domain"] == domain))
 
 
 def stored_texts(warehouse: Warehouse) -> DataFrame:
@@ -36,7 +34,9 @@ def stored_texts(warehouse: Warehouse) -> DataFrame:
 
 
 def with_texts(warehouse: Warehouse, wanted: DataFrame, at_most: int | None = None) -> DataFrame:
-    return look_up(stored_texts(warehouse), wanted, at_most)
+    """Those of the `wanted` rows whose key is stored, with their `text`."""
+    found = look_up(stored_texts(warehouse), wanted, at_most)
+    return wanted.join(found, "key").select(*wanted.columns, "text")
 
 
 def lost_texts(warehouse: Warehouse) -> InputError:
@@ -44,10 +44,8 @@ def lost_texts(warehouse: Warehouse) -> InputError:
 
 
 def look_up(pool: DataFrame, wanted: DataFrame, at_most: int | None) -> DataFrame:
-    """Those of the `wanted` rows whose key the pool has, with the pool's other column."""
-    found = pool.join(few(wanted.select("key"), at_most), "key", "left_semi")
-    joined = wanted.join(found.dropDuplicates(["key"]), "key", "inner")
-    return joined.select(*wanted.columns, pool.columns[1])
+    """One row of the pool for each key of `wanted`, which has `at_most` rows."""
+    return pool.join(few(wanted.select("key"), at_most), "key", "left_semi").dropDuplicates(["key"])
 
 
 def unseen(
@@ -61,9 +59,10 @@ def unseen(
     return rows.join(few(seen, at_most), "key", "left_anti")
 
 
-def add_texts(warehouse: Warehouse, rows: DataFrame, at_most: int) -> None:
+def add_texts(warehouse: Warehouse, rows: DataFrame, at_most: int, append: bool) -> None:
+    """An append does not search the pool first: few of its texts are there, and keys may repeat."""
     pool = Pool(warehouse.store)
-    new = unseen(warehouse, pool.segments(), rows.select("key", "text"), at_most)
+    new = unseen(warehouse, [] if append else pool.segments(), rows.select("key", "text"), at_most)
     warehouse.save(new, segment := pool.new_segment())
     pools.mark(warehouse.store, segment)
 

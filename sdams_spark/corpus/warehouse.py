@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from sdams_spark.reviews.files.listing import literal
 from sdams_spark.store.manifest import MEMBERS, PAIRS, WORD_COUNTS, Corpus, Layers
@@ -54,18 +55,13 @@ class Warehouse:
     spark: SparkSession
     store: Store
 
-    def read(self, schema: str | None, *folders: str) -> DataFrame:
+    def read(self, schema: str | StructType | None, *folders: str) -> DataFrame:
         if not folders:
-            assert schema
-            return (
-                self.spark.range(0)
-                .selectExpr(  # A constant filter lets plans fold.
-                    f"inline(cast(null as array<struct<{schema}>>))"
-                )
-                .where("false")
-            )
+            no_rows = f"inline(cast(null as array<struct<{schema}>>))"
+            return self.spark.range(0).selectExpr(no_rows).where("false")  # So that plans fold.
         reader = self.spark.read.options(**_READING)
-        return (reader.schema(schema) if schema else reader).parquet(*map(self._pattern, folders))
+        paths = [literal(self.store.uri(folder)) for folder in folders]
+        return (reader.schema(schema) if schema else reader).parquet(*paths)
 
     def save(self, frame: DataFrame, folder: str, partition_by: str | None = None) -> None:
         writer = frame.write.options(**_WRITING)
@@ -74,7 +70,7 @@ class Warehouse:
     def write(self, frame: DataFrame, folder: str) -> DataFrame:
         """Save the frame, and return what was written."""
         self.save(frame, folder)
-        return self.spark.read.schema(frame.schema).parquet(self._pattern(folder))
+        return self.read(frame.schema, folder)
 
     def of_corpus(
         self, corpus: Corpus | None, name: str, among: DataFrame | None = None
@@ -103,9 +99,6 @@ class Warehouse:
         """How many tasks to spread Python work over."""
         partitions = self.spark.conf.get("spark.sql.shuffle.partitions") or ""
         return max(1, min(int(partitions) if partitions.isdigit() else 200, reviews // 200))
-
-    def _pattern(self, folder: str) -> str:
-        return literal(self.store.uri(folder))
 
 
 def few(keys: DataFrame, at_most: int | None) -> DataFrame:

@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from types import TracebackType
 from typing import Self
 
 from sdams_spark.common.errors import GateError, InputError, SdamsError
@@ -55,6 +54,8 @@ class Attempt:
         self.store = store
         self._events = store.events()
         self.id = self._events.new_id()
+        self._folder = f"runs/{self.id}"
+        self.work = f"{self._folder}/work"  # For intermediate tables. It goes when the job ends.
         self._lease = Lease(command=command, tag=tag, host=socket.gethostname(), pid=os.getpid())
         self._head: str | None = None
         self._base: str | None = None
@@ -72,9 +73,7 @@ class Attempt:
             self.__exit__(type(error), error, None)
             raise
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: object) -> None:
         self._done.set()
         self._heart.join()
         with suppress(OSError):  # On a full disk, the first error is the one to report.
@@ -85,11 +84,6 @@ class Attempt:
                 self._events.record(self.id, _OUTCOMES.get(type(error), FAILED), reason)
             elif not self._has_outcome:
                 self.store.events().forget(self.id)
-
-    @property
-    def work(self) -> str:
-        """A folder for intermediate tables, which goes when the job ends."""
-        return f"{self._folder}/work"
 
     def take_base(self) -> Manifest | None:
         """The live run, which the job is about to build on, and which `clean` will now keep."""
@@ -194,10 +188,6 @@ class Attempt:
     def _conclude(self, event: str) -> None:
         self._events.record(self.id, event)
         self._has_outcome = True
-
-    @property
-    def _folder(self) -> str:
-        return f"runs/{self.id}"
 
     def _beat(self) -> None:
         self._events.record(self.id, STARTED, self._lease.model_dump_json())

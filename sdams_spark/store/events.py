@@ -79,10 +79,6 @@ class EventLog:
         """The live run."""
         return self.head and self._makes_live(self.head)
 
-    @property
-    def running(self) -> list[str]:
-        return [id for id in self._events if self.outcome(id) == RUNNING]
-
     def has(self, id: str, event: str) -> bool:
         return event in self._events.get(id, ())
 
@@ -135,10 +131,8 @@ class EventLog:
         attempts = []
         for id in reversed(self.ids):
             outcome, lease = self.outcome(id), self.lease(id)
-            detail = (
-                f"to {self._makes_live(id)}" if outcome == ROLLBACK else self._detail(id, outcome)
-            )
-            attempts.append(HistoryLine(id, outcome, lease.command or outcome, lease.tag, detail))
+            why = f"to {self._makes_live(id)}" if outcome == ROLLBACK else self._detail(id, outcome)
+            attempts.append(HistoryLine(id, outcome, lease.command or outcome, lease.tag, why))
         return attempts
 
     def _makes_live(self, id: str) -> str | None:

@@ -12,7 +12,6 @@ from sdams_spark.themes.model import GivenTheme
 
 FORMAT = 4
 MEMBERS, PAIRS, WORD_COUNTS, SET_ASIDE = "members", "pairs", "words", "set_aside"
-TOP_PAIRS, TOP_WORD_COUNTS = "top_pairs", "top_words"
 RELATIONS = "relations"
 """The annotator from which graphs are counted."""
 

@@ -33,24 +33,14 @@ class Pool:
 
     def segments(self) -> list[str]:
         """The folders that count."""
-        found = _segments(self.store, self.folder)
-        if self.name in (TEXTS, RELATIONS):
-            found += [
-                each for each in _segments(self.store, _PARSED) if each.endswith(self.version)
-            ]
-        return found
+        own = _segments(self.store, self.folder)
+        old = _segments(self.store, _PARSED) if self.name in (TEXTS, RELATIONS) else []
+        return own + [each for each in old if each.endswith(self.version)]
 
     def new_segment(self) -> str:
         """A folder to write. It is swept away unless it gets marked."""
         self.store.upgrade()
         return f"{self.folder}/{id_at(datetime.now(UTC))}"
-
-    def mergeable(self) -> list[str]:
-        """The small segments that are worth merging into one."""
-        segments = _segments(self.store, self.folder)
-        if len(segments) < _PARTS_TO_MERGE:
-            return []
-        return worth_merging({each: self.store.table_bytes(each) for each in segments})
 
 
 Rewrite = Callable[[Pool, Sequence[str]], str]
@@ -70,7 +60,7 @@ def worth_merging(sizes: Mapping[str, int]) -> list[str]:
 
 
 def all_pools(store: Store) -> list[Pool]:
-    names = {entry.name for entry in store.storage.entries(_ANNOTATIONS)}
+    names = store.names(_ANNOTATIONS)
     names |= {f"{RELATIONS}-{each.rpartition('-')[2]}" for each in _segments(store, _PARSED)}
     return [Pool(store), *(Pool(store, *n.rsplit("-", 1)) for n in sorted(names) if "-" in n)]
 
@@ -91,7 +81,7 @@ def unmarked_segments(store: Store) -> list[str]:
     """What was replaced, and what killed jobs left. Only a job that is alone may delete it."""
     found = []
     for folder in (_PARSED, *(pool.folder for pool in all_pools(store))):
-        names = _names(store, folder)
+        names = store.names(folder)
         found += [f"{folder}/{n}" for n in names if _is_segment(n) and n + _DONE not in names]
     return found
 
@@ -104,22 +94,20 @@ def merge_small_segments(attempt: Attempt, rewrite: Rewrite) -> None:
     for segment in leftovers:
         store.storage.delete(segment)
     for pool in all_pools(store):
-        if segments := pool.mergeable():
-            merged = rewrite(pool, segments)
+        if len(segments := _segments(store, pool.folder)) < _PARTS_TO_MERGE:
+            continue  # This spares a listing of each.
+        if small := worth_merging({each: store.table_bytes(each) for each in segments}):
+            merged = rewrite(pool, small)
             with attempt.turn():
-                replace_segments(store, segments, [merged])
+                replace_segments(store, small, [merged])
 
 
 def _segments(store: Store, folder: str) -> list[str]:
     # A listing is no snapshot: during a replacement it can miss both the old and the new marker.
-    names = _names(store, folder)
-    while names and (again := _names(store, folder)) != names:
+    names = store.names(folder)
+    while names and (again := store.names(folder)) != names:
         names = again
     return [f"{folder}/{n}" for n in sorted(names) if _is_segment(n) and n + _DONE in names]
-
-
-def _names(store: Store, folder: str) -> set[str]:
-    return {entry.name for entry in store.storage.entries(folder)}
 
 
 def _is_segment(name: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sdams_spark.store import pools
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.events import FAILED, ID_PATTERN, READING, REFUSED, EventLog
+from sdams_spark.store.events import FAILED, ID_PATTERN, PUBLISHED, READING, REFUSED
 from sdams_spark.store.manifest import Corpus, Manifest
 from sdams_spark.store.pools import Pool, Rewrite
 from sdams_spark.store.store import Store, corpus_path
@@ -34,7 +34,10 @@ def remove_old_runs(attempt: Attempt, keep: int) -> Retained:
             events.record(attempt.id, READING + run.id)
         spared = {attempt.id, *running, *(run.id for run in kept)}
         # The events go first, so that no reader finds a published run without its files.
-        _forget(events, spared, before=kept[0].id if kept else "")
+        oldest, head = kept[0].id if kept else "", events.head
+        for id in events.ids:
+            if id not in spared and id != head and (id < oldest or events.has(id, PUBLISHED)):
+                events.forget(id)
 
     for id in run_folders - spared:
         store.storage.delete(f"runs/{id}")
@@ -64,20 +67,13 @@ def erase(attempt: Attempt, retained: Retained, rewrite: Rewrite) -> bool:
 
 
 def _ids_in(store: Store, folder: str) -> set[str]:
-    return {name for name, *_ in store.storage.entries(folder) if re.fullmatch(ID_PATTERN, name)}
-
-
-def _forget(events: EventLog, spared: set[str], before: str) -> None:
-    head, published = events.head, events.published
-    for id in events.ids:
-        if id not in spared and id != head and (id < before or id in published):
-            events.forget(id)
+    return {name for name in store.names(folder) if re.fullmatch(ID_PATTERN, name)}
 
 
 def _remove_tables(store: Store, folders: set[str], kept: Sequence[Corpus]) -> None:
     needed = {(id, name) for each in kept for name, layers in each.layers.items() for id in layers}
     for id in folders:
-        names = {entry.name for entry in store.storage.entries(f"corpora/{id}")}
+        names = store.names(f"corpora/{id}")
         unused = [corpus_path(id, name) for name in names if (id, name) not in needed]
         for folder in [f"corpora/{id}"] if len(unused) == len(names) else unused:
             store.storage.delete(folder)

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.common.progress import log
@@ -94,36 +94,32 @@ class Store:
         self, manifest: Manifest, by_domain: Mapping[str, StoredModel], shared: StoredModel | None
     ) -> None:
         """Write models into an unpublished run. Each run has its own copies, so it stands alone."""
-        self.storage.delete(models_path(manifest.id))  # Those of a build on an earlier base.
+        self.storage.delete(f"runs/{manifest.id}/models")  # Those of a build on an earlier base.
         for model in filter(None, {*by_domain.values(), shared}):
-            self.storage.write(weights_path(manifest.id, model.record), model.content)
-            if model.themes:
-                self.storage.write(themes_path(manifest.id, model.record), model.themes)
+            paths = _model_files(manifest.id, model.record)
+            for path, content in zip(paths, (model.content, model.themes or b""), strict=False):
+                self.storage.write(path, content)
         manifest.models = {name: model.record for name, model in by_domain.items()}
         manifest.global_model = shared.record if shared else None
 
     def model(self, manifest: Manifest, record: ModelRecord) -> StoredModel:
-        weights, themes = (
-            self._checked(manifest, weights_path(manifest.id, record), record.sha256),
-            None,
-        )
-        if record.themes_sha256:
-            themes = self._checked(manifest, themes_path(manifest.id, record), record.themes_sha256)
-        return StoredModel(record, weights, themes)
+        files = _model_files(manifest.id, record).items()
+        weights, *themes = (self._checked(manifest, path, sha256) for path, sha256 in files)
+        return StoredModel(record, weights, *themes)
 
     def add_coded_rows(self, manifest: Manifest, rows: list[CodedRow]) -> None:
         """Write them into an unpublished run."""
-        content, path = _CODED_ROWS.dump_json(rows, exclude_defaults=True), coded_path(manifest.id)
+        content = _CODED_ROWS.dump_json(rows, exclude_defaults=True)
         manifest.coded_sha256 = hashlib.sha256(content).hexdigest() if rows else None
         if rows:
-            self.storage.write(path, content)
+            self.storage.write(_coded_path(manifest.id), content)
         else:
-            self.storage.delete(path)  # That of a build on an earlier base.
+            self.storage.delete(_coded_path(manifest.id))  # That of a build on an earlier base.
 
     def coded_rows(self, manifest: Manifest) -> list[CodedRow]:
         if not (sha256 := manifest.coded_sha256):
             return []
-        return _CODED_ROWS.validate_json(self._checked(manifest, coded_path(manifest.id), sha256))
+        return _CODED_ROWS.validate_json(self._checked(manifest, _coded_path(manifest.id), sha256))
 
     def _checked(self, manifest: Manifest, path: str, sha256: str) -> bytes:
         with self._reading(path, manifest.id):
@@ -132,15 +128,18 @@ class Store:
             raise self.damaged(path, "does not match its checksum")
         return content
 
-    def table_files(self, folder: str) -> list[Entry]:
-        return [entry for entry in self.storage.entries(folder) if entry.name.endswith(".parquet")]
+    def names(self, folder: str) -> set[str]:
+        return {entry.name for entry in self.storage.entries(folder)}
 
     def table_bytes(self, folder: str) -> int:
-        return sum(entry.size for entry in self.table_files(folder))
+        return sum(entry.size for entry in self._table_files(folder))
 
     def table_rows(self, folder: str) -> int:
-        files = (self.storage.read(f"{folder}/{entry.name}") for entry in self.table_files(folder))
+        files = (self.storage.read(f"{folder}/{entry.name}") for entry in self._table_files(folder))
         return sum(pq.read_metadata(pa.BufferReader(content)).num_rows for content in files)
+
+    def _table_files(self, folder: str) -> list[Entry]:
+        return [entry for entry in self.storage.entries(folder) if entry.name.endswith(".parquet")]
 
     def checked_layers(self, name: str, layers: Layers) -> list[str]:
         """The folders of a table's layers, once they are known to be whole."""
@@ -150,16 +149,15 @@ class Store:
                 raise self.damaged(folder, "has lost files or bytes")
         return list(folders)
 
-    def read_layers(self, name: str, layers: Layers) -> Iterator[pa.Table]:
-        """A table's layers, a file at a time, without Spark."""
-        for folder in self.checked_layers(name, layers):
-            for entry in self.table_files(folder):
-                with self._reading(f"{folder}/{entry.name}"):
-                    table = from_parquet(self.storage.read(f"{folder}/{entry.name}"))
-                yield table
+    def read_folders(self, folders: Iterable[str]) -> Iterator[pa.Table]:
+        """Their Parquet files, one at a time, without Spark."""
+        for path in (f"{each}/{file.name}" for each in folders for file in self._table_files(each)):
+            with self._reading(path):
+                table = from_parquet(self.storage.read(path))
+            yield table
 
     def read_table(self, corpus: Corpus, name: str) -> Iterator[pa.Table]:
-        return self.read_layers(name, corpus.layers.get(name, {}))
+        return self.read_folders(self.checked_layers(name, corpus.layers.get(name, {})))
 
     def verify(self, manifest: Manifest) -> None:
         """Raise unless the run's models and tables are whole."""
@@ -193,7 +191,7 @@ class Store:
                     f"`sdams clean` removed run {run} while it was being read. Try again."
                 ) from error
             raise self.damaged(path, "is missing") from error
-        except (ValueError, KeyError, TypeError, ValidationError) as error:
+        except (ValueError, KeyError, TypeError) as error:
             raise self.damaged(path, "cannot be parsed") from error
 
 
@@ -201,19 +199,13 @@ def manifest_path(run: str) -> str:
     return f"runs/{run}/manifest.json"
 
 
-def models_path(run: str) -> str:
-    return f"runs/{run}/models"
+def _model_files(run: str, record: ModelRecord) -> dict[str, str]:
+    """The path and checksum of a model's weights, and then of its themes if it has any."""
+    sums = {"parquet": record.sha256, "json": record.themes_sha256}
+    return {f"runs/{run}/models/{sha[:32]}.{kind}": sha for kind, sha in sums.items() if sha}
 
 
-def weights_path(run: str, record: ModelRecord) -> str:
-    return f"{models_path(run)}/{record.sha256[:32]}.parquet"
-
-
-def themes_path(run: str, record: ModelRecord) -> str:
-    return f"{models_path(run)}/{(record.themes_sha256 or '')[:32]}.json"
-
-
-def coded_path(run: str) -> str:
+def _coded_path(run: str) -> str:
     return f"runs/{run}/coded.json"
 
 

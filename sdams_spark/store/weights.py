@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -63,10 +64,8 @@ class StoredModel:
         return ThemeList.model_validate_json(self.themes) if self.themes else None
 
     def with_themes(self, themes: ThemeList, new: Collection[str] = ()) -> "StoredModel":
-        content, names = (
-            themes.model_dump_json().encode(),
-            list(dict.fromkeys(theme.name for theme in themes.counted)),
-        )
+        content = themes.model_dump_json().encode()
+        names = list(dict.fromkeys(theme.name for theme in themes.counted))
         found = {"themes_sha256": hashlib.sha256(content).hexdigest(), "themes": names}
         found["new_themes"] = [name for name in names if name in new]
         return StoredModel(self.record.model_copy(update=found), self.content, content)
@@ -77,11 +76,8 @@ class StoredModel:
         gone = set(map(str, lexicon.terms[dropped].to_list()))
         kept = [[term not in gone for term in side] for side in record.top_terms]
         tops = {
-            name: [
-                [x for x, keep in zip(*pair, strict=False) if keep]
-                for pair in zip(sides, kept, strict=True)
-            ]
-            for name, sides in record.model_dump(include={"top_terms", "top_term_reviews"}).items()
+            name: [list(compress(*each)) for each in zip(getattr(record, name), kept, strict=True)]
+            for name in ("top_terms", "top_term_reviews")
         }
         cut = self.of(lexicon.only(~dropped), **record.model_dump() | tops)
         return replace(cut, themes=self.themes)

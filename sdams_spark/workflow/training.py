@@ -13,7 +13,6 @@ from sdams_spark.corpus.pseudo_labels import tally_corpus
 from sdams_spark.corpus.reviews import Reviews, StoredReviews
 from sdams_spark.corpus.samples import collect_samples, tag_on_executors
 from sdams_spark.learn.domain_text import DomainText
-from sdams_spark.learn.method import load_method
 from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.model.names import domain_of
 from sdams_spark.serving.run_models import RunModels
@@ -35,10 +34,6 @@ class Training(NamedTuple):
     samples: list[DomainText]
     solves: list[Solve]
     notes: list[str]
-
-
-def needs_tags(settings: Settings) -> bool:
-    return load_method(settings.method).needs.tags
 
 
 def train_models(

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Literal
 
@@ -11,14 +12,14 @@ from pyspark.sql import DataFrame
 from sdams_spark import __version__
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
-from sdams_spark.corpus.annotations import warm_up
 from sdams_spark.corpus.annotators import Relations
-from sdams_spark.corpus.refresh import Refresh, with_current_word_counts
+from sdams_spark.corpus.counts.update import with_current_word_counts
+from sdams_spark.corpus.refresh import Refresh
 from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.learn.method import load_method
 from sdams_spark.parse.grammar import RULES_VERSIONS
 from sdams_spark.parse.model_files import model_fingerprint
-from sdams_spark.report.page import render_report
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.scoring.evaluate import labeled_reviews
 from sdams_spark.serving.run_models import RunModels
@@ -27,13 +28,12 @@ from sdams_spark.settings.sections import DEFAULT_RULES, ScoreSettings
 from sdams_spark.spark.executors import check_executors
 from sdams_spark.spark.threads import at_once
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.manifest import Corpus, Manifest
+from sdams_spark.store.manifest import Manifest
 from sdams_spark.store.store import report_path
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.themes.learning import Keeping
 from sdams_spark.workflow import gates
 from sdams_spark.workflow.guidance import Guidance, GuidanceFiles
-from sdams_spark.workflow.training import needs_tags, train_models
 
 Command = Literal["run", "refresh", "train"]
 
@@ -51,24 +51,30 @@ class Update:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
         base = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
-        store, settings = self.warehouse.store, self.settings
-        if self.command == "refresh":
-            settings = settings.model_copy(update=NO_GUIDANCE)
+        store, spark, settings = self.warehouse.store, self.warehouse.spark, self.settings
+        trains = self.command != "refresh"
         kept = Guidance.of_run(store, base) if base else Guidance()
-        files = GuidanceFiles(self.warehouse.spark, settings, kept, self._live(base))
-        refresh, check = self._read_inputs(readings)
+        taught = settings if trains else settings.model_copy(update=NO_GUIDANCE)
+        files = GuidanceFiles(spark, taught, kept, self._live(base))
+        on_executors = partial(check_executors, spark, self._spacy_model, store.storage.uri)
+        _, opened = at_once(spark, on_executors, partial(list, readings))
+        check = None
+        if settings.check and trains:
+            check = labeled_reviews(open_inputs(spark, settings.check, labeled=True))
+        refresh = Refresh(self.warehouse, self.attempt, opened, settings) if opened else None
         while True:
-            proposed = self._propose(refresh, base)
-            reviews = StoredReviews(self.warehouse, proposed.manifest.corpus)
+            run = self._propose(refresh, base)
+            reviews = StoredReviews(self.warehouse, run.manifest.corpus)
             guidance = files.added_to(Guidance.of_run(store, base) if base else kept, reviews)
-            guidance.save(store, proposed.manifest)
-            gates.check_corpus(proposed)
-            if self.command == "refresh":
-                self._carry_models(proposed)
-            else:
-                self._train_models(proposed, reviews, guidance, check)
-            if self.attempt.publish(proposed.manifest):
-                return proposed.manifest
+            guidance.save(store, run.manifest)
+            gates.check_corpus(run)
+            if trains:
+                self._train_models(run, reviews, guidance, check)
+            elif run.live and base:
+                run.manifest.solves = base.solves
+                store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
+            if self.attempt.publish(run.manifest):
+                return run.manifest
             log.info("Another job published meanwhile; building on its run")
             base = self._take_base()
 
@@ -85,49 +91,25 @@ class Update:
             return RunModels.load(self.warehouse.store, base, ScoreSettings())
         return None
 
-    def _read_inputs(self, readings: Iterable[Reading]) -> tuple[Refresh | None, DataFrame | None]:
-        """The reviews and the check file. Meanwhile the executors get ready to parse."""
-        warehouse, settings = self.warehouse, self.settings
-        spark, uri = warehouse.spark, warehouse.store.storage.uri
-        _, opened = at_once(
-            spark, lambda: check_executors(spark, self._spacy_model, uri), lambda: list(readings)
-        )
-        check = None
-        if settings.check and self.command != "refresh":
-            check = labeled_reviews(open_inputs(spark, settings.check, labeled=True))
-        if not opened:
-            return None, check
-        refresh, _ = at_once(
-            spark,
-            lambda: Refresh(warehouse, self.attempt, opened, settings),
-            lambda: warm_up(warehouse, settings, {each.source.language for each in opened}),
-        )
-        return refresh, check
-
-    def _update_corpus(self, refresh: Refresh | None, base: Manifest | None) -> Corpus:
-        if refresh:
-            return refresh.build(base.corpus if base else None)
-        assert base is not None
-        return with_current_word_counts(self.warehouse, self.attempt, base.corpus, self.settings)
-
     def _propose(self, refresh: Refresh | None, base: Manifest | None) -> gates.ProposedRun:
         """The new run, as yet without models."""
+        if refresh:
+            corpus = refresh.build(base.corpus if base else None)
+        else:
+            assert base is not None
+            corpus = with_current_word_counts(
+                self.warehouse, self.attempt, base.corpus, self.settings
+            )
         manifest = Manifest(
             id=self.attempt.id,
             command=self.command,
             base=base.id if base else None,
             settings=self.settings.model_dump(mode="json"),
             versions=self._versions(),
-            corpus=self._update_corpus(refresh, base),
+            corpus=corpus,
         )
-        live = self._live(base)
-        rows = refresh.rows if refresh else None
+        live, rows = self._live(base), refresh.rows if refresh else None
         return gates.ProposedRun(manifest, base, live, self.settings, self.warehouse.store, rows)
-
-    def _carry_models(self, run: gates.ProposedRun) -> None:
-        if run.live and run.base:
-            run.manifest.solves = run.base.solves
-            self.warehouse.store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
 
     def _train_models(
         self,
@@ -136,6 +118,9 @@ class Update:
         guidance: Guidance,
         check: DataFrame | None,
     ) -> None:
+        from sdams_spark.report.page import render_report  # Slow imports, which `refresh` skips.
+        from sdams_spark.workflow.training import train_models
+
         store, manifest = self.warehouse.store, run.manifest
         keeping: Keeping = "append" if self.settings.append else "identity"
         trained = train_models(reviews, guidance, run.live, self.settings, manifest.id, keeping)
@@ -152,7 +137,7 @@ class Update:
     def _spacy_model(self) -> str | None:
         """The spaCy pipeline that this job runs, if any."""
         parses = self.command != "train" and Relations(self.settings).in_refresh
-        tags = self.command != "refresh" and needs_tags(self.settings)
+        tags = self.command != "refresh" and load_method(self.settings.method).needs.tags
         return self.settings.parse.model if parses or tags else None
 
     def _versions(self) -> dict[str, str]:

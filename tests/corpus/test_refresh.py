@@ -134,7 +134,7 @@ def test_an_append_adds_its_words_to_the_commonest_without_reading_the_rest(
     corpus = refresh([box("box " + "tape " * 400)], "--append", *flags)
     (post,) = aggregates(store := open_store(tmp_path / "store"), corpus)
     assert post.words.to_pydict() == {"term": ["box", "tape"], "count": [601, 400]}
-    (own,) = store.read_layers("words", {corpus.id: corpus.layers["words"][corpus.id]})
+    (own,) = store.read_folders([f"corpora/{corpus.id}/words"])
     assert sorted(own["count"].to_pylist()) == [1, 400]
 
 
@@ -211,7 +211,7 @@ def test_an_annotator_needs_only_a_line_in_the_registry(
     assert corpus.domains["toys"].annotations == {"shouts": "0"}
 
     warehouse = Warehouse(spark, open_store(tmp_path / "store"))
-    stored = stored_reviews(warehouse, corpus).select("key", "text").toArrow()
+    stored = stored_reviews(warehouse, corpus, "toys").select("key", "text").toArrow()
     others = pa.table([[b"elsewhere"] * 2, ["Oh! No!"] * 2], schema=stored.schema)
     mixed = spark.createDataFrame(pa.concat_tables([stored, others]))
     expected = {"Fun" + "!" * n: n for n in range(4)} | {"Oh! No!": 2}

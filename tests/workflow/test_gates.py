@@ -15,7 +15,7 @@ from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.sections import ScoreSettings
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.workflow import gates
-from sdams_spark.workflow.gates.proposed_run import Arrivals
+from sdams_spark.workflow.gates import Arrivals
 from tests.helpers import domain_text, open_store, sample_rows, write_jsonl
 
 GERMAN = [

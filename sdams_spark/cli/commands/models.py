@@ -58,8 +58,7 @@ def export(job: Job, what: str) -> None:
     $ sdams export themes --store store --domain hotels --output themes.csv
     $ sdams export lexicon --store store --domain hotels --output lexicon.csv
     """
-    from sdams_spark.store.graph_export import graph_tables
-    from sdams_spark.store.masked_exports import masked_graph, masked_lexicon
+    from sdams_spark.store.exports import graph_tables, masked_graph, masked_lexicon
     from sdams_spark.tables.spreadsheets import as_csv
     from sdams_spark.themes.theme_file import exported_themes, masked
 

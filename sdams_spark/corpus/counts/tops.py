@@ -1,7 +1,6 @@
 """The commonest pairs and words of each domain: the part of its counts that the driver holds."""
 
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,32 +12,15 @@ from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.settings.sections import Limits
 from sdams_spark.spark.sampling import ranked
-from sdams_spark.store.manifest import (
-    PAIRS,
-    TOP_PAIRS,
-    TOP_WORD_COUNTS,
-    WORD_COUNTS,
-    Corpus,
-    Layers,
-)
+from sdams_spark.store.manifest import PAIRS, WORD_COUNTS, Corpus, Layers
 from sdams_spark.store.store import Store, corpus_path
 from sdams_spark.store.weights import to_parquet
 
 _SMALL_BYTES = 4_000_000
 """Tables up to this size are read whole, which is quicker than a Spark job."""
-
-
-class _Top(NamedTuple):
-    table: str
-    unit: str
-    """Its size is `DomainCounts.<unit>`, and its limit `limits.max_<unit>`."""
-    in_plain_words: str
-
-
-_TOPS = {
-    PAIRS: _Top(TOP_PAIRS, "edges", "word pairs"),
-    WORD_COUNTS: _Top(TOP_WORD_COUNTS, "words", "words"),
-}
+_TOPS = {PAIRS: "top_pairs", WORD_COUNTS: "top_words"}
+_UNITS = {PAIRS: ("edges", "word pairs"), WORD_COUNTS: ("words", "words")}
+"""What a table's rows are called in `DomainCounts` and `limits.max_*`, and in a note."""
 
 
 def commonest(counts: DataFrame, table: str, limit: int) -> DataFrame:
@@ -51,29 +33,26 @@ def write_top(
     warehouse: Warehouse, corpus: Corpus, table: str, limits: Limits, appended_to: Corpus | None
 ) -> None:
     """Store the top of one of the corpus's tables, and record its sizes."""
-    store, top = warehouse.store, _TOPS[table]
-    limit, layers = getattr(limits, f"max_{top.unit}"), corpus.layers[table]
+    store, top, (unit, noun) = warehouse.store, _TOPS[table], _UNITS[table]
+    limit, layers = getattr(limits, f"max_{unit}"), corpus.layers[table]
     parts = [empty(table)]
     if appended_to and _can_build_on(appended_to, layers, table, limit):
-        parts += store.read_table(appended_to, top.table)
+        parts += store.read_table(appended_to, top)
         layers = {id: size for id, size in layers.items() if id == corpus.id}
     if sum(layers.values()) <= _SMALL_BYTES:
-        parts += store.read_layers(table, layers)
+        parts += store.read_folders(store.checked_layers(table, layers))
     else:
         parts.append(commonest(warehouse.of_layers(table, layers), table, limit).toArrow())
     rows = pa.concat_tables(part.cast(parts[0].schema) for part in parts)
     by_domain = {name: _commonest(rows, name, table, limit) for name in corpus.domains}
 
     content = to_parquet(pa.concat_tables(by_domain.values()))
-    store.storage.write(f"{corpus_path(corpus.id, top.table)}/top.parquet", content)
-    corpus.layers[top.table], corpus.top_sizes[top.table] = {corpus.id: len(content)}, limit
+    store.storage.write(f"{corpus_path(corpus.id, top)}/top.parquet", content)
+    corpus.layers[top], corpus.top_sizes[top] = {corpus.id: len(content)}, limit
     for name, kept in by_domain.items():
-        setattr(corpus.domains[name], top.unit, len(kept))
+        setattr(corpus.domains[name], unit, len(kept))
     if capped := ", ".join(name for name, kept in by_domain.items() if len(kept) == limit):
-        note = (
-            f"Training uses the {limit:,} commonest {top.in_plain_words} of {capped} "
-            f"(limits.max_{top.unit})."
-        )
+        note = f"Training uses the {limit:,} commonest {noun} of {capped} (limits.max_{unit})."
         if note not in corpus.notes:
             corpus.notes.append(note)
 
@@ -85,7 +64,7 @@ def _can_build_on(before: Corpus, layers: Layers, table: str, limit: int) -> boo
     top is exact. One of words has only gains, so a word that enters lacks its earlier, small
     count. That is made good whenever layers are merged, and always while the table is small.
     """
-    if before.top_sizes.get(_TOPS[table].table) != limit:
+    if before.top_sizes.get(_TOPS[table]) != limit:
         return False
     if LAYOUTS[table].combine == "max":
         return True
@@ -96,9 +75,7 @@ def _can_build_on(before: Corpus, layers: Layers, table: str, limit: int) -> boo
 
 def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
     """Every domain with its pruned graph and word counts, but no reviews. Needs no Spark."""
-    pairs, word_counts = (
-        pa.concat_tables(store.read_table(corpus, top.table)) for top in _TOPS.values()
-    )
+    pairs, words = (pa.concat_tables(store.read_table(corpus, top)) for top in _TOPS.values())
     nothing = pa.array([], pa.string())
     return [
         DomainText(
@@ -107,7 +84,7 @@ def aggregates(store: Store, corpus: Corpus) -> list[DomainText]:
             np.empty(0),
             nothing,
             of_domain(pairs, name).sort_by([("term_a", "ascending"), ("term_b", "ascending")]),
-            of_domain(word_counts, name).sort_by("term"),
+            of_domain(words, name).sort_by("term"),
             counts.reviews,
             counts.language,
         )

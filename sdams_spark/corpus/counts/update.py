@@ -1,93 +1,76 @@
-"""Brings a new corpus's annotations and counts up to date, from those of its base."""
+"""Brings a new corpus's annotations, counts and similarities up to date, from its base's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import combinations_with_replacement
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from sdams_spark.common.progress import spark_step
 from sdams_spark.corpus import pools
 from sdams_spark.corpus.annotations import annotate
 from sdams_spark.corpus.annotators import Annotator
 from sdams_spark.corpus.counts import deltas
-from sdams_spark.corpus.counts.tops import write_top
-from sdams_spark.corpus.members import (
-    ByLanguage,
-    Census,
-    language_or_main,
-    main_of_domain,
-    reviews_by_language,
-)
+from sdams_spark.corpus.counts.tops import aggregates, write_top
+from sdams_spark.corpus.members import Census, language_or_main, main_of_domain
 from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
+from sdams_spark.learn.domain import Domain
+from sdams_spark.learn.domain_text import encode_domains
+from sdams_spark.learn.sdams.similarity import sentiment_similarity, term_similarity
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.attempt import Attempt
-from sdams_spark.store.manifest import MEMBERS, PAIRS, RELATIONS, WORD_COUNTS, Corpus
+from sdams_spark.store.manifest import MEMBERS, PAIRS, RELATIONS, WORD_COUNTS, Corpus, Drift, Matrix
+from sdams_spark.store.store import Store
 
-_SIGNED = ["domain", "key", "language", "sign", "text"]
+_SIGNED = ["domain", "key", "language", "sign"]
 
 
 class CountUpdate:
-    """First find the reviews to count in or out. The other steps can then run side by side.
+    """Finds the reviews to count in or out. Its two methods can then run side by side.
 
-    A domain carries its counts forward, unless other tokens or annotators made them, or some of
-    its reviews have changed their language.
+    A domain carries its counts forward, and counts only the reviews that came or went. It counts
+    all again if other tokens or annotators made its counts, or if a review changed its language.
     """
 
     def __init__(
         self,
         warehouse: Warehouse,
-        attempt: Attempt,
+        work: str,
+        settings: Settings,
         corpus: Corpus,
         base: Corpus | None,
-        settings: Settings,
+        changes: DataFrame,
+        census: Census,
     ) -> None:
-        self._warehouse, self._work, self._settings = warehouse, attempt.work, settings
-        self._corpus, self._base = corpus, base
-        self._carried: list[str] = []
-        self._stale: list[str] = []
-        for name, old in base.domains.items() if base else ():
-            if new := corpus.domains.get(name):
-                is_same = (old.tokens, old.annotations) == (new.tokens, new.annotations)
-                (self._carried if is_same else self._stale).append(name)
-        self._reviews = warehouse.read(
-            "domain string, key binary, language string, sign long, text string"
-        )
-        self._sizes = ByLanguage()
+        self._warehouse, self._work, self._settings = warehouse, work, settings
+        self._corpus, self._base, before = corpus, base, base.domains if base else {}
+        self._carried, stale = [], []
+        self._sizes = Counter[tuple[str, str]]()  # Of `_reviews`, by domain and language.
+        for name, new in corpus.domains.items():
+            old = before.get(name)
+            is_same = old and (old.tokens, old.annotations) == (new.tokens, new.annotations)
+            if is_same and name not in census.reassigned:
+                self._carried.append(name)
+                self._sizes.update({key: n for key, n in census.changed.items() if key[0] == name})
+            else:
+                stale += [name] if old else []
+                self._sizes.update({(name, code): n.reviews for code, n in new.languages.items()})
+        self._is_append = settings.append and not stale
 
-    def find_reviews(self, changes: DataFrame, census: Census) -> None:
-        """The reviews that were added or removed, and all of a domain that is counted again."""
-        self._stale += [name for name in self._carried if name in census.reassigned]
-        self._carried = [name for name in self._carried if name not in census.reassigned]
         sign, domain = F.col("sign"), F.col("domain")
-        self._reviews, self._sizes = changes.where(sign == 1).select(_SIGNED), census.came.copy()
-        went = changes.where((sign == -1) & domain.isin(self._carried))
-        if self._settings.append:
-            stayed = self._warehouse.of_corpus(self._base, MEMBERS)
-        else:
+        self._reviews = changes.where(sign == 1).select(*_SIGNED, "text")
+        if size := self._sizes.total() - census.added:
+            went = changes.where((sign == -1) & domain.isin(self._carried)).select(_SIGNED)
             stayed = changes.where(sign == 0)
-        stayed = stayed.where(domain.isin(self._stale)).withColumn("sign", F.lit(1).cast("long"))
-        stale = {name: census.domains[name] for name in self._stale}
-        sizes = Counter({key: n for key, n in census.went.items() if key[0] in self._carried})
-        sizes += reviews_by_language(stale) - census.came
-        self.look_up(went.select(_SIGNED[:-1]).union(stayed.select(_SIGNED[:-1])), sizes)
-
-    def look_up(self, members: DataFrame, sizes: ByLanguage) -> None:
-        """Add members, with their `sign`, whose text is in the store."""
-        if not sizes.total():
-            return
-        found = pools.with_texts(self._warehouse, members, sizes.total()).select(_SIGNED)
-        found = self._warehouse.write(found, f"{self._work}/looked_up")
-        if found.count() != sizes.total():
-            raise pools.lost_texts(self._warehouse)
-        self._reviews = self._reviews.union(found)
-        self._sizes += sizes
+            if settings.append:
+                stayed = warehouse.of_corpus(base, MEMBERS)
+            stayed = _counted_in(stayed.where(domain.isin(stale)))
+            self._reviews = self._reviews.union(_texts(warehouse, went.union(stayed), size, work))
 
     def count_words(self) -> None:
-        mains = self._corpus.main_languages
-        reviews = self._reviews.where(language_or_main(mains) == main_of_domain(mains))
-        self._write(
-            WORD_COUNTS, deltas.word_counts(reviews, mains) if self._sizes.total() else None
-        )
+        words = _word_counts(self._reviews, self._corpus) if self._sizes.total() else None
+        self._write(WORD_COUNTS, words)
 
     def annotate(self, annotators: Sequence[Annotator]) -> None:
         """Run the annotators on what they have not seen, and count the relations into pairs."""
@@ -108,14 +91,11 @@ class CountUpdate:
         self._write(PAIRS, pairs)
 
     def _write(self, table: str, change: DataFrame | None) -> None:
-        """An append writes the words that it added, and the pairs that it raised.
-
-        Any other refresh writes the table.
-        """
+        """The whole table, or for an append the gains of words and the new totals of pairs."""
         warehouse, corpus = self._warehouse, self._corpus
         has_counts = table == WORD_COUNTS or any(corpus.domains[n].has_graph for n in self._carried)
         before = self._base.layers[table] if self._base and self._carried and has_counts else {}
-        is_append = self._settings.append and not self._stale
+        is_append, limits = self._is_append, self._settings.limits
         below = before if is_append else {}
         if not is_append and before:
             carried = warehouse.of_layers(table, before).where(F.col("domain").isin(self._carried))
@@ -127,6 +107,71 @@ class CountUpdate:
         corpus.layers[table] = (
             below if change is None else warehouse.add_layer(change, corpus.id, table, below)
         )
-        write_top(
-            warehouse, corpus, table, self._settings.limits, self._base if is_append else None
-        )
+        write_top(warehouse, corpus, table, limits, self._base if is_append else None)
+
+
+def with_current_word_counts(
+    warehouse: Warehouse, attempt: Attempt, corpus: Corpus, settings: Settings
+) -> Corpus:
+    """The corpus, with its words counted again if an older feature spec counted them."""
+    if all(each.tokens == deltas.tokens_of(each.language) for each in corpus.domains.values()):
+        return corpus
+    new = corpus.model_copy(update={"id": attempt.id}, deep=True)
+    for domain in new.domains.values():
+        domain.tokens = deltas.tokens_of(domain.language)
+    members = _counted_in(warehouse.of_corpus(corpus, MEMBERS))
+    size = sum(domain.reviews for domain in corpus.domains.values())
+    with spark_step("Counting the stored reviews' words again, as this release splits them"):
+        words = _word_counts(_texts(warehouse, members, size, attempt.work), corpus)
+        new.layers[WORD_COUNTS] = warehouse.add_layer(words, new.id, WORD_COUNTS, {})
+        write_top(warehouse, new, WORD_COUNTS, settings.limits, None)
+    add_comparisons(warehouse.store, new, None)
+    return new
+
+
+def _counted_in(members: DataFrame) -> DataFrame:
+    return members.withColumn("sign", F.lit(1).cast("long")).select(_SIGNED)
+
+
+def _texts(warehouse: Warehouse, members: DataFrame, size: int, work: str) -> DataFrame:
+    """These `size` members with their stored `text`. It raises if any text is lost."""
+    found = warehouse.write(pools.with_texts(warehouse, members, size), f"{work}/looked_up")
+    if found.count() != size:
+        raise pools.lost_texts(warehouse)
+    return found
+
+
+def _word_counts(reviews: DataFrame, corpus: Corpus) -> DataFrame:
+    """Of the reviews that are in their domain's main language."""
+    main = corpus.main_languages
+    return deltas.word_counts(reviews.where(language_or_main(main) == main_of_domain(main)), main)
+
+
+def add_comparisons(store: Store, corpus: Corpus, before: Corpus | None) -> None:
+    """Fill in how alike the domains are, and how far each has drifted since the corpus before."""
+    texts = aggregates(store, corpus)
+    _, encoded = encode_domains([*texts, *(aggregates(store, before) if before else [])])
+    domains, earlier = encoded[: len(texts)], {each.name: each for each in encoded[len(texts) :]}
+    corpus.term_similarity = _matrix(domains, term_similarity)
+    corpus.sentiment_similarity = _matrix(domains, sentiment_similarity)
+    for domain in domains:
+        if old := earlier.get(domain.name):
+            has_graphs = len(domain.graph.counts) and len(old.graph.counts)
+            corpus.domains[domain.name].drift = Drift(
+                reviews_before=old.reviews,
+                terms=_distance(domain, old, term_similarity),
+                graph=_distance(domain, old, sentiment_similarity) if has_graphs else None,
+            )
+
+
+def _distance(new: Domain, old: Domain, similarity: Callable[[Domain, Domain], float]) -> float:
+    # A domain with nothing to compare is not similar to itself, but it has not drifted either.
+    itself = max(similarity(new, new), similarity(old, old))
+    return round(max(itself - similarity(new, old), 0), 9)
+
+
+def _matrix(domains: Sequence[Domain], similarity: Callable[[Domain, Domain], float]) -> Matrix:
+    matrix: Matrix = {domain.name: {} for domain in domains}
+    for m, n in combinations_with_replacement(domains, 2):
+        matrix[m.name][n.name] = matrix[n.name][m.name] = round(similarity(m, n), 9)
+    return matrix
