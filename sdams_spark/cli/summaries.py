@@ -15,7 +15,7 @@ def tell_models(manifest: Manifest) -> None:
     for name, record in manifest.models.items():
         if record.trained_in == manifest.id:
             echo(f"\n{name} ({record.method}, {record.terms:,} terms)")
-            for line in (*_top_terms(record), *_findings(record), *record.notes):
+            for line in (*_findings(record), *record.notes):
                 echo(f"  {line}")
             if share := _share(manifest.models, name):
                 has_more = any(domain_of(other) == name != other for other in manifest.models)
@@ -33,14 +33,11 @@ def tell_models(manifest: Manifest) -> None:
         echo(note)
 
 
-def _top_terms(record: ModelRecord) -> Iterable[str]:
+def _findings(record: ModelRecord) -> Iterable[str]:
     sides = zip(("Positive", "Negative"), record.top_terms, record.top_term_reviews, strict=True)
     for side, terms, counts in sides:
         counted = [f"{term} ({count:,})" for term, count in zip(terms, counts, strict=True)]
         yield f"{side} terms (reviews): {', '.join(counted[:_TOP_TERMS]) or 'none'}"
-
-
-def _findings(record: ModelRecord) -> Iterable[str]:
     if record.themes:
         listed = ", ".join(record.themes[:_TOP_TERMS])
         yield f"Themes, most criticised first: {listed} ({len(record.themes)} in all)."
@@ -55,10 +52,9 @@ def _findings(record: ModelRecord) -> Iterable[str]:
     if record.moved is not None:
         yield f"Adapting to this domain changed the label of {record.moved:.1%} of its reviews."
     if record.expected_accuracy:
-        yield (
-            "Accuracy to expect: {:.2f} to {:.2f} (estimated, not measured; positive and "
-            "negative reviews count alike).".format(*record.expected_accuracy)
-        )
+        low, high = record.expected_accuracy
+        caveat = "estimated, not measured; positive and negative reviews count alike"
+        yield f"Accuracy to expect: {low:.2f} to {high:.2f} ({caveat})."
     for sentence in record.masked().boilerplate if record.boilerplate else ():
         yield f"Not read, as many reviews repeat it: {sentence}"
     if record.left_out:
@@ -95,14 +91,9 @@ def tell_refresh(corpus: Corpus) -> None:
 
 def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None) -> None:
     """A row for each domain, with its model if `models` is given. Empty columns are left out."""
-    rows = [
-        {"domain": name}
-        | _sizes(domain)
-        | _changes(domain)
-        | ({"closest in wording": _closest(corpus, name)} if models is None else {})
-        | ({} if models is None else _model(models, name))
-        for name, domain in corpus.domains.items()
-    ]
+    rows = [_counts(name, domain) for name, domain in corpus.domains.items()]
+    for row, name in zip(rows, corpus.domains, strict=True):
+        row |= _closest(corpus, name) if models is None else _model(models, name)
     headers = [header for header in rows[0] if any(row[header] not in ("", "0") for row in rows)]
     if all(domain.modelled == ["en"] for domain in corpus.domains.values()):
         headers.remove("language")
@@ -114,31 +105,24 @@ def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None
         echo(f"The model for {name}: {record.verdict}")
 
 
-def _sizes(domain: DomainCounts) -> dict[str, str]:
-    counts = {
-        "reviews": domain.reviews,
-        "positive": domain.positive,
-        "negative": domain.labeled - domain.positive,
-        "neutral": domain.neutral,
-        "unlabeled": domain.reviews - domain.labeled - domain.neutral,
-    }
-    return {"language": ", ".join(domain.modelled)} | {name: f"{n:,}" for name, n in counts.items()}
-
-
-def _changes(domain: DomainCounts) -> dict[str, str]:
-    """Since the refresh before."""
-    drift = domain.drift
+def _counts(name: str, domain: DomainCounts) -> dict[str, str]:
+    """The last two are since the refresh before."""
     return {
-        "change": f"{domain.reviews - drift.reviews_before:+,}" if drift else "",
-        "shift in wording": f"{drift.terms:.1%}" if drift else "",
+        "domain": name,
+        "language": ", ".join(domain.modelled),
+        "reviews": f"{domain.reviews:,}",
+        "positive": f"{domain.positive:,}",
+        "negative": f"{domain.labeled - domain.positive:,}",
+        "neutral": f"{domain.neutral:,}",
+        "unlabeled": f"{domain.reviews - domain.labeled - domain.neutral:,}",
+        "change": f"{domain.reviews - domain.drift.reviews_before:+,}" if domain.drift else "",
+        "shift in wording": f"{domain.drift.terms:.1%}" if domain.drift else "",
     }
 
 
-def _closest(corpus: Corpus, name: str) -> str:
-    others = {
-        other: alike for other, alike in corpus.term_similarity[name].items() if other != name
-    }
-    return max(others, key=others.__getitem__, default="")
+def _closest(corpus: Corpus, name: str) -> dict[str, str]:
+    others = {each: alike for each, alike in corpus.term_similarity[name].items() if each != name}
+    return {"closest in wording": max(others, key=others.__getitem__, default="")}
 
 
 def _model(models: Mapping[str, ModelRecord], domain: str) -> dict[str, str]:

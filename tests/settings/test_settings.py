@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from sdams_spark.common.errors import InputError
@@ -56,3 +58,9 @@ def test_spark_properties_are_passed_on_and_never_stored(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, text)
+
+
+def test_some_keys_take_one_value_or_a_list():
+    one = load_settings(None, {"coded": Path("a.csv"), "read.text_column": 2, "alerts.notify": "u"})
+    assert (one.coded, one.read.text_column, len(one.alerts.notify)) == (("a.csv",), ("2",), 1)
+    assert load_settings(None, {"coded": [Path("a.csv"), "b.csv"]}).coded == ("a.csv", "b.csv")

@@ -26,32 +26,25 @@ def evaluate(job: Job, json: bool) -> None:
     seen = evaluate.seen_in_training(reviews, job.warehouse, job.manifest, models)
     for domain, (labeled, unlabeled) in seen.items():
         log.warning(
-            "Warning: %s of the reviews of %r were in the training data, %s of them with a label%s",
-            f"{labeled + unlabeled:,}",
-            domain,
-            f"{labeled:,}",
-            ", so these figures are too high." if labeled else ".",
+            f"Warning: {labeled + unlabeled:,} of the reviews of {domain!r} were in the training "
+            f"data, {labeled:,} of them with a label"
+            + (", so these figures are too high." if labeled else ".")
         )
     if json:
-        domains = {
-            domain: _as_json(result) | {"in_training": sum(seen.get(domain, ()))}
-            for domain, result in results.items()
-        }
+        domains = {name: _as_json(each, sum(seen.get(name, ()))) for name, each in results.items()}
         echo_json({"run": models.run, "domains": domains})
     else:
         for domain, result in results.items():
             _tell(domain, result, job.settings.score.neutral)
 
 
-def _as_json(result: "Evaluation") -> dict[str, Any]:
+def _as_json(result: "Evaluation", in_training: int) -> dict[str, Any]:
     metrics, rows = result.metrics, zip(_PREDICTED, result.metrics.table.tolist(), strict=False)
     return {
         "reviews": metrics.reviews,
         **{name: each and each._asdict() for name, each in metrics.estimates.items()},
         "confusion": metrics.confusion,
-        "classes": {
-            name: dict(zip(_PREDICTED, row, strict=True)) for name, row in rows if any(row)
-        },
+        "classes": {name: dict(zip(_PREDICTED, ns, strict=True)) for name, ns in rows if any(ns)},
         "no_label": metrics.no_label,
         "no_label_share": metrics.no_label / metrics.reviews,
         "recall": metrics.recall,
@@ -59,6 +52,7 @@ def _as_json(result: "Evaluation") -> dict[str, Any]:
         "calibration_error": metrics.calibration_error,
         "calibration": [band._asdict() for band in metrics.calibration],
         "mistakes": [mistake._asdict() for mistake in result.mistakes],
+        "in_training": in_training,
     }
 
 

@@ -55,9 +55,10 @@ def aspects(job: Job) -> None:
 
 
 def _open(job: Job, module: str) -> tuple["RunModels", "Output"]:
-    """The models and the output, with Spark started and the command's module imported."""
-    location, models = job.required("output"), job.input_models()
-    job.start_spark_while_importing(module)
+    """The models and the output, either of which may refuse; and only then Spark and `module`."""
     from sdams_spark.scoring.output import open_output
 
-    return models, open_output(location, job.storage, job.settings)
+    location, models = job.required("output"), job.input_models()
+    output = open_output(location, job.storage, job.settings)
+    job.start_spark_while_importing(module)
+    return models, output

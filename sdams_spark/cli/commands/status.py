@@ -8,11 +8,11 @@ from sdams_spark.common.errors import GateError
 from sdams_spark.model.names import domain_of
 
 if TYPE_CHECKING:
-    from sdams_spark.store.events import EventLog, HistoryLine
+    from sdams_spark.store.events import EventLog
     from sdams_spark.store.manifest import Manifest
     from sdams_spark.store.store import Store
 
-_HISTORY_LINES = 20
+_LINES = 20
 _REQUIRED = "Exit with 3 unless the newest job with this tag was published."
 
 
@@ -28,15 +28,20 @@ def status(job: Job, json: bool, require_published: str | None) -> None:
         job.store.verify(manifest := job.manifest)
     report = _report_of(job.store, events, manifest)
     if json:
-        summary = _summary(manifest, job.settings.show_personal_data) | {
-            "report": report,
-            "history": list(map(asdict, history)),
-        }
-        echo_json(summary)
+        summary = _summary(manifest, job.settings.show_personal_data)
+        echo_json(summary | {"report": report, "history": list(map(asdict, history))})
     else:
-        _tell_status(manifest, report, history)
-    if require_published is not None:
-        _require_published(history, require_published)
+        _tell_run(manifest, report)
+        rows = ([h.id, h.command, h.outcome, h.tag or "", h.detail[:100]] for h in history[:_LINES])
+        echo_table(rows, ["history", "command", "outcome", "tag", "detail"])
+    if (tag := require_published) is not None:
+        if not (newest := next((line for line in history if line.tag == tag), None)):
+            raise GateError(f"No job with the tag {tag!r} has reached the store.")
+        if newest.outcome != "published":
+            raise GateError(
+                f"Job {newest.id}, the newest with the tag {tag!r}, is not published: its state is "
+                f"'{newest.outcome}'. {newest.detail}".strip()
+            )
 
 
 def _summary(manifest: "Manifest | None", is_shown: bool) -> dict[str, Any]:
@@ -70,35 +75,17 @@ def _report_of(store: "Store", events: "EventLog", manifest: "Manifest | None") 
     return f"{store.name}/{report_path(manifest.id)}" if manifest and is_written else None
 
 
-def _tell_status(
-    manifest: "Manifest | None", report: str | None, history: "list[HistoryLine]"
-) -> None:
+def _tell_run(manifest: "Manifest | None", report: str | None) -> None:
     from sdams_spark.cli.summaries import tell_domains
 
-    if manifest:
-        echo(f"Run {manifest.id}.\n")
-        tell_domains(manifest.corpus, manifest.models)
-        echo()
-        if any(record.expected_accuracy for record in manifest.models.values()):
-            echo("Accuracy is balanced: the mean of that on positive and on negative reviews.")
-        if others := [name for name in manifest.models if name not in manifest.corpus.parts]:
-            echo(f"These have a model, but no stored reviews: {', '.join(others)}.")
-        echo(f"Report: {report or 'none for this run; `sdams report` writes one.'}")
-    else:
-        echo("No run has been published yet.")
+    if manifest is None:
+        echo("No run has been published yet.\n")
+        return
+    echo(f"Run {manifest.id}.\n")
+    tell_domains(manifest.corpus, manifest.models)
     echo()
-    rows = [
-        [h.id, h.command, h.outcome, h.tag or "", h.detail[:100]] for h in history[:_HISTORY_LINES]
-    ]
-    echo_table(rows, ["history", "command", "outcome", "tag", "detail"])
-
-
-def _require_published(history: "list[HistoryLine]", tag: str) -> None:
-    newest = next((line for line in history if line.tag == tag), None)
-    if newest is None:
-        raise GateError(f"No job with the tag {tag!r} has reached the store.")
-    if newest.outcome != "published":
-        raise GateError(
-            f"Job {newest.id}, the newest with the tag {tag!r}, is not published: its state is "
-            f"'{newest.outcome}'. {newest.detail}".strip()
-        )
+    if any(record.expected_accuracy for record in manifest.models.values()):
+        echo("Accuracy is balanced: the mean of that on positive and on negative reviews.")
+    if others := [name for name in manifest.models if name not in manifest.corpus.parts]:
+        echo(f"These have a model, but no stored reviews: {', '.join(others)}.")
+    echo(f"Report: {report or 'none for this run; `sdams report` writes one.'}\n")

@@ -1,4 +1,4 @@
-"""The commands for trying sdams out: the demo, and the papers' experiments."""
+"""The commands that need no reviews of the user's: the demo, the experiments and the download."""
 
 from pathlib import Path
 
@@ -6,14 +6,10 @@ import click
 
 from sdams_spark.cli.commands.insights import write_insights
 from sdams_spark.cli.commands.runs import publish_and_tell
-from sdams_spark.cli.flags import (
-    READING,
-    command,
-    option,
-    own,
-)
+from sdams_spark.cli.flags import READING, command, option, own
 from sdams_spark.cli.job import Job
 from sdams_spark.cli.terminal import echo
+from sdams_spark.common.errors import SdamsError
 from sdams_spark.settings.job import load_settings
 
 _SUITES = click.Choice(["sdams", "ss-fe", "plus", "all-labels", "mixes", "stress"])
@@ -76,3 +72,20 @@ def benchmark(job: Job, data: Path, pools: Path | None, suite: tuple[str, ...], 
     output = Path(job.required("output"))
     for page in run_suites(suite, data, pools, output, draws, job.settings, lambda: job.spark):
         echo(str(page))
+
+
+@command()
+def download(job: Job) -> None:
+    """Fetch the sentence encoder that helps to learn themes. No other command downloads it.
+
+    $ sdams download
+    $ sdams download --set encoder.model=sentence-transformers/all-MiniLM-L12-v2
+    """
+    from sdams_spark.themes import encoder
+
+    model = job.settings.encoder.model
+    try:
+        folder = encoder.download(model)
+    except (OSError, ValueError) as error:
+        raise SdamsError(f"'{model}' cannot be fetched from huggingface.co: {error}") from error
+    echo(f"The encoder {model} is in {folder}.")
