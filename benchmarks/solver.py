@@ -11,9 +11,9 @@ from benchmarks.measuring import DOMAINS, Bench
 from sdams_spark.corpus.reviews import StoredReviews
 from sdams_spark.corpus.samples import collect_domains
 from sdams_spark.corpus.warehouse import Warehouse
+from sdams_spark.learn import sdams
 from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.labels import Labeled
-from sdams_spark.learn.sdams import equations
 from sdams_spark.learn.supervised import loss_term
 from sdams_spark.settings.methods import SdamsSettings
 from sdams_spark.spark.session import start_session
@@ -50,7 +50,7 @@ def against_cvxpy(bench: Bench) -> dict[str, Any]:
     vocabulary, sources = encode_domains(texts[:3])
 
     start = time.perf_counter()
-    trained = equations.train(sources, _SETTINGS)
+    trained = sdams.train(sources, _SETTINGS)
     seconds = time.perf_counter() - start
 
     W = cp.Variable((len(sources) + 1, len(vocabulary)))

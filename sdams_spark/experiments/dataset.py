@@ -1,6 +1,6 @@
 """A benchmark's parsed reviews on the driver, and the ways in which experiments split them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.vocabulary import count_words
 
 TRAIN, TEST, UNLABELED = "train", "test", "unlabeled"
-TABLES = ("reviews", "pairs", "words")
 
 
 @dataclass(frozen=True)
@@ -30,23 +29,19 @@ class Dataset:
 
     @classmethod
     def read(cls, folder: Path) -> "Dataset":
-        return cls(*(pq.read_table(folder / f"{name}.parquet") for name in TABLES))
+        return cls(*(pq.read_table(folder / f"{each.name}.parquet") for each in fields(cls)))
 
     @cached_property
     def names(self) -> list[str]:
         """The domains that have labels."""
         return sorted(set(self.reviews.filter(pc.field("split") == TRAIN)["domain"].to_pylist()))
 
-    @cached_property
-    def has_test_split(self) -> bool:
-        return pc.any(pc.equal(self.reviews["split"], TEST)).as_py()
-
     def rows(self, name: str, split: str) -> pa.Table:
         return self.reviews.filter((pc.field("domain") == name) & (pc.field("split") == split))
 
     def test(self, name: str) -> pa.Table:
         """The test split, or else all labeled reviews; if there is no pool, half of them."""
-        if self.has_test_split:
+        if pc.any(pc.equal(self.reviews["split"], TEST)).as_py():
             return self.rows(name, TEST)
         labeled = self.rows(name, TRAIN)
         return labeled if len(self.rows(name, UNLABELED)) else labeled[: len(labeled) // 2]
@@ -80,11 +75,9 @@ def as_domain(name: str, labeled: pa.Table, unlabeled: pa.Table) -> DomainText:
     """A domain made of these reviews alone."""
     both = pa.concat_tables([labeled, unlabeled])
     a, b, coherent = both["relations"].combine_chunks().flatten().flatten()
-    counts = {
-        "coherent": coherent.cast(pa.int64()),
-        "opposite": pc.invert(coherent).cast(pa.int64()),
-    }
-    pairs = _summed(["term_a", "term_b"], pa.table({"term_a": a, "term_b": b} | counts))
+    ones = coherent.cast(pa.int64())
+    pairs = pa.table({"term_a": a, "term_b": b, "coherent": ones, "opposite": pc.subtract(1, ones)})
+    pairs = _summed(["term_a", "term_b"], pairs)
     words = pa.table(list(count_words(current_spec(), texts_of(both))), ["term", "count"])
     return DomainText(
         name, texts_of(labeled), labels_of(labeled), texts_of(unlabeled), pairs, words, len(both)
@@ -100,9 +93,8 @@ def labels_of(rows: pa.Table) -> Vector:
 
 
 def without(rows: pa.Table, others: pa.Table) -> pa.Table:
-    return rows.filter(
-        pc.invert(pc.is_in(rows["fingerprint"], others["fingerprint"].combine_chunks()))
-    )
+    """The rows that are no near copy of one of the others."""
+    return rows.filter(~pc.field("fingerprint").isin(others["fingerprint"].combine_chunks()))
 
 
 def _summed(keys: list[str], *tables: pa.Table) -> pa.Table:

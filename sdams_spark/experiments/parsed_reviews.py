@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -43,6 +44,8 @@ def load_dataset(
     tagged: bool = False,
 ) -> tuple[Dataset, Path]:
     """The dataset, and its folder in the cache. Spark starts only if there is text to parse."""
+    if pools and not pools.is_dir():
+        raise InputError(f"--pools is a folder with a file for each domain, and '{pools}' is not.")
     read = settings.model_dump_json(include={"read", "limits", "seed"})
     folder = cache / f"data-{digest_of([data, pools], read + Relations(settings).version)}"
     store = Store(open_storage(str(cache / "store"), None), create=True)
@@ -56,7 +59,8 @@ def load_dataset(
         is_labeled = pc.not_equal(dataset.reviews["split"], UNLABELED).combine_chunks()
         texts = pc.if_else(is_labeled, texts_of(dataset.reviews), "")
         tags = tag_on_executors(Warehouse(session(), store), texts, settings.parse.model)
-        _save(pa.table({"tagged": tags}), path)
+        with written_whole(path) as part:
+            pq.write_table(pa.table({"tagged": tags}), part)
     reviews = dataset.reviews.append_column("tagged", pq.read_table(path)["tagged"])
     return replace(dataset, reviews=reviews), folder
 
@@ -79,7 +83,9 @@ def _prepare(
     limits, relations = settings.limits, Relations(settings)
     options = settings.read.model_copy(update={"use_title": False})
     with Attempt(tables.store, "benchmark", None) as attempt:
-        splits = [*_open(tables.spark, data, options), *_open_pools(tables.spark, pools, options)]
+        splits = list(_open(tables.spark, data, options))
+        for file in sorted(pools.glob("[!._]*")) if pools else ():
+            splits += _open_file(tables.spark, file, file.name.split(".")[0], UNLABELED, options)
         rows = tables.write(_reviews(tables, splits, attempt.work), f"{attempt.work}/reviews")
         parsed = annotate(tables, relations, rows, rows.count(), limits.chunk_reviews).attach(rows)
         is_unlabeled = F.col("split") == UNLABELED
@@ -97,43 +103,38 @@ def _prepare(
             "reviews": sample.orderBy(*group, "rank").drop("key", "rank"),
         }
         for name, frame in found.items():
-            _save(frame.toArrow(), folder / f"{name}.parquet")
+            with written_whole(folder / f"{name}.parquet") as part:
+                pq.write_table(frame.toArrow(), part)
 
 
-def _save(table: pa.Table, path: Path) -> None:
-    """The file appears whole or not at all."""
-    pq.write_table(table, path.with_suffix(".part"))
-    path.with_suffix(".part").replace(path)
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the path, so that an interrupted call leaves no half."""
+    yield (part := path.with_suffix(".part"))
+    part.replace(path)
 
 
 def _open(spark: SparkSession, data: Path, options: ReadOptions) -> Iterator[tuple[str, Reading]]:
-    if files := [file for file in sorted(data.glob("*/*.review")) if file.name in _BLITZER_FILES]:
-        for file in files:
-            split = _BLITZER_FILES[file.name]
-            source = Input(path=str(file), domain=file.parent.name, **options.model_dump())
-            yield from ((split, each) for each in open_inputs(spark, [source], split == TRAIN))
+    """Each split's name and reviews, from a folder in Blitzer's layout or from one table."""
+    files = [file for file in sorted(data.glob("*/*.review")) if file.name in _BLITZER_FILES]
+    for file in files:
+        yield from _open_file(spark, file, file.parent.name, _BLITZER_FILES[file.name], options)
+    if files:
         return
     with_domain = options.model_dump() | {"domain_column": options.domain_column or "domain"}
     for reading in open_inputs(spark, [Input(path=str(data), **with_domain)], labeled=True):
         table = reading.table
         given = F.col(f"c{table.names.index('split')}") if "split" in table.names else F.lit(TRAIN)
+        split = F.when(given.isin(TEST, UNLABELED), given).otherwise(TRAIN)
         for name in (TRAIN, TEST, UNLABELED):
-            rows = table.rows.where(
-                F.when(given.isin(TEST, UNLABELED), given).otherwise(TRAIN) == name
-            )
-            yield name, replace(reading, table=replace(table, rows=rows))
+            yield name, replace(reading, table=replace(table, rows=table.rows.where(split == name)))
 
 
-def _open_pools(
-    spark: SparkSession, pools: Path | None, options: ReadOptions
-) -> Iterator[tuple[str, Reading]]:
-    if pools and not pools.is_dir():
-        raise InputError(
-            f"'{pools}' is not a folder. --pools has a file for each domain, such as books.jsonl."
-        )
-    for file in sorted(pools.glob("[!._]*")) if pools else ():
-        source = Input(path=str(file), domain=file.name.partition(".")[0], **options.model_dump())
-        yield from ((UNLABELED, each) for each in open_inputs(spark, [source], labeled=False))
+def _open_file(
+    spark: SparkSession, file: Path, domain: str, split: str, options: ReadOptions
+) -> list[tuple[str, Reading]]:
+    source = Input(path=str(file), domain=domain, **options.model_dump())
+    return [(split, each) for each in open_inputs(spark, [source], labeled=split == TRAIN)]
 
 
 def _reviews(tables: Warehouse, splits: list[tuple[str, Reading]], work: str) -> DataFrame:

@@ -1,22 +1,19 @@
-"""What the suites share: seeded draws, a target with its sources, and results that resume."""
+"""What the suites share: seeded draws, a target with its sources, and the form of a result."""
 
 import hashlib
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+from scipy.special import expit
 
-from sdams_spark.common.progress import log
 from sdams_spark.experiments.dataset import Dataset, labels_of, texts_of
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.domain_text import DomainText
-from sdams_spark.learn.fit import DomainFit
 from sdams_spark.learn.labels import with_labels
-from sdams_spark.learn.method import Task
+from sdams_spark.learn.method import DomainFit, Task
+from sdams_spark.learn.metrics import calibration_error
 from sdams_spark.learn.training import prepare_task, train_task
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.job import Settings
@@ -24,7 +21,16 @@ from sdams_spark.text.terms.vocabulary import Documents
 
 LABELS = 1600
 """The SDAMS paper's number of training labels, split evenly over the sources."""
-Record = dict[str, Any]
+
+
+class Result(NamedTuple):
+    """One cell of one of a suite's tables, in the row of the target that it was measured on."""
+
+    table: str
+    column: str | float
+    value: float | str
+    source: str = ""
+    """Only where each pair of source and target has a row of its own."""
 
 
 @dataclass(frozen=True)
@@ -44,55 +50,45 @@ class Trial:
     def target(self) -> Domain:
         return self.task.domains[-1]
 
-    def with_sources(self, sources: Sequence[Domain]) -> Task:
-        return replace(self.task, domains=[*sources, self.target])
+    def with_sources(self, sources: Sequence[Domain]) -> "Trial":
+        return replace(self, task=replace(self.task, domains=[*sources, self.target]))
+
+    def trained(self, method: str = "sdams-plus") -> DomainFit:
+        """The target's model, as a user's run would train it."""
+        task = replace(self.task, settings=self.task.settings.model_copy(update={"method": method}))
+        return train_task(task, {}).models[self.target.name].fit
 
     def accuracy(self, model: LinearModel) -> float:
         return float(np.mean((model.scores(self.test) > 0) == (self.labels > 0)))
 
-    def drawn(self, labels: int, rng: np.random.Generator) -> list[Domain]:
-        """The sources with this many labels between them."""
+    def calibration_error(self, model: LinearModel) -> float:
+        return calibration_error(expit(model.slope * model.scores(self.test)), self.labels)
+
+    def drawn(self, labels: int, rng: np.random.Generator) -> "Trial":
+        """With this many labels, split evenly over the sources."""
         shares = [len(part) for part in np.array_split(np.arange(labels), len(self.sources))]
-        return [
+        sources = [
             with_labels(source, rng.permutation(len(source.labels))[:share])
             for source, share in zip(self.sources, shares, strict=True)
         ]
+        return self.with_sources(sources)
 
 
 @dataclass
 class Lab:
-    """A dataset, the settings, and a folder that remembers each finished case."""
+    """What a suite draws its trials from."""
 
     dataset: Dataset
     settings: Settings
-    draws: int
-    folder: Path
     _trial: Trial | None = field(default=None, repr=False)
 
     def rng(self, *case: Any) -> np.random.Generator:
         """The same numbers for the same case, whichever cases ran before it."""
-        return np.random.default_rng([self.settings.seed, int(_digest(case), 16)])
-
-    def case(self, compute: Callable[..., list[Record]], *case: Any) -> list[Record]:
-        """`compute(self, *case)`, unless an earlier call has left its result."""
-        name = f"{compute.__module__.rpartition('.')[2]}.{compute.__name__.strip('_')}"
-        path = self.folder / f"{_digest((name, case))}.json"
-        if not path.exists():
-            log.info("%s: %s", name, ", ".join(map(str, case)))
-            path.with_suffix(".part").write_text(json.dumps(compute(self, *case)))
-            path.with_suffix(".part").replace(path)
-        return json.loads(path.read_text())
-
-    def cases(self, compute: Callable[..., list[Record]], draws: int = 1) -> pd.DataFrame:
-        """The records of `compute(self, target, draw)`, for each target and draw."""
-        return pd.DataFrame(
-            {"target": name, "draw": draw} | record
-            for name in self.dataset.names
-            for draw in range(draws)
-            for record in self.case(compute, name, draw)
-        )
+        digest = hashlib.sha256(repr(case).encode()).hexdigest()[:16]
+        return np.random.default_rng([self.settings.seed, int(digest, 16)])
 
     def trial(self, name: str) -> Trial:
+        """That domain as the target, and the others as sources. The last one is remembered."""
         if self._trial is None or self._trial.target.name != name:
             self._trial, dataset, test = None, self.dataset, self.dataset.test(name)
             texts = [dataset.source(other, test) for other in dataset.names if other != name]
@@ -104,29 +100,3 @@ class Lab:
         """With the last domain as the target."""
         settings = self.settings.model_copy(update={"method": method})
         return prepare_task(texts, [texts[-1].name], settings)
-
-
-def trained(task: Task, method: str) -> DomainFit:
-    """The one target's model, as a user's run would train it."""
-    task = replace(task, settings=task.settings.model_copy(update={"method": method}))
-    (model,) = train_task(task, {}).models.values()
-    return model.fit
-
-
-def seeds_alone(task: Task) -> LinearModel:
-    seeds = task.vocabulary.seeds
-    return LinearModel(seeds, 0 * seeds, 0 * seeds)
-
-
-def with_target_labels(trial: Trial, count: int, rng: np.random.Generator) -> Trial:
-    """The trial with `count` test reviews, half of each class, moved to the target as labels."""
-    order = rng.permutation(len(trial.labels))
-    given = np.concatenate([order[trial.labels[order] == y][: count // 2] for y in (1, -1)])
-    rest = np.setdiff1d(order, given)
-    target = replace(trial.target, labeled=trial.test[given], labels=trial.labels[given])
-    task = replace(trial.task, domains=[*trial.sources, target])
-    return Trial(task, trial.test[rest], trial.labels[rest])
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

@@ -16,7 +16,6 @@ from scipy import optimize, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-from sdams_spark.learn.fit import Convergence
 from sdams_spark.model.linear import Vector
 
 _OVER_RELAXATION = 1.6
@@ -25,16 +24,9 @@ _ADAPT_EVERY = 5
 _ADAPT_UNTIL = 1000
 """Convergence is only guaranteed once the penalties stop changing."""
 
-
-@dataclass(frozen=True)
-class Loss:
-    """A convex function f of the margin m = y * score, applied to each element.
-
-    `prox(v, t)` is its proximal operator: the m that minimises t * f(m) + (m - v)^2 / 2.
-    """
-
-    value: Callable[[Vector], Vector]
-    prox: Callable[[Vector, Vector], Vector]
+Prox = Callable[[Vector, Vector], Vector]
+"""A convex loss f of the margin m = y * score is given by its proximal operator, `prox(v, t)`:
+for each element, the m that minimises t * f(m) + (m - v)^2 / 2."""
 
 
 def soft_threshold(v: Vector, t: Vector | float) -> Vector:
@@ -54,11 +46,10 @@ def _prox_logistic(v: Vector, t: Vector) -> Vector:
     ).reshape(v.shape)
 
 
-ABSOLUTE = Loss(np.abs, soft_threshold)
-LOSSES = {
-    "square": Loss(lambda m: (1 - m) ** 2, lambda v, t: (v + 2 * t) / (1 + 2 * t)),
-    "hinge": Loss(lambda m: np.maximum(1 - m, 0), lambda v, t: v + np.clip(1 - v, 0, t)),
-    "log": Loss(lambda m: np.logaddexp(0, -m), _prox_logistic),
+LOSSES: dict[str, Prox] = {
+    "square": lambda v, t: (v + 2 * t) / (1 + 2 * t),  # (1 - m)^2
+    "hinge": lambda v, t: v + np.clip(1 - v, 0, t),  # max(1 - m, 0)
+    "log": _prox_logistic,  # log(1 + exp(-m))
 }
 
 
@@ -66,16 +57,13 @@ LOSSES = {
 class LossTerm:
     """weights . loss(A x + offset), with A of shape (rows, variables)."""
 
-    loss: Loss
+    loss: Prox
     A: sparse.csr_array
     weights: Vector
     offset: Vector | float = 0.0
 
-    def value(self, x: Vector) -> float:
-        return float(self.weights @ self.loss.value(self.A @ x + self.offset))
-
     def prox(self, v: Vector, rho: float) -> Vector:
-        return self.loss.prox(v + self.offset, self.weights / rho) - self.offset
+        return self.loss(v + self.offset, self.weights / rho) - self.offset
 
 
 @dataclass(frozen=True)
@@ -88,13 +76,20 @@ class Problem:
     l1: float
     pull: Vector
 
-    def value(self, x: Vector) -> float:
-        penalty = self.l2 * (x @ x) + self.l1 * np.abs(x).sum() - self.pull @ x
-        return float(penalty) + sum(term.value(x) for term in self.terms)
-
     def prox(self, v: Vector, rho: float) -> Vector:
         """The prox of everything but the terms."""
         return soft_threshold(rho * v + self.pull, self.l1) / (rho + 2 * self.l2)
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """How one solve ended."""
+
+    problem: str
+    converged: bool
+    iterations: int
+    primal_residual: float
+    dual_residual: float
 
 
 @dataclass(frozen=True)
@@ -119,10 +114,8 @@ def solve(
 
     terms = [replace(term, A=term.A[:, coupled]) for term in terms]
     reduced = replace(problem, terms=terms, pull=problem.pull[coupled])
-    first = Solution(x[coupled], Convergence(problem.name, False, 0))
-    if start:
-        first = replace(start, x=start.x[coupled])
-    solution = _iterate(reduced, first, tolerance, max_iterations)
+    first, duals = (start.x, start.duals) if start else (x, ())
+    solution = _iterate(reduced, first[coupled], duals, tolerance, max_iterations)
     x[coupled] = solution.x
     return replace(solution, x=x)
 
@@ -156,16 +149,16 @@ class _Split:
             self.rho /= 2
 
 
-def _iterate(problem: Problem, start: Solution, tolerance: float, max_iterations: int) -> Solution:
-    x = start.x
+def _iterate(
+    problem: Problem, x: Vector, duals: Sequence[Vector], tolerance: float, max_iterations: int
+) -> Solution:
     splits = [_Split(t.A, t.prox, 0.3 * float(t.weights.mean()), x) for t in problem.terms]
     net = _Split(sparse.eye_array(len(x), format="csr"), problem.prox, 2 * problem.l2, x)
     splits.append(net)
-    if [len(y) for y in start.duals] == [len(split.y) for split in splits]:
-        for split, y in zip(splits, start.duals, strict=True):
+    if [len(y) for y in duals] == [len(split.y) for split in splits]:
+        for split, y in zip(splits, duals, strict=True):
             split.y = y
 
-    tiny = 1e-12
     for iteration in range(1, max_iterations + 1):
         x = x + _x_step(splits)
         for split in splits:
@@ -173,7 +166,7 @@ def _iterate(problem: Problem, start: Solution, tolerance: float, max_iterations
 
         # Floors keep the ratios meaningful when the solution, or every multiplier, is zero.
         scales = [max(norm(s.Ax), norm(s.z), 0.01 * norm(x), 1e-4) for s in splits]
-        dual_scale = max(norm(net.y), 0.02 * problem.l2 * norm(x), tiny)
+        dual_scale = max(norm(net.y), 0.02 * problem.l2 * norm(x), 1e-12)
         primal = max(norm(s.Ax - s.z) / scale for s, scale in zip(splits, scales, strict=True))
         dual = norm(sum(s.At @ s.y for s in splits)) / dual_scale
         if converged := bool(max(primal, dual) <= tolerance):

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdams_spark.learn.calibration import plain_sides
-from sdams_spark.learn.class_mix import estimate_mix
+from sdams_spark.learn.calibration import estimate_mix, plain_sides
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import DomainFit
 from sdams_spark.learn.junk_filter import NO_OPINION
+from sdams_spark.learn.method import DomainFit
 from sdams_spark.model.linear import Vector
 from sdams_spark.text.copies import campaigns
 from sdams_spark.text.terms.vocabulary import Documents

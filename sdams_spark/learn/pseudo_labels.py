@@ -1,10 +1,12 @@
-"""Each use of a term gets a soft label from the rest of its review. Spark can add them up."""
+"""Each use of a term gets a soft label from the rest of its review, and naive Bayes counts them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.special import logit
 
 from sdams_spark.learn.junk_filter import JunkFilter
@@ -17,6 +19,9 @@ _compiled = cached_compiler(__name__)
 _SHARPNESS = 2.5
 _NEIGHBOURS = 4
 """Terms on either side that are left out, or "of money" would always confirm "waste"."""
+
+_PSEUDO_REVIEWS = 8.0
+_NOISE = 0.25
 
 
 class Tally(NamedTuple):
@@ -87,3 +92,48 @@ def _soft_counts(
             chance, size = 1 / (1 + np.exp(min(-rest, 50.0))), brevity[row] * emphases[at]
             counts[0, at], counts[1, at] = chance * size, (1 - chance) * size
     return counts
+
+
+class TextEvidence:
+    """Naive Bayes on unlabeled text, where each term is labeled by the rest of its review.
+
+    A term is left out of its own label, so it cannot confirm itself. One that `weights` has wrong,
+    or lacks, gets the polarity of the terms that it occurs with.
+    """
+
+    def __init__(
+        self,
+        sample: Documents,
+        weights: Vector,
+        tally_corpus: Callable[[PseudoLabeler], Tally] | None = None,
+        junk_filter: JunkFilter | None = None,
+    ) -> None:
+        """The counts are the sample's, or else those of the whole corpus, less its junk."""
+        self._sample = sample
+        self._labeler = replace(PseudoLabeler.of(sample, weights), junk_filter=junk_filter)
+        self._tally = tally_corpus(self._labeler) if tally_corpus else self._labeler.tally(sample)
+        positive, negative, uses = self._tally
+        # Relative to the class mix, a term that is unrelated to sentiment gets zero at any mix.
+        self._share = (positive.sum() + 1) / (positive.sum() + negative.sum() + 2)
+        self.uses, self.polarity = uses, self._log_ratio(positive, negative)
+
+    def self_influence(self, scale: Vector) -> Vector:
+        """For each sampled review: what its own counts add to its score by `scale * polarity`."""
+        documents = self._sample
+        terms, (positive, negative) = documents.terms, self._labeler.soft_counts(documents)
+        columns = terms.indices
+        without = self._log_ratio(
+            np.maximum(self._tally.positive[columns] - positive, 0),
+            np.maximum(self._tally.negative[columns] - negative, 0),
+        )
+        shifts = (self.polarity[columns] - without) * terms.data
+        influence = sparse.csr_array((shifts, columns, terms.indptr), terms.shape)
+        return influence @ scale / np.sqrt(documents.lengths)
+
+    def _log_ratio(self, positive: Vector, negative: Vector) -> Vector:
+        positive = positive + _PSEUDO_REVIEWS * self._share
+        negative = negative + _PSEUDO_REVIEWS * (1 - self._share)
+        ratio = np.log(positive / negative) - logit(self._share)
+        ratio[np.abs(ratio) < 1e-12] = 0  # Rounding must not give an unseen term a weight.
+        # Small ratios reflect topic more than sentiment, and a review has hundreds: shrink them.
+        return ratio * np.abs(ratio) / (np.abs(ratio) + _NOISE)

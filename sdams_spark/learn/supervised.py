@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from sdams_spark.learn.admm import LOSSES, LossTerm, Problem, solve
+from sdams_spark.learn.admm import LOSSES, Convergence, LossTerm, Problem, solve
 from sdams_spark.learn.calibration import fit_slope
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import Convergence, DomainFit, Fit
 from sdams_spark.learn.labels import MIN_SOURCE_LABELS, Labeled, find_sources, held_out
-from sdams_spark.learn.method import Needs, Task
+from sdams_spark.learn.method import DomainFit, Fit, Needs, Task
 from sdams_spark.model.linear import LinearModel, Vector
 from sdams_spark.settings.methods import SdamsSettings
 
@@ -73,7 +72,7 @@ def fit_pooled(
     data = Labeled.pool(sources)
     scale = feature_scale(data.log_count_ratio())
     weights, convergence = fit_weights("source-only", data, scale, settings)
-    return LinearModel(weights, np.zeros_like(weights), np.zeros_like(weights)), convergence
+    return LinearModel.unadapted(weights), convergence
 
 
 def held_out_slope(sources: Sequence[Domain], settings: SdamsSettings, seed: int) -> float:

@@ -1,7 +1,5 @@
 """A model's most telling terms: strong, common in its domain, and rarer in the others."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sdams_spark.model.linear import Vector
@@ -16,12 +14,8 @@ _GENERAL = 0.35
 """How much a seed word counts. Every domain has "great", so it tells a user little."""
 _NEGATED = 0.5
 
-
-class TopTerms(NamedTuple):
-    """The positive side, then the negative."""
-
-    terms: tuple[list[str], list[str]] = ([], [])
-    reviews: tuple[list[int], list[int]] = ([], [])
+TopTerms = tuple[dict[str, int], ...]
+"""The positive terms, then the negative, each with the number of reviews that use it."""
 
 
 def top_terms(
@@ -51,7 +45,4 @@ def top_terms(
                 chosen[str(term)] = round(reviews)
                 taken |= words
         sides.append(chosen)
-    positive, negative = sides
-    return TopTerms(
-        (list(positive), list(negative)), (list(positive.values()), list(negative.values()))
-    )
+    return tuple(sides)

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError
+from sdams_spark.learn.admm import Convergence
 from sdams_spark.learn.assessment import assessed
 from sdams_spark.learn.constraints import Constraints
 from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tagged
-from sdams_spark.learn.fit import Convergence, DomainFit
-from sdams_spark.learn.method import Needs, Task, load_method
+from sdams_spark.learn.method import DomainFit, Needs, Task, load_method
 from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
 from sdams_spark.learn.top_terms import TopTerms, top_terms

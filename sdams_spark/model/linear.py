@@ -30,6 +30,10 @@ class LinearModel:
     slope: float = 1.0
     """The log-odds per unit of score, when both classes are equally likely beforehand."""
 
+    @classmethod
+    def unadapted(cls, weights: Vector) -> "LinearModel":
+        return cls(weights, np.zeros_like(weights), np.zeros_like(weights))
+
     @cached_property
     def weights(self) -> NDArray[np.float64]:
         """(terms,): above zero is positive."""

@@ -8,10 +8,10 @@ from sdams_spark.settings.sections import Section
 
 METHODS = {
     "sdams-plus": "sdams_spark.learn.plus.method:SdamsPlus",
-    "sdams": "sdams_spark.learn.sdams.method:Sdams",
-    "ss-fe": "sdams_spark.learn.ss_fe.methods:SsFe",
-    "fe": "sdams_spark.learn.ss_fe.methods:Fe",
-    "pca-ss": "sdams_spark.learn.ss_fe.methods:PcaSs",
+    "sdams": "sdams_spark.learn.sdams:Sdams",
+    "ss-fe": "sdams_spark.learn.ss_fe:SsFe",
+    "fe": "sdams_spark.learn.ss_fe:Fe",
+    "pca-ss": "sdams_spark.learn.ss_fe:PcaSs",
     "source-only": "sdams_spark.learn.supervised:SourceOnly",
 }
 """The registry, with the default first. Classes are given by name, so that `--help` is quick."""

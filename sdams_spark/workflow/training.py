@@ -171,7 +171,7 @@ def with_themes(
 def as_stored(
     trained: TrainedModel, method: str, run: str, boilerplate: Sequence[str] = ()
 ) -> StoredModel:
-    lexicon, fit, (terms, reviews), stand_in = trained
+    lexicon, fit, top, stand_in = trained
     found = {name: value for name, value in vars(fit).items() if name in ModelRecord.model_fields}
     return StoredModel.of(
         lexicon,
@@ -179,8 +179,8 @@ def as_stored(
         trained_in=run,
         is_for_its_language=True,
         is_without_personal_terms=True,
-        top_terms=terms,
-        top_term_reviews=reviews,
+        top_terms=[list(side) for side in top],
+        top_term_reviews=[list(side.values()) for side in top],
         boilerplate=boilerplate,
         **found,
     )

@@ -8,7 +8,7 @@ import pytest
 
 from sdams_spark.cli import sample
 from sdams_spark.experiments.dataset import Dataset
-from sdams_spark.experiments.trials import Lab, trained
+from sdams_spark.experiments.trials import Lab
 from sdams_spark.settings.job import Settings
 
 SUITES = ("sdams", "ss-fe", "plus", "all-labels", "mixes", "stress")
@@ -47,9 +47,10 @@ def test_each_suite_writes_its_results_and_a_second_call_repeats_no_work(sdams, 
         assert (output / f"{suite}.md").read_text() in first.out and list(
             output.glob(f"{suite}-*.html")
         )
-    records = json.loads((output / "sdams.json").read_text())["accuracy"]
-    assert {record["target"] for record in records} == set(DOMAINS)
-    assert np.mean([record["accuracy"] for record in records]) > 0.7
+    records = json.loads((output / "sdams.json").read_text())
+    records = [record for record in records if record["table"] == "Table 2: accuracy"]
+    assert {record["row"] for record in records} == set(DOMAINS)
+    assert np.mean([record["value"] for record in records]) > 0.7
     assert sdams(*command) == (first.out, "")
 
 
@@ -63,11 +64,11 @@ def test_titles_and_copies_of_test_reviews_stay_out(dataset):
     assert not any("Titled" in text for text in dataset.reviews["text"].to_pylist())
 
 
-def test_the_targets_test_reviews_and_labels_change_no_model(dataset, tmp_path):
+def test_the_targets_test_reviews_and_labels_change_no_model(dataset):
     def models(dataset):
-        trial = Lab(dataset, Settings(), 1, tmp_path).trial("films")
+        trial = Lab(dataset, Settings()).trial("films")
         methods = ("sdams-plus", "sdams", "source-only")
-        return [trained(trial.task, method).model.weights for method in methods], trial.labels
+        return [trial.trained(method).model.weights for method in methods], trial.labels
 
     reviews = dataset.reviews
     is_test = pc.and_(pc.equal(reviews["domain"], "films"), pc.equal(reviews["split"], "train"))

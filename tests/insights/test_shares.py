@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from sdams_spark.learn.class_mix import likeliest_mix
+from sdams_spark.learn.calibration import likeliest_mix
 from sdams_spark.stats.shares import ModelError, positive_share
 
 

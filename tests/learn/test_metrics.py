@@ -3,8 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn import metrics
 
-from sdams_spark.learn.calibration import expected_accuracy, fit_slope
-from sdams_spark.learn.class_mix import likeliest_mix
+from sdams_spark.learn.calibration import expected_accuracy, fit_slope, likeliest_mix
 from sdams_spark.learn.metrics import NO_LABEL, Histogram, calibration_error, measure
 
 

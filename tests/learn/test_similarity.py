@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 
 from sdams_spark.learn.domain_text import encode_domains
-from sdams_spark.learn.sdams.similarity import sentiment_similarity, term_similarity
+from sdams_spark.learn.similarity import sentiment_similarity, term_similarity
 from tests.helpers import domain_text
 
 PAIRS = [("fast", "quiet", 3, 1), ("cheap", "good", 0, 2), ("hot", "noisy", 5, 0)]

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from sdams_spark.learn import sdams
 from sdams_spark.learn.admm import LOSSES
 from sdams_spark.learn.domain import Domain, Graph
-from sdams_spark.learn.sdams import equations
 from sdams_spark.settings.methods import SdamsSettings
 from sdams_spark.text.terms.vocabulary import Documents
 
@@ -62,7 +62,7 @@ def assert_optimal(objective, variable, ours):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_both_equations_match_cvxpy(loss, seed):
     (*sources, target), settings = domains(seed), settings_for(loss)
-    trained = equations.train(sources, settings)
+    trained = sdams.train(sources, settings)
     W = cp.Variable((4, TERMS))
     objective = settings.lambda1 * cp.sum_squares(W) + settings.lambda2 * cp.sum(cp.abs(W))
     for m, source in enumerate(sources, 1):
@@ -79,7 +79,7 @@ def test_both_equations_match_cvxpy(loss, seed):
     assert_optimal(objective, W, np.vstack([trained.w, trained.w_m]))
 
     S = np.array([0.2, 0.05, 0.1])
-    model, convergence = equations.adapt(trained, target, S, settings)
+    model, convergence = sdams.adapt(trained, target, S, settings)
     w_t = cp.Variable(TERMS)
     objective = sum(s * cp.sum_squares(w_m - w_t) for s, w_m in zip(S, trained.w_m, strict=True))
     objective += settings.beta * graph_term(target.graph, trained.w + w_t)
@@ -90,10 +90,10 @@ def test_both_equations_match_cvxpy(loss, seed):
 
 def test_the_printed_graph_term_lowers_the_printed_objective():
     (*sources, target), S, convex = domains(0), np.array([0.2, 0.05, 0.1]), settings_for()
-    trained, graph = equations.train(sources, convex), target.graph
+    trained, graph = sdams.train(sources, convex), target.graph
 
     def printed_objective(settings):
-        model, convergence = equations.adapt(trained, target, S, settings)
+        model, convergence = sdams.adapt(trained, target, S, settings)
         assert convergence.converged
         u = model.weights / trained.scale
         w_t = u - trained.w
@@ -105,32 +105,29 @@ def test_the_printed_graph_term_lowers_the_printed_objective():
 
 
 def test_running_out_of_iterations_is_not_convergence():
-    convergence = equations.train(
-        domains(0)[:3], settings_for(max_iterations=3)
-    ).solution.convergence
+    convergence = sdams.train(domains(0)[:3], settings_for(max_iterations=3)).solution.convergence
     assert not convergence.converged and convergence.iterations == 3
     assert max(convergence.primal_residual, convergence.dual_residual) > 1e-4
 
 
 def test_a_warm_start_saves_iterations():
     sources = domains(0)[:3]
-    cold = equations.train(sources, settings_for())
-    warm = equations.train(sources, settings_for(), start=cold)
+    cold = sdams.train(sources, settings_for())
+    warm = sdams.train(sources, settings_for(), start=cold.solution)
     assert warm.solution.convergence.iterations < cold.solution.convergence.iterations / 2
 
 
 def test_with_no_graph_the_target_gets_the_sources_weighted_mean():
     (*sources, target), S = domains(1), np.array([0.2, 0.05, 0.1])
-    trained = equations.train(sources, settings := settings_for(lambda2=0))
-    model, _ = equations.adapt(trained, replace(target, graph=target.graph[:0]), S, settings)
+    trained = sdams.train(sources, settings := settings_for(lambda2=0))
+    model, _ = sdams.adapt(trained, replace(target, graph=target.graph[:0]), S, settings)
     expected = trained.w + S @ trained.w_m / (S.sum() + settings.lambda1)
     np.testing.assert_allclose(model.weights, expected * trained.scale)
 
 
 @given(st.sampled_from(list(LOSSES)), st.floats(-50, 50), st.floats(1e-4, 1e4))
 def test_a_prox_is_the_minimiser(name, v, t):
-    loss = LOSSES[name]
-    (m,) = loss.prox(np.array([v]), np.array([t]))
+    (m,) = LOSSES[name](np.array([v]), np.array([t]))
     near = m + np.array([0, -1e-3, 1e-3, -1, 1])
-    values = t * loss.value(near) + (near - v) ** 2 / 2
+    values = t * LOSS[name](cp.Constant(near)).value + (near - v) ** 2 / 2
     assert values[0] <= values.min() + 1e-9

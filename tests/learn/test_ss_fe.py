@@ -3,8 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.naive_bayes import MultinomialNB
 
-from sdams_spark.learn.ss_fe.ensemble import base_classifiers, fit_theta
-from sdams_spark.learn.ss_fe.selection import ConceptSpace
+from sdams_spark.learn.ss_fe import ConceptSpace, base_classifiers, fit_theta
 from sdams_spark.settings.methods import SsFeSettings
 from sdams_spark.text.terms.vocabulary import Documents
 

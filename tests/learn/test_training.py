@@ -189,12 +189,12 @@ def test_a_users_term_wins_over_its_own_words_and_the_intercept(phrase, sign):
 
 def test_top_terms_are_the_writers_words():
     terms, uses = Terms.all_of_kind(pa.array(["[pros:longer]", "roomy"])), np.array([90.0, 9.0])
-    assert top_terms(current_spec(), terms, np.ones(2), uses, 0 * uses, 5).terms == (["roomy"], [])
+    assert top_terms(current_spec(), terms, np.ones(2), uses, 0 * uses, 5) == ({"roomy": 9}, {})
 
 
 def test_top_terms_are_ones_that_the_domain_uses():
     other = source(0, good=[*GOOD, "elsewhere"])
     trained = train([other, target(200)], "source-only")
-    positive, negative = trained.models["target"].top.terms
+    positive, negative = trained.models["target"].top
     assert set(GOOD) <= set(positive) and set(BAD) <= set(negative)
-    assert "elsewhere" not in positive and "elsewhere" in trained.global_model.top.terms[0]
+    assert "elsewhere" not in positive and "elsewhere" in trained.global_model.top[0]

@@ -3,8 +3,7 @@ import shutil
 import numpy as np
 
 from sdams_spark import api
-from sdams_spark.learn.fit import DomainFit, Fit
-from sdams_spark.learn.method import Needs
+from sdams_spark.learn.method import DomainFit, Fit, Needs
 from sdams_spark.model.linear import LinearModel
 from sdams_spark.settings.methods import METHODS
 from tests.helpers import open_store, write_jsonl

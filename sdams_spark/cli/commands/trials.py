@@ -67,7 +67,7 @@ def benchmark(job: Job, data: Path, pools: Path | None, suite: tuple[str, ...], 
 
     $ sdams benchmark --data data/blitzer --pools data/pools --output results
     """
-    from sdams_spark.experiments.suites.registry import run_suites
+    from sdams_spark.experiments.benchmark import run_suites
 
     output = Path(job.required("output"))
     for page in run_suites(suite, data, pools, output, draws, job.settings, lambda: job.spark):

@@ -17,7 +17,7 @@ from sdams_spark.corpus.members import Census, language_or_main, main_of_domain
 from sdams_spark.corpus.warehouse import LAYOUTS, Warehouse
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.domain_text import encode_domains
-from sdams_spark.learn.sdams.similarity import sentiment_similarity, term_similarity
+from sdams_spark.learn.similarity import sentiment_similarity, term_similarity
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.attempt import Attempt
 from sdams_spark.store.manifest import MEMBERS, PAIRS, RELATIONS, WORD_COUNTS, Corpus, Drift, Matrix

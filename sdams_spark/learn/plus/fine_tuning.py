@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from sdams_spark.learn.class_mix import likeliest_mix
+from sdams_spark.learn.admm import Convergence
+from sdams_spark.learn.calibration import likeliest_mix
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import Convergence
 from sdams_spark.learn.labels import Labeled, folds
 from sdams_spark.learn.method import Task
 from sdams_spark.learn.metrics import class_weights

@@ -7,14 +7,23 @@ from functools import partial
 
 import numpy as np
 
-from sdams_spark.learn.calibration import expected_accuracy, usual_slope
-from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import Convergence, DomainFit, Fit
-from sdams_spark.learn.method import Needs, Task
+from sdams_spark.learn.admm import Convergence
+from sdams_spark.learn.calibration import anchored_threshold, expected_accuracy, usual_slope
+from sdams_spark.learn.domain import Domain, Graph
+from sdams_spark.learn.method import DomainFit, Fit, Needs, Task
 from sdams_spark.learn.metrics import has_both_classes
-from sdams_spark.learn.plus.adaptation import Adaptation
 from sdams_spark.learn.plus.fine_tuning import fine_tune
 from sdams_spark.learn.plus.prior import Prior, Recipe
+from sdams_spark.learn.pseudo_labels import TextEvidence
+from sdams_spark.model.linear import LinearModel, Vector
+from sdams_spark.text.terms.term import Kind
+
+_HALF_FAMILIAR = 30
+"""A term in this many reviews keeps half of what it borrows."""
+_EVERYDAY_SHARE, _BOILERPLATE_SHARE = 0.03, 0.9
+_GRAPH_SHARPNESS, _PSEUDO_EDGES = 0.7, 2.0
+_STEP, _HALF_STEP_LABELS = 0.5, 300
+_CONVERGED, _DRIFTED = 0.997, 0.97
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,8 @@ class SdamsPlus:
         if has_both_classes(target.labels):
             scores[: len(target.labels)] -= prior.memorised(target, self.recipe)
             model, scores, held_out_accuracy, solves = fine_tune(model, target, scores, task)
-        changed = (model.scores(text) > 0) != (text.scores(prior.first_guess) > 0)
+        in_sample = model.scores(text)
+        changed = (in_sample > 0) != (text.scores(prior.first_guess) > 0)
         fit = DomainFit(
             model,
             prior.shares,
@@ -50,6 +60,100 @@ class SdamsPlus:
             held_out_accuracy=held_out_accuracy,
             labels_used=prior.labels,
             left_out=filtered.left_out,
-            self_influence=model.scores(text) - scores,
+            self_influence=in_sample - scores,
         )
         return fit, solves
+
+
+class Adaptation:
+    """Self-training: one domain's weights, from its own text and graph, starting from the prior."""
+
+    def __init__(self, task: Task, prior: Prior, target: Domain, recipe: Recipe) -> None:
+        self._task, self._prior, self._target, self._recipe = task, prior, target, recipe
+        words = task.constraints.get(target.name)
+        self._seeds, self._filtered = task.seeds(target.name), prior.filtered[target.name]
+        self._text = text = target.text[self._filtered.is_kept]
+        is_boilerplate = text.uses > _BOILERPLATE_SHARE * len(text) + _HALF_FAMILIAR
+        self._is_excluded = (target.is_name | is_boilerplate) & (self._seeds == 0)
+        if words:
+            self._is_excluded |= words.is_neutral
+        self._from_sources = recipe.source_text * prior.source_text(target.name)
+        self._scale = recipe.text * self._trust_in_text() * ~self._is_excluded
+
+    def run(self) -> tuple[LinearModel, Vector]:
+        """The model, and what each of the domain's reviews adds to its own score."""
+        target, text, is_kept = self._target, self._text, self._filtered.is_kept
+        guide, evidence = self._self_train()
+        if self._task.tally_corpus and target.reviews > len(target.text):
+            tally = partial(self._task.tally_corpus, target.name, self._task.vocabulary)
+            evidence = TextEvidence(text, guide, tally, self._filtered.junk_filter)
+        model = self._model(evidence)
+        self_influence = np.zeros(len(is_kept))
+        self_influence[is_kept] = evidence.self_influence(self._scale)
+        from_text = text.scores(model.from_target) - self_influence[is_kept]
+        intercept = -anchored_threshold(text, self._seeds, from_text)
+        return replace(model, intercept=intercept), self_influence
+
+    def _self_train(self) -> tuple[Vector, TextEvidence]:
+        """Relabels the text and refits, until the scores converge or drift towards topic.
+
+        Drift shows as a falling correlation with the prior's scores. The step is shorter the more
+        labels the prior had. Returns the last round's labeling weights, and its evidence.
+        """
+        text, prior = self._text, self._prior
+        guide = prior.first_guess_with(self._seeds) * ~self._is_excluded
+        step = _STEP * _HALF_STEP_LABELS / (_HALF_STEP_LABELS + prior.labels)
+        first = scores = text.scores(guide)
+        evidence, best_agreement = TextEvidence(text, guide), 0.0
+        for _ in range(self._recipe.rounds - 1):
+            next_guide = (1 - step) * guide + step * self._model(evidence).weights
+            next_scores = text.scores(next_guide)
+            if _correlation(scores, next_scores) > _CONVERGED:
+                break
+            next_evidence = TextEvidence(text, next_guide)
+            agreement = _correlation(first, text.scores(self._scale * next_evidence.polarity))
+            if agreement < _DRIFTED * (best_agreement := max(best_agreement, agreement)):
+                break
+            guide, scores, evidence = next_guide, next_scores, next_evidence
+        return guide, evidence
+
+    def _model(self, evidence: TextEvidence) -> LinearModel:
+        """The more reviews use a term, the less the other domains and the graph add to it."""
+        recipe, prior = self._recipe, self._prior
+        unknown = _HALF_FAMILIAR / (evidence.uses + _HALF_FAMILIAR)
+        seeds = self._seeds * (recipe.seeds + recipe.unseen_seeds * unknown)
+        general, borrowed = seeds + prior.from_labels(recipe), unknown * self._from_sources
+        own = self._scale * evidence.polarity
+        neighbours = _graph_evidence(self._target.graph, general + borrowed + own)
+        own += recipe.graph * unknown * np.tanh(_GRAPH_SHARPNESS * neighbours)
+        # The seeds have their negations already.
+        plain = (general - seeds + borrowed + own) * ~self._is_excluded
+        own += recipe.negation * unknown * self._task.vocabulary.negations(plain)
+        return LinearModel(general, borrowed, own).without(self._is_excluded)
+
+    def _trust_in_text(self) -> Vector:
+        """(terms,): higher for negated terms and the graph's adjectives, lower for common terms."""
+        recipe, text, graph = self._recipe, self._text, self._target.graph
+        uses, is_negated = text.uses, self._task.vocabulary.terms.kinds == Kind.negated
+        ends, counts = np.r_[graph.first, graph.second], np.tile(graph.counts, 2)
+        edges = np.bincount(ends, counts, len(uses)) * len(text) / max(self._target.reviews, 1)
+        describes = edges / (edges + 0.1 * uses + 1)
+        everyday = uses / (uses + _EVERYDAY_SHARE * len(text) + 1)
+        more = 1 + recipe.negated_text * is_negated + recipe.graph_nodes * describes
+        return more * (1 - recipe.everyday_words * everyday)
+
+
+def _graph_evidence(graph: Graph, polarity: Vector) -> Vector:
+    """Each term's signed, count-weighted mean of its neighbours' polarity.
+
+    Most edges lead to words of praise, so the mean is taken relative to that of all edges.
+    """
+    here, there = np.r_[graph.first, graph.second], np.r_[graph.second, graph.first]
+    signed, seen = np.tile(graph.coherent - graph.opposite, 2), np.tile(graph.counts, 2)
+    typical = signed @ polarity[there] / max(np.abs(signed).sum(), 1)
+    pull = np.bincount(here, signed * (polarity[there] - typical), len(polarity))
+    return pull / (np.bincount(here, seen, len(polarity)) + _PSEUDO_EDGES)
+
+
+def _correlation(a: Vector, b: Vector) -> float:
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) and a.std() and b.std() else 1.0

@@ -7,13 +7,13 @@ from operator import or_
 
 import numpy as np
 
+from sdams_spark.learn.admm import Convergence
 from sdams_spark.learn.domain import Domain
-from sdams_spark.learn.fit import Convergence
 from sdams_spark.learn.junk_filter import Filtered, filter_junk
 from sdams_spark.learn.labels import Labeled, even_rows, usable_sources
 from sdams_spark.learn.method import Task
 from sdams_spark.learn.metrics import balanced_accuracy
-from sdams_spark.learn.plus.evidence import TextEvidence
+from sdams_spark.learn.pseudo_labels import TextEvidence
 from sdams_spark.learn.supervised import feature_scale, fit_weights
 from sdams_spark.model.linear import LinearModel, Vector
 

@@ -1,1 +1,0 @@
-"""The experiments, a suite to a file."""

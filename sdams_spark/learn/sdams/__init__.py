@@ -1,1 +1,0 @@
-"""SDAMS (Wu and Huang 2016)."""

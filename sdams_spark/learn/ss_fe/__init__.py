@@ -1,1 +1,0 @@
-"""PCA-SS, FE and SS-FE (Xia et al. 2013)."""
