@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import CountVectorizer
 from threadpoolctl import threadpool_limits
 
@@ -21,7 +22,7 @@ _TOPICS, _TOP = 40, 10
 _TOKENS = 256
 """What sentence-transformers lets this model read. Our own limit suits clauses, not reviews."""
 _UNITS = ("reviews", "sentences")
-_OUTLIERS = ("outliers left out", "outliers assigned")
+_CLUSTERERS = ("HDBSCAN", "k-means")
 
 
 class Documents:
@@ -36,35 +37,35 @@ class Documents:
         self.reviews, self.rows, self.texts = len(texts), parts.index.to_numpy(), parts.to_numpy()
         self.vectors = encode(list(self.texts))
 
-    def topics(self, rows: Sequence[int], seed: int = 0) -> dict[str, pd.DataFrame]:
-        """Learn from `rows`. For each way with outliers, which reviews have which topics.
+    def topics(self, rows: Sequence[int], clusterer: str, seed: int = 0) -> pd.DataFrame:
+        """Learn from `rows`, and return whether each review has each topic.
 
-        All is at BERTopic's defaults but for the seed, the number of topics, and the stop words,
-        which only keep "the" out of the names. A topic is named by its first word.
+        HDBSCAN is BERTopic's default. Its topics are merged down to 40, and its outliers go to the
+        nearest topic. k-means is BERTopic's documented way to have no outliers. The stop words
+        only keep "the" out of the names; a topic is named by its first word.
         """
         from bertopic import BERTopic
         from umap import UMAP
 
+        options: dict[str, Any] = {"nr_topics": _TOPICS + 1}  # The outliers count as one.
+        if clusterer == "k-means":
+            options = {"hdbscan_model": KMeans(_TOPICS, random_state=seed)}
         model = BERTopic(
             umap_model=UMAP(15, 5, metric="cosine", min_dist=0.0, random_state=seed, n_jobs=1),
             vectorizer_model=CountVectorizer(stop_words="english"),
-            nr_topics=_TOPICS + 1,  # The outliers count as one.
+            **options,
         )
         taught, topics = np.isin(self.rows, rows), np.zeros(len(self.rows), int)
         topics[taught] = model.fit_transform(list(self.texts[taught]), self.vectors[taught])[0]
         topics[~taught] = model.transform(list(self.texts[~taught]), self.vectors[~taught])[0]
-        assigned = topics
         if -1 in model.topics_:
-            assigned = model.reduce_outliers(
+            topics = model.reduce_outliers(
                 list(self.texts), list(topics), strategy="embeddings", embeddings=self.vectors
             )
         names = [model.get_topic(topic)[0][0] for topic in range(max(model.topics_) + 1)]
-        tables = {}
-        for way, own in zip(_OUTLIERS, (topics, assigned), strict=True):
-            has = np.zeros((self.reviews, len(names) + 1), bool)
-            has[self.rows, own] = True  # An outlier's -1 is the spare last column.
-            tables[way] = pd.DataFrame(has[:, :-1], columns=names)
-        return tables
+        has = np.zeros((self.reviews, len(names) + 1), bool)
+        has[self.rows, topics] = True  # If an outlier is left, its -1 is the spare last column.
+        return pd.DataFrame(has[:, :-1], columns=names)
 
 
 def against_found_themes(bench: Bench) -> dict[str, Any]:
@@ -87,21 +88,23 @@ def against_found_themes(bench: Bench) -> dict[str, Any]:
             for unit in _UNITS:
                 start = time.process_time()
                 documents[name, unit] = Documents(own.texts, unit)
-                tables = documents[name, unit].topics(range(own.split))
-                note(name, f"{unit}: CPU seconds", time.process_time() - start)
-                for way, table in tables.items():
-                    found[name, unit, way] = table
+                encoding = time.process_time() - start
+                for way in _CLUSTERERS:
+                    start = time.process_time() - encoding
+                    table = documents[name, unit].topics(range(own.split), way)
+                    note(name, f"{unit}, {way}: CPU seconds", time.process_time() - start)
                     note(name, f"{unit}, {way}: F1", mapped_f1(own, table))
+                    found[name, unit, way] = table
 
         means = pd.DataFrame(figures).mean(axis=1)
-        ways = [(unit, way) for unit in _UNITS for way in _OUTLIERS]
+        ways = [(unit, way) for unit in _UNITS for way in _CLUSTERERS]
         unit, way = max(ways, key=lambda each: means[f"{each[0]}, {each[1]}: F1"])
         for name, own in sets.items():
             rows = pd.Series(range(own.split))
             most = rows.sample(frac=0.9, random_state=0)
             for change, (some, seed) in {"seed": (rows, 1), "nine tenths": (most, 0)}.items():
                 ours = found_in(learn([own.texts[at] for at in some], seed=seed), own.texts)
-                theirs = documents[name, unit].topics(some, seed)[way]
+                theirs = documents[name, unit].topics(some, way, seed)
                 pairs = {
                     "sdams": (found[name, "sdams"], ours),
                     f"{unit}, {way}": (found[name, unit, way], theirs),
@@ -118,8 +121,8 @@ def _compile_both(texts: Sequence[str]) -> None:
     found_in(learn(texts[:300]), texts[:300])
     # UMAP takes another path from 4,096 documents on.
     many = Documents([f"{word} {text[:20]}" for word in "abcd" for text in texts[:1100]], "reviews")
-    many.topics(range(300))
-    many.topics(range(4200))
+    many.topics(range(300), "k-means")
+    many.topics(range(4200), "HDBSCAN")
 
 
 def _kept(before: pd.DataFrame, after: pd.DataFrame) -> dict[str, float]:
