@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from scipy import sparse
 from sdams_spark.alerts.phrases import Phrases, find_phrases
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.serving.run_models import RunModels
-from sdams_spark.text.copies import NOT_WORDING, wordings
+from sdams_spark.text.copies import MIN_COPY_BYTES, wordings
 
 PHRASE_BYTES = 2000
 """Phrases and quotes come from so much of a review, which bounds the driver's memory."""
@@ -45,11 +44,10 @@ def read_features(models: RunModels, domain: str, texts: pa.Array) -> pa.Table:
     found = np.sort(np.concatenate(entries))
     found = found[np.diff(found >> 1, prepend=-1) > 0]  # Praise, only if it is so in every clause.
     ends = np.searchsorted(found >> 31, np.arange(len(texts) + 1))
-    bare = pc.replace_substring_regex(pc.utf8_lower(read.texts), NOT_WORDING, "")
     columns = [
         pc.utf8_slice_codeunits(read.texts, 0, _KEPT_CHARS),
-        pd.util.hash_array(bare.to_numpy(zero_copy_only=False), categorize=False).view(np.int64),
-        wordings(read.texts).is_valid(),
+        wordings(read.texts),
+        pc.greater_equal(pc.binary_length(read.texts), MIN_COPY_BYTES),
         read.labels,
         _criticised(read),
         pa.ListArray.from_arrays(ends, (found >> 1 & 2**30 - 1).astype(np.int32)),

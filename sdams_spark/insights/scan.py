@@ -23,11 +23,12 @@ from sdams_spark.insights.ratings import Rating, Ratings
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
+from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.spark.sampling import draw
 from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, UNDATED
 from sdams_spark.text.batching import batches
 from sdams_spark.text.clauses import split_clauses
-from sdams_spark.text.copies import MIN_COPY_BYTES, NOT_WORDING
+from sdams_spark.text.copies import MIN_COPY_BYTES, wordings
 from sdams_spark.text.keys import review_ids
 from sdams_spark.text.languages.mix import DEFAULT_LANGUAGE
 
@@ -68,7 +69,7 @@ def scan(
     most = int(partitions) if partitions.isdigit() else 200
     tasks = max(min(most, size // _FEWEST_IN_A_TASK), size // _MOST_IN_A_TASK + 1)
     # All copies of a text must reach one task. A short text is nobody's copy.
-    wording = F.xxhash64(F.regexp_replace(F.lower("text"), NOT_WORDING, ""))
+    wording = on_texts(lambda texts: pa.array(wordings(texts)), pa.int64(), F.col("text"))
     key = F.when(F.octet_length("text") >= MIN_COPY_BYTES, wording)
     reviews = survey.reviews.withColumns(
         {

@@ -1,19 +1,20 @@
 """What a copy is: a long text with another's wording, or with most of its terms."""
 
+import unicodedata
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from sdams_spark.text.batching import utf8_bytes
 from sdams_spark.text.compiling import cached_compiler
 
 _compiled = cached_compiler(__name__)
 MIN_COPY_BYTES = 40
 """Many people write the same few words, so a shorter text is nobody's copy."""
-NOT_WORDING = r"[\pP\pZ\pN\s]+"
-"""What copies may differ in, besides case. Arrow and Spark read this pattern alike."""
 _BANDS, _HASHES_PER_BAND = 16, 3
 _FEWEST_IN_A_CAMPAIGN, _FEWEST_TERMS = 10, 14
 """Words and bigrams of about `MIN_COPY_BYTES`. Shorter texts are alike by chance."""
@@ -21,13 +22,12 @@ _NEAR = 0.55
 """The share of two texts' terms that both must have."""
 
 
-def wordings(texts: pa.Array) -> pa.Array:
-    """Each text without case, spaces, punctuation and digits, or null if it is too short to copy.
+def wordings(texts: pa.Array) -> NDArray[np.int64]:
+    """A hash of each text without its case, spaces, punctuation and digits.
 
-    Texts with the same wording are copies of each other.
+    Texts of `MIN_COPY_BYTES` or more that have the same wording are copies of each other.
     """
-    bare = pc.replace_substring_regex(pc.utf8_lower(texts), NOT_WORDING, "")
-    return pc.if_else(pc.greater_equal(pc.binary_length(texts), MIN_COPY_BYTES), bare, None)
+    return _hash_letters(*utf8_bytes(texts), _letters())
 
 
 def originals(terms: sparse.csr_array, sides: NDArray) -> tuple[NDArray[np.int64], NDArray]:
@@ -80,3 +80,35 @@ def _least_hashes(indptr: NDArray, codes: NDArray, factors: NDArray) -> NDArray[
             for at in range(len(factors)):
                 own[at] = min(own[at], np.uint32(code * factors[at]))
     return least
+
+
+@cache
+def _letters() -> NDArray[np.uint16]:
+    """The lower case of each of the first 65,536 characters, or 0 if a wording leaves it out."""
+    return np.array(
+        [
+            0 if unicodedata.category(char)[0] in "PZN" or char.isspace() else ord(char.lower()[0])
+            for char in map(chr, range(0x10000))
+        ],
+        np.uint16,
+    )
+
+
+@_compiled
+def _hash_letters(data: NDArray, offsets: NDArray, letters: NDArray) -> NDArray[np.int64]:
+    """FNV-1a over the characters of each text, decoded from UTF-8."""
+    hashes = np.empty(len(offsets) - 1, np.int64)
+    for row in range(len(hashes)):
+        digest = char = bytes_left = 0
+        for byte in data[offsets[row] : offsets[row + 1]]:
+            if byte < 0x80:
+                char, bytes_left = byte, 0
+            elif byte < 0xC0:
+                char, bytes_left = char << 6 | byte & 0x3F, bytes_left - 1
+            else:
+                bytes_left = 1 + (byte >= 0xE0) + (byte >= 0xF0)
+                char = byte & 0x3F >> bytes_left
+            if bytes_left == 0 and (letter := letters[char] if char < len(letters) else char):
+                digest = (digest ^ letter) * 0x100000001B3
+        hashes[row] = digest
+    return hashes
