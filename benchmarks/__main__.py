@@ -50,6 +50,7 @@ BENCHMARKS = {
     "solver": solver.against_cvxpy,
     "score": scoring.against_mllib,
     "scale": scale.a_million_reviews,
+    "eleven-million": scale.ten_times_the_papers_size,
     "appends": scale.thirty_more_appends,
     "aspects": insights.aspects_against_annotations,
     "airlines": insights.airlines_from_text_alone,

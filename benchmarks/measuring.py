@@ -1,5 +1,6 @@
 """Times whole processes, and samples their memory."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,12 +22,14 @@ from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.store.manifest import PAIRS
 
 DOMAINS = ("books", "dvd", "electronics", "kitchen")
-RUNS = 3
+RUNS = int(os.environ.get("BENCHMARK_RUNS", "3"))
 
 
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    cpu_seconds: float
+    """Of the process and its descendants. Other work on the machine changes it less."""
     total_gb: float
     """The peak resident memory of the process and all its descendants together."""
     python_gb: float
@@ -37,17 +40,18 @@ def measure(module: str, *arguments: object, checkout: Path | None = None) -> Me
     """Run `python -m module`, here or in another checkout, with its output on standard error."""
     command, start = [sys.executable, "-m", module, *map(str, arguments)], time.perf_counter()
     process, total, own = psutil.Popen(command, stdout=sys.stderr, cwd=checkout), 0, 0
+    cpu: dict[psutil.Process, float] = {}
     while process.poll() is None:
         with suppress(psutil.Error):
-            sizes = [
-                each.memory_info().rss for each in (process, *process.children(recursive=True))
-            ]
+            family = [process, *process.children(recursive=True)]
+            cpu |= {each: sum(each.cpu_times()[:2]) for each in family}
+            sizes = [each.memory_info().rss for each in family]
             total, own = max(total, sum(sizes)), max(own, sizes[0])
         time.sleep(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    seconds = time.perf_counter() - start
-    measured = Measured(round(seconds, 1), round(total / 1e9, 2), round(own / 1e9, 2))
+    figures = (time.perf_counter() - start, sum(cpu.values()), total / 1e9, own / 1e9)
+    measured = Measured(*(round(each, 2) for each in figures))
     print(module, measured, file=sys.stderr)
     return measured
 

@@ -23,6 +23,15 @@ def a_million_reviews(bench: Bench) -> dict[str, Any]:
     }
 
 
+def ten_times_the_papers_size(bench: Bench) -> dict[str, Any]:
+    """`run --no-graph` for all four domains, on 1.1 million reviews and on 11 million."""
+    jobs = {}
+    for size in (1, 10):
+        call = ["--store", bench.fresh("unparsed"), *bench.sources, *_inputs(corpus(bench, size))]
+        jobs[size] = vars(measure("sdams_spark", "run", "--no-graph", *call))
+    return {"jobs": jobs, "ratios": {name: jobs[10][name] / jobs[1][name] for name in jobs[1]}}
+
+
 def thirty_more_appends(bench: Bench) -> dict[str, Any]:
     """To the store that `a_million_reviews` has just left."""
     nights = [_append(bench, night) for night in _LATER_NIGHTS]
