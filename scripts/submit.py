@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -11,8 +12,12 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[1]
 JOBS = {path.stem: path for path in sorted(ROOT.glob("jobs/*.py"))}
@@ -31,7 +36,8 @@ FLAGS = {
     "--py-files": PY_FILES,
 }
 VARIABLES = {"MASTER": MASTER, "SPARK_REMOTE": REMOTE, "DEPLOY_MODE": DEPLOY_MODE}
-READ_BY_THE_DRIVER = ("--config", "--words", "--themes")
+SHIPPED, WRITTEN = ("config", "words", "themes", "coded"), ("store", "output")
+S3A = "spark.hadoop.fs.s3a"
 NOTIFY = "SDAMS_NOTIFY"
 COLLECTOR = re.compile(r"-XX:\+Use\w+GC\b")
 
@@ -65,14 +71,14 @@ def spark_submit(
 ) -> list[str]:
     """The command."""
     ours = {PY_FILES: [str(zipped_package())], FILES: []}
+    defaults = s3_defaults(variables)
     if properties.get(DEPLOY_MODE) == "cluster":
         os.environ.pop("PYSPARK_DRIVER_PYTHON", None)  # Spark would hand it to the remote driver.
-        arguments, ours[FILES] = with_shipped_files(arguments)
-        defaults = {}
+        arguments, ours[FILES] = for_a_remote_driver(arguments)
     else:
         java_options = Path(variables["SPARK_CONF_DIR"], "java-opts")
         said = [options, properties, variables, java_options.is_file() and java_options.read_text()]
-        defaults = client_defaults(properties, has_collector=bool(COLLECTOR.search(repr(said))))
+        defaults |= client_defaults(properties, has_collector=bool(COLLECTOR.search(repr(said))))
 
     command = [submit]
     for key, value in defaults.items():
@@ -163,6 +169,10 @@ def find_spark_submit() -> str:
     java = Path(os.environ["JAVA_HOME"], "bin", "java") if os.environ.get("JAVA_HOME") else "java"
     if not shutil.which(str(java)):
         fail("Spark needs Java 17 or later. Set JAVA_HOME, or run 'make setup'.")
+    # pip's spark-submit would ask the first Python on the PATH for its home.
+    is_pips = not os.environ.get("SPARK_HOME") and Path(sys.prefix, "bin/spark-submit").exists()
+    if is_pips and (pyspark := find_spec("pyspark")) and pyspark.origin:
+        os.environ["SPARK_HOME"] = str(Path(pyspark.origin).parent)
     beside = Path(os.environ.get("SPARK_HOME") or sys.prefix, "bin", "spark-submit")
     found = shutil.which(str(beside)) or shutil.which("spark-submit")
     return found or fail("spark-submit was not found. Set SPARK_HOME, or run 'make setup'.")
@@ -228,23 +238,67 @@ def client_defaults(properties: dict[str, str], has_collector: bool) -> dict[str
     return defaults
 
 
-def with_shipped_files(arguments: list[str]) -> tuple[list[str], list[str]]:
-    """Shipped files land in the remote driver's working folder, under their names alone."""
-    passed: list[str] = []
-    files = []
-    for word in arguments:
+def s3_defaults(variables: dict[str, str]) -> dict[str, str]:
+    """Sends Spark's connector to the server that AWS's variables name, as `sdams status` goes."""
+    endpoint = variables.get("AWS_ENDPOINT_URL_S3") or variables.get("AWS_ENDPOINT_URL")
+    if not endpoint:
+        return {}
+    region = variables.get("AWS_REGION") or variables.get("AWS_DEFAULT_REGION")
+    defaults = {f"{S3A}.endpoint": endpoint, f"{S3A}.path.style.access": "true"}
+    return defaults | ({f"{S3A}.endpoint.region": region} if region else {})
+
+
+def for_a_remote_driver(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The job's arguments, and the files to ship, which land under their names alone."""
+    files: dict[str, Path] = {}
+
+    def remote(key: str, path: str) -> str:
+        file = Path(path).expanduser().absolute()
+        if key in WRITTEN and not urlsplit(path).scheme and not path.startswith("/"):
+            fail(f"In cluster deploy mode the {key} '{path}' would be lost. Give a URI.")
+        if key in WRITTEN or not file.is_file():
+            return path
+        if not files.setdefault(file.name, file).samefile(file):
+            fail(f"Two files to ship are named '{file.name}'. Rename one.")
+        return file.name
+
+    passed, given, words = [], {}, iter(arguments)
+    for word in words:
         flag, equals, value = word.partition("=")
-        if equals and flag in READ_BY_THE_DRIVER:
-            passed.append(flag)
-            word = value
-        if passed and passed[-1] in READ_BY_THE_DRIVER and Path(word).is_file():
-            files.append(Path(word).absolute().as_uri())
-            word = Path(word).name
-        elif passed[-1:] == ["--notify"]:
-            files.append(Path(word[1:]).as_uri())
-            word = f"@{Path(word).name}"
-        passed.append(word)
-    return passed, list(dict.fromkeys(files))
+        if not flag.startswith("--") or flag[2:] not in (*SHIPPED, *WRITTEN, "notify", "set"):
+            passed.append(word)
+            continue
+        key, value = flag[2:], value if equals else next(words, "")
+        if key == "notify":
+            value = "@" + remote(key, value[1:])
+        elif key != "set":
+            given[key], value = value, remote(key, value)
+        elif (key := value.partition("=")[0].strip()) in (*SHIPPED, *WRITTEN):
+            given[key] = from_toml(value).get(key, value.partition("=")[2])
+            value = assignment(key, given[key], remote)
+        passed += [flag, value]
+    config = Path(given.get("config", "")).expanduser()
+    settings = from_toml(config.read_text("utf-8-sig", "replace")) if config.is_file() else {}
+    for key, paths in settings.items():
+        if key in (*SHIPPED, *WRITTEN) and key not in given:
+            passed += ["--set", assignment(key, paths, remote)]
+    return passed, [file.as_uri() for file in files.values()]
+
+
+def assignment(key: str, paths: Any, remote: Callable[[str, str], str]) -> str:
+    """A value for --set, with a path or a list of them as the remote driver will find it."""
+    is_list = isinstance(paths, list)
+    found = [remote(key, str(path)) for path in (paths if is_list else [paths])]
+    return f"{key}={json.dumps(found if is_list else found[0], ensure_ascii=False)}"
+
+
+def from_toml(text: str) -> dict[str, Any]:
+    """Nothing if it is not TOML, which the job will report, or if this Python is before 3.11."""
+    with suppress(ImportError, ValueError):
+        import tomllib
+
+        return tomllib.loads(text)
+    return {}
 
 
 def zipped_package() -> Path:

@@ -1,12 +1,14 @@
 """The few file operations that the driver needs, on any URI. A store never renames."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from pyarrow import fs
 
@@ -64,6 +66,43 @@ def open_storage(location: str, session: Callable[[], "SparkSession"] | None) ->
             "Use spark-submit, or a URI that pyarrow can open."
         ) from error
     return ArrowStorage(filesystem, root.rstrip("/"), location.rstrip("/"))
+
+
+@contextmanager
+def staged(spark: Any, path: str) -> Iterator[str]:
+    """`path`, or a copy of that local file where YARN or Kubernetes stages a job's files."""
+    file, conf = Path(path).expanduser(), spark.conf
+    folder = conf.get("spark.kubernetes.file.upload.path", None)
+    if conf.get("spark.master", None) == "yarn" and hasattr(spark, "_jvm"):
+        home, context = conf.get("spark.yarn.stagingDir", None), spark.sparkContext
+        home = f"{home}/{context.sparkUser()}" if home else "."
+        folder = f"{home}/.sparkStaging/{context.applicationId}"
+    if not folder or not file.is_file() or not hasattr(spark, "_jvm"):
+        yield path
+        return
+    copy, name = HadoopStorage(spark, f"{folder}/{uuid4()}"), re.sub(r"[^\w.]", "-", file.name)
+    try:
+        copy.write(name, [file.read_bytes()])
+        yield copy._files.makeQualified(copy._path(name)).toString()
+    finally:
+        copy.delete("")
+
+
+def s3_options(spark: Any, uri: str) -> dict[str, str]:
+    """The server and the credentials by which Spark's S3A reaches a URI, under AWS's names."""
+    files = HadoopStorage(spark, uri)._files if hasattr(spark, "_jvm") else None
+    if files is None or files.getClass().getSimpleName() != "S3AFileSystem":
+        return {}
+    conf, keys = files.getConf(), files.shareCredentials("sdams").resolveCredentials()
+    server = conf.get("fs.s3a.endpoint")
+    options = {
+        "aws_endpoint_url": server and (server if "://" in server else f"https://{server}"),
+        "aws_region": conf.get("fs.s3a.endpoint.region"),
+        "aws_access_key_id": keys.accessKeyId(),
+        "aws_secret_access_key": keys.secretAccessKey(),
+        "aws_session_token": "Session" in keys.getClass().getName() and keys.sessionToken(),
+    }
+    return {name: value for name, value in options.items() if value}
 
 
 def _arrow_filesystem(uri: str) -> tuple[fs.FileSystem, str]:

@@ -1,6 +1,7 @@
 """A small sentence encoder, run by onnxruntime on the driver. Only training uses it."""
 
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -97,6 +98,16 @@ def download(model: str) -> Path:
     raise InputError(f"The model '{model}' has none of the files {', '.join(_GRAPHS)}.")
 
 
+def files_to_pack(model: str) -> dict[Path, Path]:
+    """Each of the model's files that is here, by its place in a packed environment."""
+    names = (_TOKENISER, *_GRAPHS)
+    return {_packed(model, name): file for name in names if (file := _find(model, name))}
+
+
+def _packed(model: str, name: str) -> Path:
+    return Path("share/sdams", model.replace("/", "--"), name)
+
+
 @cache
 def _opened(model: str) -> Encoder | None:
     if (tokeniser := _find(model, _TOKENISER)) is None:
@@ -106,10 +117,12 @@ def _opened(model: str) -> Encoder | None:
 
 
 def _find(model: str, name: str) -> Path | None:
-    """In the folder of that name, or in the Hub's cache. This never reaches the network."""
+    """In the folder of that name, the packed environment or the Hub's cache. Never the network."""
     from huggingface_hub import try_to_load_from_cache
 
     if (folder := Path(model).expanduser()).is_dir():
         return folder / name if (folder / name).exists() else None
+    if (packed := sys.prefix / _packed(model, name)).exists():
+        return packed
     found = try_to_load_from_cache(model, name) if model.count("/") == 1 else None
     return Path(found) if isinstance(found, str) else None

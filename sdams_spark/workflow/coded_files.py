@@ -16,6 +16,7 @@ from sdams_spark.corpus.reviews import Reviews
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.readings import Reading, open_inputs
 from sdams_spark.settings.inputs import Input, ReadOptions, domain_name
+from sdams_spark.store.storage import staged
 from sdams_spark.tables.spreadsheets import unguarded
 from sdams_spark.text.keys import ID_BYTES, review_ids
 from sdams_spark.text.markup import plain_text
@@ -32,13 +33,15 @@ def read_coded_file(
     spark: SparkSession, path: str, options: ReadOptions, known: Collection[str]
 ) -> list[CodedRow]:
     """`known` are the names of the user's themes. The text's column is `text`, or the inputs'."""
-    try:
-        readings = open_inputs(spark, [Input(path=path, domain="-", text_column=("text",))], False)
-    except InputError:
-        own = options.model_dump(include={*_TEXT_OPTIONS, "encoding"})
-        readings = open_inputs(spark, [Input(path=path, domain="-", **own)], False)
-    with explained_read_failures(path):
-        table: list[Cells] = [row for reading in readings for row in _cells(reading)]
+    with staged(spark, path) as uri:
+        try:
+            given = Input(path=uri, domain="-", text_column=("text",))
+            readings = open_inputs(spark, [given], False)
+        except InputError:
+            own = options.model_dump(include={*_TEXT_OPTIONS, "encoding"})
+            readings = open_inputs(spark, [Input(path=uri, domain="-", **own)], False)
+        with explained_read_failures(path):
+            table: list[Cells] = [row for reading in readings for row in _cells(reading)]
     if not any("themes" in row or "not_themes" in row for row in table[:1]):
         table = coded_rows.with_themes_column(table, path, known)
     rows = coded_rows.coded_rows(table, path)

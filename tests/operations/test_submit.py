@@ -104,11 +104,46 @@ def test_a_flag_overrules_the_site_whose_settings_overrule_ours(submit):
     assert "100000 -XX:Tier4Min" in call.conf["spark.driver.extraJavaOptions"]
 
 
-def test_words_and_themes_are_shipped_too(submit):
-    files, job = {"w.csv": "", "t.csv": ""}, ["--words", "./w.csv", "--themes=./t.csv"]
-    call = submit("--deploy-mode=cluster", files=files, job=job)
-    shipped = [uri.rpartition("/")[2] for uri in call.values("--files")[0].split(",")]
-    assert shipped == ["job.toml", "w.csv", "t.csv"] and call.values("--themes") == ["t.csv"]
+def test_the_users_files_are_shipped_however_they_are_named(submit):
+    config = 'themes = "./t.csv"\ncoded = ["./c.csv", "hdfs:///d.csv"]\nwords = "overruled.csv"'
+    files = {"job.toml": config} | dict.fromkeys(["w.csv", "t.csv", "c.csv", "overruled.csv"], "")
+    for job in (["--words", "./w.csv"], ["--words=./w.csv"], ["--set", "words=./w.csv"]):
+        call = submit("--deploy-mode=cluster", files=files, job=job)
+        shipped = [uri.rpartition("/")[2] for uri in call.values("--files")[0].split(",")]
+        assert shipped == ["job.toml", "w.csv", "t.csv", "c.csv"]
+        assert call.values("--set")[-2:] == ['themes="t.csv"', 'coded=["c.csv", "hdfs:///d.csv"]']
+        assert call.values("--words") == ["w.csv"] or call.values("--set")[0] == 'words="w.csv"'
+
+
+@pytest.mark.parametrize(
+    ("given", "error"),
+    [
+        ({"job": ["--output", "page"]}, "the output 'page' would be lost"),
+        ({"files": {"job.toml": 'store = "store"'}}, "the store 'store' would be lost"),
+        (
+            {
+                "files": {"a.csv": "", "spark/a.csv": ""},
+                "job": ["--coded=a.csv", "--coded=spark/a.csv"],
+            },
+            "Two files to ship are named 'a.csv'",
+        ),
+    ],
+)
+def test_what_a_remote_driver_would_lose_is_refused(submit, capfd, given, error):
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        submit("--deploy-mode=cluster", **given)
+    assert failure.value.returncode == 2 and error in capfd.readouterr().err
+
+
+def test_aws_variables_name_the_connectors_server_unless_the_caller_does(submit):
+    s3a, variables = "spark.hadoop.fs.s3a", {"AWS_ENDPOINT_URL_S3": "http://localhost:1"}
+    assert not [key for key in submit(AWS_REGION="north").conf if key.startswith(s3a)]
+    call = submit(f"--conf={s3a}.endpoint.region=south", AWS_REGION="north", **variables)
+    assert [each for each in call.values("--conf") if each.startswith(s3a)] == [
+        f"{s3a}.endpoint=http://localhost:1",
+        f"{s3a}.path.style.access=true",
+        f"{s3a}.endpoint.region=south",
+    ]
 
 
 @pytest.mark.parametrize(

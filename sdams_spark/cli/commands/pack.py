@@ -1,5 +1,5 @@
 import sys
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +18,8 @@ _LEFT_OUT = (
     "include/*",
     "*/site-packages/pyspark/*",
     "*/site-packages/*sdams_spark*.pth",
-    *(f"*/site-packages/{tool}/*" for tool in ("playwright", "mypy", "mypyc", "cvxpy")),
+    *(f"*/site-packages/{tool}/*" for tool in ("playwright", "mypy", "mypyc", "cvxpy", "scs")),
+    *("*/site-packages/*/tests/*", "*/site-packages/pip/*", "share/terminfo/*", "*.jsa"),
     "bin/ruff",
     "*.a",
 )
@@ -46,19 +47,23 @@ def pack(job: Job) -> None:
     except ImportError as error:
         raise InputError("Packing needs conda-pack: `python -m pip install conda-pack`.") from error
 
+    from sdams_spark.themes.encoder import files_to_pack
+
+    encoder = files_to_pack(name := job.settings.encoder.model)
+    if not encoder and name != "none":
+        log.warning("The encoder '%s' is left out. `sdams download` fetches it.", name)
     log.info("Packing %s", prefix)
     try:
+        environment = conda_pack.CondaEnv.from_prefix(
+            str(prefix), ignore_editable_packages=True, ignore_missing_files=True
+        )
+        environment = reduce(conda_pack.CondaEnv.exclude, _LEFT_OUT, environment)
+        environment.files += [
+            conda_pack.File(str(f.resolve()), str(at)) for at, f in encoder.items()
+        ]
         with TemporaryDirectory() as folder:
             packed = Path(folder, Path(output).name)
-            conda_pack.pack(
-                prefix=str(prefix),
-                output=str(packed),
-                compress_level=1,
-                n_threads=-1,
-                ignore_editable_packages=True,
-                ignore_missing_files=True,
-                filters=[("exclude", pattern) for pattern in _LEFT_OUT],
-            )
+            environment.pack(str(packed), compress_level=1, n_threads=-1)
             with packed.open("rb") as archive:
                 file.write(iter(partial(archive.read, 2**24), b""))
     except (conda_pack.CondaPackException, OSError) as error:

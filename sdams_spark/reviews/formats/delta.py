@@ -16,6 +16,7 @@ from pyspark.sql import types as T
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.listing import FileChoice, file_of_row, literal
 from sdams_spark.reviews.table import Table, column_named
+from sdams_spark.store.storage import s3_options
 
 MAX_MARKED_ROWS = 5_000_000
 """Rows that deletion vectors mark. They pass through the driver."""
@@ -28,8 +29,10 @@ _CURE = (
 
 
 def read_delta(spark: SparkSession, root: str, keep: FileChoice) -> Table:
+    options = {"allow_http": "true"} | s3_options(spark, root) if root.startswith("s3") else None
     try:
-        return _live_rows(spark, DeltaTable(root.removeprefix("file:")), root, keep)
+        table = DeltaTable(root.removeprefix("file:"), storage_options=options)
+        return _live_rows(spark, table, root, keep)
     except (DeltaError, OSError) as error:
         cause = " ".join(str(error).split())[:300]
         raise InputError(f"The Delta table '{root}' cannot be read: {cause}. {_CURE}") from error
