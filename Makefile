@@ -3,7 +3,7 @@ BIN := .venv/bin
 ENVS ?= $(CURDIR)/.envs
 PARALLEL := --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-all test-lowest test-second-opinion lint benchmarks \
+.PHONY: demo test test-all test-clusters test-lowest test-second-opinion lint benchmarks \
 	benchmark-second-opinion benchmark-bertopic setup
 
 demo: setup
@@ -15,6 +15,12 @@ test: setup
 # Adds the kills, the full disk, the standalone cluster, Spark Connect, S3, the installs and a language model.
 test-all: setup test-second-opinion $(ENVS)/minio/bin/minio $(ENVS)/llama/bin/llama-server
 	PATH="$$PATH:$(ENVS)/minio/bin:$(ENVS)/llama/bin" $(BIN)/pytest -m "slow or not slow"
+
+# Real HDFS, YARN and S3, on loopback. ONLY picks tests, as pytest's -k does.
+test-clusters: setup $(ENVS)/minio/bin/minio
+	scripts/clusters.sh "$(ENVS)/clusters"
+	SDAMS_CLUSTER_ENV="$(ENVS)/clusters" PATH="$$PATH:$(ENVS)/minio/bin" \
+		$(BIN)/pytest tests/clusters --verbose -k "$(ONLY)"
 
 # On the lowest Python, Spark and packages that pyproject.toml claims.
 test-lowest: setup
