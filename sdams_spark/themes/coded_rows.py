@@ -115,6 +115,7 @@ def with_known_names(
     """Give each name one spelling, and refuse a slip for a `known` name or a commoner one."""
     spellings = {plain_name(name): name for name in (*found, *known)}
     sure, uses = set(spellings), Counter(plain_name(name) for row in rows for name in row.names)
+    first_written = {plain_name(name): name for row in reversed(rows) for name in row.names}
     if len(uses) > _MAX_THEMES:
         raise InputError(
             f"'{rows[0].file}' names {len(uses):,} themes, and may name {_MAX_THEMES}. Put ; "
@@ -124,12 +125,8 @@ def with_known_names(
         for name in (name for name in row.names if plain_name(name) not in spellings):
             own = plain_name(name)
             far_commoner = (other for other in uses if uses[other] >= 5 * uses[own])
-            for other in (
-                other for other in sorted({*sure, *far_commoner}) if _is_slip(own, other)
-            ):
-                meant = spellings.get(other) or next(
-                    each for row in rows for each in row.names if plain_name(each) == other
-                )
+            if slips := [other for other in {*sure, *far_commoner} if _is_slip(own, other)]:
+                meant = spellings.get(min(slips)) or first_written[min(slips)]
                 raise InputError(
                     f"{row.where} has the theme {name!r}. Did you mean {meant!r}? Correct it, or "
                     "list it in the file of --themes if it is a theme of its own."
@@ -146,14 +143,8 @@ def warn_of_conflicts(rows: Sequence[CodedRow]) -> None:
     conflicts = []
     for row in rows:
         other = first.setdefault((row.domain, row.id, row.coder), row)
-        for one, two in ((row, other), (other, row)):
-            denied = set(two.not_themes if two.is_mark else one.themes or ()) - set(
-                two.themes or ()
-            )
-            is_opposed = {one.label, two.label} == {1, -1}
-            if is_opposed or (two.themes is not None and denied & set(one.themes or ())):
-                conflicts.append((row, other))
-                break
+        if {row.label, other.label} == {1, -1} or _denies(row, other) or _denies(other, row):
+            conflicts.append((row, other))
     for row, other in conflicts[:3]:
         log.warning(
             "%s conflicts with line %s of '%s', which has the same review. %s (%s in all)",
@@ -166,19 +157,12 @@ def warn_of_conflicts(rows: Sequence[CodedRow]) -> None:
 def merged(kept: Sequence[CodedRow], given: Sequence[CodedRow]) -> list[CodedRow]:
     """A store's rows with new ones, which replace those that code the same review.
 
-    So does a file replace its own earlier rows that are of no stored review: that erases them.
+    A file that is given again also replaces its earlier rows whose reviews were never stored.
+    Nothing else could erase those.
     """
-    files, marks = {row.file for row in given}, {_said(row) for row in given if row.is_mark}
-    recoded = {(row.domain, row.id, bool(row.coder)) for row in given if not row.is_mark}
-
-    def is_replaced(row: CodedRow) -> bool:
-        if row.file in files and not row.is_stored:
-            return True
-        return (
-            _said(row) in marks if row.is_mark else (row.domain, row.id, bool(row.coder)) in recoded
-        )
-
-    return [*(row for row in kept if not is_replaced(row)), *given]
+    files, recoded = {row.file for row in given}, set(map(_subject, given))
+    others = (row for row in kept if row.is_stored or row.file not in files)
+    return [*(row for row in others if _subject(row) not in recoded), *given]
 
 
 def in_force(rows: Sequence[CodedRow]) -> list[CodedRow]:
@@ -187,8 +171,17 @@ def in_force(rows: Sequence[CodedRow]) -> list[CodedRow]:
     return [row for row in rows if not row.coder or row.id not in by_people]
 
 
-def _said(mark: CodedRow) -> tuple:
-    return mark.domain, mark.id, frozenset(mark.names)
+def _denies(row: CodedRow, other: CodedRow) -> bool:
+    """Whether the row says that the review lacks a theme that the other gives it."""
+    lacking = set(other.themes or ()) - set(row.themes or ())
+    return row.themes is not None and bool(
+        lacking & set(row.not_themes) if row.is_mark else lacking
+    )
+
+
+def _subject(row: CodedRow) -> tuple:
+    """Its review, with the themes that a mark names, or else whether a model coded it."""
+    return row.domain, row.id, frozenset(row.names) if row.is_mark else bool(row.coder)
 
 
 def _is_slip(name: str, other: str) -> bool:

@@ -1,10 +1,10 @@
 """One model's themes: those of the run before, any that are newly found, and the user's."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -28,8 +28,8 @@ _SAME = 0.6
 """The share of a theme's clauses that another must have to stand for it."""
 _EXAMPLE_BYTES = 60
 Keeping = Literal["identity", "append", "keep"]
-"""What becomes of the earlier found themes: they keep their names and are learned again; the same,
-once the domain has grown; or they stay exactly as they are."""
+"""What becomes of the themes that an earlier run found. With "identity" they keep their names and
+get new weights. "append" does so only once the domain has grown. "keep" leaves them as they are."""
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,10 @@ class _Learning:
     def themes(self) -> ThemeList:
         task, sample, earlier = self._task, self._sample, self._task.earlier
         spec = sample.stems.spec
-        listed = ThemeList(language=spec.language, version=spec.version, themes=[])
-        if earlier and self._is_settled:
-            listed = earlier.model_copy(deep=True)
-            found = self._kept
+        if earlier and self._is_settled(earlier):
+            listed, found = earlier.model_copy(deep=True), self._kept
         else:
+            listed = ThemeList(language=spec.language, version=spec.version, themes=[])
             new, listed.other = find_themes(sample, task.domain)
             listed.reviews, listed.sample_digest = self._size, self._digest
             found = self._with_identities(new)
@@ -96,12 +95,9 @@ class _Learning:
         self._describe(listed)
         return listed
 
-    @cached_property
-    def _is_settled(self) -> bool:
+    def _is_settled(self, earlier: ThemeList) -> bool:
         """Whether the earlier themes are from these reviews, or from nearly all of them."""
-        earlier, task = self._task.earlier, self._task
-        if earlier is None:
-            return False
+        task = self._task
         has_hardly_grown = task.keeping == "append" and self._size < _GROWTH * earlier.reviews
         return earlier.sample_digest == self._digest or has_hardly_grown or task.keeping == "keep"
 
@@ -135,11 +131,7 @@ class _Learning:
                 themes.append(theme)
         names = {theme.name for theme in themes}
         is_covered = old.max(axis=1) @ now > _SAME * sizes
-        added = [
-            t
-            for t, is_old in zip(new, is_covered, strict=True)
-            if not is_old and t.name not in names
-        ]
+        added = [theme for theme in compress(new, ~is_covered) if theme.name not in names]
         return themes + added[: max(MAX_THEMES * 3 // 2 - len(themes), 0)]
 
     def _taught(
@@ -158,9 +150,7 @@ class _Learning:
         if listed.guidance_digest == digest:
             taught = [theme for theme in listed.themes if theme.is_taught]
         elif wanted:
-            log.info(
-                "Teaching %s themes of %s from %s coded rows", len(wanted), task.domain, len(rows)
-            )
+            log.info("Teaching %s themes from %s coded rows", len(wanted), len(rows))
             texts = self._masked(pa.array([row.text for row in rows], pa.string()))
             others = self._reviews.filter(pc.invert(pc.is_in(self._reviews, texts)))
             sample = self._sample
@@ -182,9 +172,7 @@ class _Learning:
         is_covered = np.zeros(len(found), bool)
         if taught and len(sample):
             own = sample.matched(found, wishing=sample.stems.wishing)
-            theirs = sample.matched([t.model_copy(update={"shown": True}) for t in taught]).any(
-                axis=1
-            )
+            theirs = sample.matched(_shown(taught)).any(axis=1)
             is_covered = own[theirs].sum(axis=0) > _SAME * own.sum(axis=0)
         for theme, is_theirs in zip(found, is_covered, strict=True):
             theme.shown = not is_theirs and plain_name(theme.name) not in names
@@ -194,20 +182,14 @@ class _Learning:
         sample = self._sample
         if not len(sample) or not listed.themes:
             return
-        shown = [theme.model_copy(update={"shown": True}) for theme in listed.themes]
-        held, sides = sample.matched(shown, wishing=listed.wishing), sample.sides
-        shares, criticised = (
-            sample.in_reviews(each).mean(axis=0)
-            for each in (held, held & (sides.sides < 0)[:, None])
-        )
+        held, sides = sample.matched(_shown(listed.themes), wishing=listed.wishing), sample.sides
+        shares = sample.in_reviews(held).mean(axis=0).tolist()
+        criticised = sample.in_reviews(held & (sides.sides < 0)[:, None]).mean(axis=0).tolist()
         lengths = pc.binary_length(sample.texts).to_numpy()
         clarity = np.minimum(np.abs(sides.own), 4) - np.abs(np.log(lengths / _EXAMPLE_BYTES)) * 3
         clarity = clarity + 2 * (sides.sides < 0)
         for at, theme in enumerate(listed.themes):
-            theme.share, theme.criticised = (
-                round(float(shares[at]), 5),
-                round(float(criticised[at]), 5),
-            )
+            theme.share, theme.criticised = round(shares[at], 5), round(criticised[at], 5)
             own = np.flatnonzero(held[:, at])
             theme.example = sample.texts[own[clarity[own].argmax()]].as_py() if len(own) else ""
 
@@ -227,9 +209,8 @@ def _as_the_user_has_them(
     coded = {name for row in rows if not row.is_mark for name in row.themes or ()}
     wanted: dict[str, Theme] = {}
     for row in given:
-        fields = row.model_dump(include={"name", "shown", "description", "parent"}) | {
-            "is_given": True
-        }
+        fields = row.model_dump(include={"name", "shown", "description", "parent"})
+        fields["is_given"] = True
         like = sorted(found, key=lambda theme: (theme.identity != row.identity, theme.is_given))
         same = next((theme for theme in like if _is_edit(row, theme)), None)
         if same and coded.isdisjoint([row.name, same.identity]):
@@ -239,13 +220,9 @@ def _as_the_user_has_them(
         identity = row.name if row.name in coded and row.identity not in coded else row.identity
         if identity in wanted and wanted[identity].name != row.name:  # A copy of another's row.
             identity = row.name
-        kind = next(
-            (t.kind for t in found if t.identity == row.learned_as and identity not in coded),
-            "subject",
-        )
-        theme = wanted.setdefault(
-            identity, Theme(**fields, learned_as=identity, kind=kind, is_taught=True)
-        )
+        kinds = (t.kind for t in found if t.identity == row.learned_as and identity not in coded)
+        new = Theme(**fields, learned_as=identity, kind=next(kinds, "subject"), is_taught=True)
+        theme = wanted.setdefault(identity, new)
         theme.words = list(dict.fromkeys(theme.words + row.words * (same is None)))
     known = {name for theme in wanted.values() for name in (theme.name, theme.identity)}
     marked = {name for row in rows for name in row.themes or ()} - {OTHER}
@@ -253,6 +230,10 @@ def _as_the_user_has_them(
     for name in sorted((coded | marked) - known):
         wanted[name] = Theme(name=name, is_given=True, is_taught=True)
     return found, list(wanted.values())
+
+
+def _shown(themes: Sequence[Theme]) -> list[Theme]:
+    return [theme.model_copy(update={"shown": True}) for theme in themes]
 
 
 def _is_edit(row: GivenTheme, theme: Theme) -> bool:
@@ -273,13 +254,13 @@ def _by_identity(row: CodedRow, identities: dict[str, str]) -> CodedRow:
 def _marks(rows: Sequence[CodedRow], themes: Sequence[Theme]) -> dict[str, dict[str, bool]]:
     names = {name: theme.name for theme in themes for name in (theme.identity, theme.name)}
     marks: dict[str, dict[str, bool]] = {}
-    unknown = Counter[str]()
+    known = {OTHER}
     for row in (row for row in rows if row.is_mark):
         for name in row.names:
             if name in names:
                 marks.setdefault(row.id, {})[names[name]] = name not in row.not_themes
-            elif name != OTHER and not unknown[name]:
-                unknown[name] += 1
+            elif name not in known:
+                known.add(name)
                 log.warning("%s marks %r, which is no theme now.", row.where, name)
     return marks
 

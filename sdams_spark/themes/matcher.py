@@ -78,12 +78,14 @@ class ThemeMatcher:
         is_left_over = (sums[:, count] > 0) & ~holds.any(axis=1)
         is_left_over &= (side != 0) | (not self.listed.only_given)
         found, themes = np.nonzero(np.c_[holds & self._where(shown=True), is_left_over])
-        margins = np.c_[np.maximum(margins, phrases), np.zeros(len(rows))][found, themes]
+        strengths, is_theme = np.zeros(len(found)), themes < count
+        places = found[is_theme], themes[is_theme]
+        strengths[is_theme] = np.maximum(margins[places], phrases[places])
         has_side = ~np.append(self._where(kind="wish"), False)[themes]
         # A found problem is named as a fault, so a bad review alone makes no complaint of it.
         is_problem = np.append(self._where(kind="problem") & ~is_taught, False)[themes]
         has_side &= ~is_problem | (sides.own[found] < 0) | bool(self.listed.sides)
-        return Matches(found, themes, side[found] * has_side, np.tanh(0.5 + margins.clip(0) / 3))
+        return Matches(found, themes, side[found] * has_side, np.tanh(0.5 + strengths / 3))
 
     def _fits(self, holds: NDArray, side: NDArray, scores: NDArray, is_wish: NDArray) -> NDArray:
         """Whether each clause is of each theme's kind.
@@ -99,6 +101,7 @@ class ThemeMatcher:
         return fits | wish & is_wish[:, None] | self._where(kind="subject")
 
     def _obey_marks(self, holds: NDArray, margins: NDArray, rows: NDArray, texts: pa.Array) -> None:
+        """Where a reader said that a review has or lacks a theme, change `holds` to agree."""
         marks = self.listed.marks
         for row, id in enumerate(review_ids(texts).to_pylist() if marks else ()):
             for name, has_it in marks.get(id, {}).items():
@@ -106,9 +109,8 @@ class ThemeMatcher:
                 if not has_it:
                     holds[own, themes] = False
                 elif holds[own, themes].size and not holds[own, themes].any():
-                    holds[own.start + margins[own, themes.argmax()].argmax(), themes.argmax()] = (
-                        True
-                    )
+                    likeliest = own.start + margins[own, themes.argmax()].argmax()
+                    holds[likeliest, themes.argmax()] = True
 
     def _where(self, **wanted: object) -> NDArray[np.bool_]:
         ((field, value),) = wanted.items()
@@ -119,13 +121,9 @@ class ThemeMatcher:
         phrases, to_terms, to_lists = self._phrases
         held = (terms @ to_terms).tocsr()
         held.data = held.data >= to_terms.sum(axis=0)[held.indices]
-        said = (held.astype(np.float32) @ to_lists).toarray() > 0
+        said = (held.astype(np.float32) @ to_lists > 0).toarray()
         for at, acronym in ((at, each) for at, each in enumerate(phrases) if each.isupper()):
-            is_in = pc.match_substring_regex(clauses, rf"\b{acronym}\b")
-            is_in = np.asarray(
-                pc.and_not(is_in, pc.match_substring_regex(clauses, _shouted(acronym)))
-            )
-            said[:, to_lists[[at]].indices] |= is_in[:, None]
+            said[:, to_lists[[at]].indices] |= _has_acronym(clauses, acronym)[:, None]
         return said
 
     @cached_property
@@ -167,13 +165,18 @@ class ThemeMatcher:
         return numbers[:, None] == numbers
 
 
-def _shouted(acronym: str) -> str:
+def _has_acronym(clauses: pa.Array, acronym: str) -> NDArray[np.bool_]:
     """Beside another word in capitals it is the everyday word: "I HATE IT"."""
-    return rf"\b\p{{Lu}}{{2,}} {acronym}\b|\b{acronym} \p{{Lu}}{{2,}}\b"
+    shouted = rf"\b\p{{Lu}}{{2,}} {acronym}\b|\b{acronym} \p{{Lu}}{{2,}}\b"
+    is_in = pc.match_substring_regex(clauses, rf"\b{acronym}\b")
+    return np.asarray(pc.and_not(is_in, pc.match_substring_regex(clauses, shouted)))
 
 
 def _competing(sums: NDArray, rows: NDArray) -> NDArray[np.bool_]:
-    """How themes of release 0.3 match: a clause's best needs less, the shorter its review is."""
+    """(clauses, themes), for themes in stores of format 3, which have no threshold of their own.
+
+    A clause's highest sum must reach 0.5 to 0.75, less in a short review, and any other 0.95.
+    """
     for_the_best = np.interp(np.bincount(rows)[rows], [2, 6], [0.5, 0.75])[:, None]
     return sums >= np.where(sums >= sums.max(axis=1, keepdims=True), for_the_best, 0.95)
 

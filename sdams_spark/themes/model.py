@@ -143,13 +143,9 @@ class ThemeList(BaseModel):
 
         def is_gone(name: str) -> bool:
             words = re.findall(r"\w+(?:['-]\w+)*", name.lower())
-            return not gone.isdisjoint(
-                [*words, *(word.removesuffix("s") for word in words)]
-            ) or any(
-                word in name
-                for word in gone
-                if word >= "\u3000"  # These have no spaces.
-            )
+            words += [word.removesuffix("s") for word in words]
+            unspaced = (word for word in gone if word >= "\u3000")  # Chinese and Japanese.
+            return not gone.isdisjoint(words) or any(word in name for word in unspaced)
 
         kept = self.model_copy(deep=True)
         for theme in kept.lists:

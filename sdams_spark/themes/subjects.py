@@ -68,9 +68,6 @@ class Subjects:
         self.centres = centres(self.groups)
         self._cosines = positions @ self.centres.T
 
-    def _is_a_thing(self, group: NDArray) -> bool:
-        return self._sample.keys[group[0]] in self._sample.stems.listed("subjects")
-
     @cached_property
     def weights(self) -> sparse.csc_array:
         """(keywords, subjects). A clause is on a subject if its weights add up to 1."""
@@ -108,10 +105,8 @@ class Subjects:
         sample, stems = self._sample, self._sample.stems
         empty = stems.listed("empty") | stems.listed("qualifiers") | {(NOT,)}
         empty |= {key for key, polarity in stems.seeds.items() if polarity == 1}
-        names, always = (
-            _proper_names(sample) - set(stems.seeds),
-            {*stems.listed("subjects"), *stems.qualities},
-        )
+        names = _proper_names(sample) - set(stems.seeds)
+        always = {*stems.listed("subjects"), *stems.qualities}
 
         def is_subject(key: Key) -> bool:
             words = [(stem,) for stem in key]
@@ -132,7 +127,7 @@ class Subjects:
         is_domain = stems.of_phrase(self._domain.replace("_", " ")) == head
         is_everywhere = sample.uses[group].sum() > _EVERYWHERE * len(sample)
         is_pointed_at = pointed > _OWN_NAME / (3 if is_everywhere else 1)
-        return not self._is_a_thing(group) and (is_domain or is_pointed_at)
+        return head not in stems.listed("subjects") and (is_domain or is_pointed_at)
 
 
 def average_linkage(points: NDArray, sizes: NDArray, least: float) -> list[NDArray[np.intp]]:
@@ -157,9 +152,8 @@ def _proper_names(sample: ClauseSample) -> set[Key]:
     if not sample.stems.language.capitals_mark_names:
         return set()
     prose = sample.texts.filter(pc.match_substring_regex(sample.texts, r" \p{Ll}"))  # No titles.
-    pieces, counts = pc.value_counts(
-        pc.list_slice(pc.ascii_split_whitespace(prose), 1).flatten()
-    ).flatten()
+    after_the_first = pc.list_slice(pc.ascii_split_whitespace(prose), 1).flatten()
+    pieces, counts = pc.value_counts(after_the_first).flatten()
     uses, capitals = Counter[Key](), Counter[Key]()
     for piece, count in zip(pieces.to_pylist(), counts.to_pylist(), strict=True):
         if word := re.search(r"\w+", piece):

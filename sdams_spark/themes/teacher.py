@@ -18,13 +18,16 @@ from sdams_spark.themes.clauses import ClauseSample
 
 _CODED_BYTES, _OTHER_BYTES, _KERNEL_ROWS = 350_000, 150_000, 3000
 """What is encoded, at about 15,000 bytes a second on a core; and the regression's most rows."""
-# Chosen on the tuning sets.
-_NEIGHBOURS, _NEAR, _BY_WORDS, _RIVALS = 0.04, 0.22, 0.5, 2.0
-_ENOUGH, _SOFTNESS, _NAME_SOFTNESS = 0.32, 0.08, 0.04
-_FROM_A_NAME, _FOR_A_RARE_THEME, _CLOSE, _RARE = 0.3, 0.4, 0.4, 0.0005
-"""The score that a theme with no coded rows needs. It needs up to so much more if hardly any of
-the clauses are close to its name, and half of that if a rare share are."""
-_RIDGE, _TF_IDF, _PRIOR, _EXPLAINED = 1.3, 0.6, 0.6, 0.2
+# All of these were chosen on the tuning sets.
+_NEIGHBOURS, _NEAR = 0.04, 0.22  # Feedback takes this share of the clauses, if at this cosine.
+_BY_WORDS = 0.5  # The weight of the cosine by a clause's keywords, beside that by its own vector.
+_RIVALS = 2.0  # The penalty for each unit by which another theme is nearer.
+_FROM_A_NAME, _ENOUGH = 0.3, 0.32  # The usual thresholds, without coded rows and with them.
+_NAME_SOFTNESS, _SOFTNESS = 0.04, 0.08  # The temperatures that turn those scores to probabilities.
+_FOR_A_RARE_THEME = 0.4  # Added to the threshold of a theme that no clause is close to,
+_CLOSE, _RARE = 0.4, 0.0005  # and half of it if this share of the clauses reach this cosine.
+_RIDGE, _TF_IDF, _PRIOR = 1.3, 0.6, 0.6  # The penalty; the weights of tf-idf and of the name.
+_EXPLAINED = 0.2  # A clause loses this part of its distance from its review's best clause.
 
 
 class Teacher:
@@ -58,10 +61,8 @@ class Teacher:
         # If the reviews hardly speak of a theme, its nearest clauses are about something else.
         close = (self._vectors[: len(self.clauses)] @ names.T > _CLOSE).mean(axis=0)
         self._enough = _FROM_A_NAME + _FOR_A_RARE_THEME * _RARE / (_RARE + close)
-        # A clause that is nearer to another theme counts for less.
-        self._from_names = similarity - _RIVALS * (
-            similarity.max(axis=1, keepdims=True) - similarity
-        )
+        behind_the_nearest = similarity.max(axis=1, keepdims=True) - similarity
+        self._from_names = similarity - _RIVALS * behind_the_nearest
 
     def chances(self, coded: NDArray) -> NDArray[np.float32]:
         """(clauses, themes). `coded` is (coded reviews, themes): 1, 0, or NaN where not known."""
@@ -72,7 +73,6 @@ class Teacher:
         rows = np.intersect1d(rows, self.rows[self._is_encoded])[:_KERNEL_ROWS]
         if len(rows) > 1:
             scores = self._regression(rows, coded[rows][:, is_taught], is_taught)
-            # A review's best clause explains its code, so that the others need not.
             scores -= _EXPLAINED * (self.best_in_review(scores) - scores)
             chances[:, is_taught] = expit(scores / _SOFTNESS)
         return chances.astype(np.float32)
@@ -104,9 +104,8 @@ class Teacher:
         own = np.flatnonzero(np.isin(self.rows, rows))
         owner = np.searchsorted(rows, self.rows[own])
         starts = np.searchsorted(owner, np.arange(len(rows)))
-        pooling = normalize(
-            sparse.csr_array((np.ones(len(own), "f4"), (owner, np.arange(len(own)))))
-        )
+        cells = (np.ones(len(own), "f4"), (owner, np.arange(len(own))))
+        pooling = normalize(sparse.csr_array(cells))
         dense = np.c_[self._vectors, np.full(len(self.rows), 0.3, "f4")]
         words = self._tf_idf * np.float32(np.sqrt(_TF_IDF))
         A, B = pooling @ dense[own], pooling @ words[own]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -47,9 +48,7 @@ def teach_themes(sample: ClauseSample, themes: Sequence[Theme], rows: Sequence[C
         fold_themes, _ = lesson.learn(~held_out, with_sides=False)
         found = sample.in_reviews(sample.matched(fold_themes)).toarray()
         for at in np.flatnonzero(held_out).tolist():
-            predicted = [
-                theme.identity for theme, has in zip(themes, found[at], strict=True) if has
-            ]
+            predicted = [theme.identity for theme in compress(themes, found[at])]
             if rows[at].drawn == RANDOM and (coded := rows[at].themes) is not None:
                 verdicts.append(Verdict(id=rows[at].id, coded=coded, predicted=predicted))
     return Taught(taught, sides, verdicts)
@@ -85,22 +84,17 @@ def teach_labels(
         weights = weights[:, 0] / model.slope
         weights[lexicon.terms.holding(term[0] for term in lexicon.user_terms)] = 0
         intercept = model.intercept + float(intercept) / model.slope
-        return replace(
-            lexicon,
-            model=replace(model, intercept=intercept, from_target=model.from_target + weights),
-        )
+        taught = replace(model, intercept=intercept, from_target=model.from_target + weights)
+        return replace(lexicon, model=taught)
 
     verdicts = []
     for held_out in _folds(rows, [row.label is not None for row in rows]):
         own = corrected(~held_out).model
         found = np.where(own.scores(documents) > 0, 1, -1) * (X @ (own.weights != 0) > 0)
-        verdicts += [
-            Verdict(
-                id=row.id, coded=[_NAMES_OF_LABELS[row.label]], predicted=[_NAMES_OF_LABELS[side]]
-            )
-            for row, side, is_held_out in zip(rows, found.tolist(), held_out, strict=True)
-            if is_held_out and row.drawn == RANDOM and row.label is not None
-        ]
+        for row, side in compress(zip(rows, found.tolist(), strict=True), held_out):
+            if row.drawn == RANDOM and row.label is not None:
+                coded, predicted = _NAMES_OF_LABELS[row.label], _NAMES_OF_LABELS[side]
+                verdicts.append(Verdict(id=row.id, coded=[coded], predicted=[predicted]))
     taught = corrected(np.ones(len(rows), bool))
     return taught.only(taught.model.weights != 0), verdicts
 
@@ -130,9 +124,8 @@ def _with_phrases(theme: Theme, sample: ClauseSample) -> Theme:
         is_ruled_out, word = word.startswith("-"), word.removeprefix("-")
         if is_acronym(word, stems) or not is_grammar(word, stems):
             lists[is_ruled_out] += spellings(word, stems, sample.forms)
-    return theme.model_copy(
-        update={"phrases": lists[False], "ruled_out": lists[True], "threshold": 1}
-    )
+    fields = {"phrases": lists[False], "ruled_out": lists[True], "threshold": 1}
+    return theme.model_copy(update=fields)
 
 
 class _Lesson:
@@ -141,11 +134,8 @@ class _Lesson:
     def __init__(self, sample: ClauseSample, themes: list[Theme], rows: Sequence[CodedRow]) -> None:
         self._sample, self._themes, self._coded_rows = sample, themes, rows
         self._teacher = Teacher(sample, [self._seeds(theme) for theme in themes], len(rows))
-        clauses, self._held, self._rows = (
-            self._teacher.clauses,
-            self._teacher.held,
-            self._teacher.rows,
-        )
+        clauses = self._teacher.clauses
+        self._held, self._rows = self._teacher.held, self._teacher.rows
         self._says = np.zeros((len(self._rows), len(themes)), bool)
         self._says[: len(clauses)] = sample.matched(themes)[clauses]
         """Whether a clause has one of the theme's own words."""
@@ -182,9 +172,8 @@ class _Lesson:
             leniency = _LENIENCY - _BESIDE_WORDS * is_by_words
             threshold = round(max(float(-intercepts[at] - leniency), 0.1), 2)
             learnt = {"weights": sample.by_term(weights[:, at]), "threshold": threshold}
-            themes.append(
-                theme.model_copy(update=learnt | ({} if words_decide[at] else {"phrases": []}))
-            )
+            learnt["phrases"] = theme.phrases if words_decide[at] else []
+            themes.append(theme.model_copy(update=learnt))
         return themes, self._sides((said == 1) & is_best) if with_sides else None
 
     def _sides(self, is_about: NDArray) -> Theme | None:

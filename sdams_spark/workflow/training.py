@@ -96,24 +96,16 @@ def with_new_themes(
     settings: Settings,
 ) -> RunModels:
     """The same word weights and found themes, with the user's guidance. Missing ones are found."""
-    targets = {
-        *domains,
-        *(settings.target or reviews.corpus.domains),
-    } & reviews.corpus.domains.keys()
+    held = reviews.corpus.domains.keys()
+    targets = held & {*domains, *(settings.target or held)}
     samples, _ = collect_samples(reviews, settings.limits, targets, settings.seed)
     by_domain, own = dict(models.by_domain), []
     for domain in domains:
+        names = [name for name in by_domain if domain_of(name) == domain]
         for language, model in models.languages(domain).items():
             for sample in (s for s in samples if (s.domain, s.language) == (domain, language)):
                 # A domain that borrows the global model gets a copy of it.
-                name = next(
-                    (
-                        n
-                        for n, each in by_domain.items()
-                        if each is model and domain_of(n) == domain
-                    ),
-                    domain,
-                )
+                name = next((name for name in names if by_domain[name] is model), domain)
                 by_domain[name] = model
                 own.append(_without(replace(sample, name=name), models.boilerplate(domain)))
     unlabeled = replace(guidance, teaches_labels=False)
@@ -145,9 +137,7 @@ def with_themes(
         encoder = encoder_for(sample.language, settings.encoder)
         if encoder is None:
             why = without_encoder(sample.language, settings.encoder)
-            log.warning(
-                "The themes of %s are learned from its own words alone: %s.", sample.name, why
-            )
+            log.warning("The themes of %s are learned from its words alone: %s.", sample.name, why)
         task = ThemeTask(
             sample.domain,
             sample.texts,

@@ -31,17 +31,11 @@ def models_for_inputs(
     models, manifest = stored, store.manifest(stored.run) if store and stored else None
     before = Guidance.of_run(store, manifest) if store and manifest else Guidance()
     files = GuidanceFiles(spark, settings, before, stored)
-    if (
-        store
-        and manifest
-        and stored
-        and (held := [n for n in lacking if n in manifest.corpus.domains])
-    ):
+    held = [name for name in lacking if manifest and name in manifest.corpus.domains]
+    if held and store and stored and manifest:
         reviews: Reviews = StoredReviews(Warehouse(spark, store), manifest.corpus)
-        as_run = Settings.model_validate(
-            {k: v for k, v in manifest.settings.items() if k in _OF_THE_RUN}
-        )
-        as_run = as_run.model_copy(update={"encoder": settings.encoder})
+        of_the_run = {key: value for key, value in manifest.settings.items() if key in _OF_THE_RUN}
+        as_run = Settings.model_validate(of_the_run | {"encoder": settings.encoder})
         guidance = files.added_to(before, reviews)
         if any(row.label is not None for row in files.coded):  # The word weights learn from those.
             trained = train_models(reviews, guidance, stored, as_run, stored.run, "keep").models
