@@ -61,9 +61,8 @@ def test_no_file_holds_a_word_of_an_erased_review(sdams, planted, tmp_path, comm
 
 def test_a_theme_that_outlives_a_training_loses_an_erased_word(sdams, tmp_path):
     """A found theme keeps its name and words from run to run. So does a store its coded rows."""
-    said = [
-        f"The {thing} {verdict}." for thing in ("zipper", f"zipper {NAME}") for verdict in VERDICTS
-    ]
+    rare = "zipperoo"  # So like "zipper" that it is surely among that theme's words.
+    said = [f"The {thing} {verdict}." for thing in ("zipper", rare) for verdict in VERDICTS]
     rows = [
         row | {"text": f"{row['text']} {said[at % len(said)]}", "rating": 1} if at < 40 else row
         for at, row in enumerate(sample_rows("kitchen", 200))
@@ -78,11 +77,11 @@ def test_a_theme_that_outlives_a_training_loses_an_erased_word(sdams, tmp_path):
         run = opened.manifest(None)
         return opened.model(run, run.models["kitchen"]).open_themes().found_words
 
-    kept = [row for row in rows if NAME not in row["text"]]
+    kept = [row for row in rows if rare not in row["text"]]
     sdams("run", "--store", store, *inputs(tmp_path, kept), *flags)
-    assert any(NAME in word for word in words())
+    assert any(rare in word for word in words())
     sdams("clean", "--store", store, "--keep", 1)
-    assert files_holding(NAME, store) == [] and "zipper" in words()
+    assert files_holding(rare, store) == [] and "zipper" in words()
 
 
 def test_a_review_that_was_only_parsed_counts_as_erased(sdams, planted, tmp_path):
