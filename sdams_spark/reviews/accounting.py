@@ -1,19 +1,20 @@
 """Accounts for every row that was read, and refuses input that was probably misread."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from pyspark.sql import Column, DataFrame, Row
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.hints import encoding_cure, set_aside_cure
-from sdams_spark.reviews.readings import Reading
+from sdams_spark.reviews.readings import Reading, paths_in
 from sdams_spark.reviews.rows import FLAGS, all_rows
 from sdams_spark.reviews.summary import FILTERED, log_reading
-from sdams_spark.reviews.table import NO_TEXT
+from sdams_spark.reviews.table import MALFORMED, MAX_RECORD_BYTES, NO_TEXT, TOO_LARGE
 from sdams_spark.store.manifest import InputCounts
+from sdams_spark.tables.encodings import encoding_cure
 from sdams_spark.tables.labels import (
     NEGATIVE,
     POSITIVE,
@@ -24,7 +25,7 @@ from sdams_spark.tables.labels import (
 )
 
 _MAX_LABEL_VALUES = 20_000
-_TALLIED = (*FLAGS, "is_rating_alone", "has_others_words")
+_TALLIED = (*FLAGS, "has_others_words")
 
 
 def audited_rows(
@@ -35,30 +36,25 @@ def audited_rows(
 
     `stage` can write the rows down, so that the files are read only once.
     """
-    with explained_read_failures(", ".join(dict.fromkeys(each.source.path for each in readings))):
-        inputs, rows = _audit(stage(all_rows(readings)), readings)
-    for counts in inputs:
-        if counts.rows:
-            log_reading(counts)
-    return inputs, rows
-
-
-def _audit(rows: DataFrame, readings: Sequence[Reading]) -> tuple[list[InputCounts], DataFrame]:
     flags = [F.count_if(flag).alias(flag) for flag in _TALLIED]
-    grouped = rows.groupBy("reading", "label_value", "reason")
-    tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)
-    counts, classes = account_for_all(readings, tallies)
-    label_class = F.lit(None).cast("string")
+    with explained_read_failures(paths_in(readings)):
+        rows = stage(all_rows(readings))
+        grouped = rows.groupBy("reading", "label_value", "reason")
+        tallies = grouped.agg(F.count("*").alias("rows"), *flags).take(_MAX_LABEL_VALUES + 1)
+    inputs, classes = account_for_all(readings, tallies)
+    cases = [F.lit(None).cast("string")]
     for number, own in enumerate(classes):
-        label_class = F.when(F.col("reading") == number, _class_of(own)).otherwise(label_class)
+        for name in set(own.values()):
+            has_it = F.col("label_value").isin([value for value in own if own[value] == name])
+            cases.append(F.when((F.col("reading") == number) & has_it, name))
     label = F.when(F.col("label_class") == POSITIVE, 1).when(F.col("label_class") == NEGATIVE, 0)
-    return counts, rows.withColumn("label_class", label_class).withColumn("label", label)
+    return inputs, rows.withColumn("label_class", F.coalesce(*cases)).withColumn("label", label)
 
 
 def account_for_all(
     readings: Sequence[Reading], tallies: Sequence[Row]
 ) -> tuple[list[InputCounts], list[dict[str, str]]]:
-    """Each reading's counts, and the class of each of its label values.
+    """Each reading's counts, which are logged, and the class of each of its label values.
 
     `tallies` count the `rows` and their flags by reading, label_value and reason.
     """
@@ -84,6 +80,8 @@ def account_for_all(
             raise InputError(
                 f"None of the {total:,} rows of '{path}' has text in {name!r}. Check --text-column."
             )
+    for summary in (summary for summary in counts if summary.rows):
+        log_reading(summary)
     return counts, [classes for _, classes in found]
 
 
@@ -95,13 +93,13 @@ def account_for(reading: Reading, seen: Counter[str], set_aside: Counter[str]) -
     if not are_few(undecodable, rows, source.max_undecodable_share):
         raise InputError(
             f"{undecodable:,} of the {rows:,} rows of '{source.path}' hold bytes that are not "
-            f"{source.encoding}. {encoding_cure(reading.table)}"
+            f"{source.encoding}. {encoding_cure(reading.table.contents)}"
         )
     if not are_few(bad.total(), rows, source.max_bad_share):
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in bad.most_common())
         raise InputError(
             f"{bad.total():,} of the {rows:,} rows of '{source.path}' cannot be used: {reasons}. "
-            + set_aside_cure(format, bad.most_common(1)[0][0], bad.total() / rows)
+            + _set_aside_cure(format, bad.most_common(1)[0][0], bad.total() / rows)
         )
     return InputCounts(
         path=source.path,
@@ -135,9 +133,14 @@ def _summarise(reading: Reading, tallies: Sequence[Row]) -> tuple[InputCounts, d
     return counts, classes
 
 
-def _class_of(classes: dict[str, str]) -> Column:
-    column = F.lit(None).cast("string")
-    for name in set(classes.values()):
-        values = [value for value in classes if classes[value] == name]
-        column = F.when(F.col("label_value").isin(values), name).otherwise(column)
-    return column
+def _set_aside_cure(format: str, reason: str, share: float) -> str:
+    check = {
+        MALFORMED: "Check that it is whole, and check --format.",
+        TOO_LARGE: f"A record may have up to {MAX_RECORD_BYTES:,} bytes.",
+        NO_TEXT: "Check --text-column.",
+    }.get(reason, "Check --domain-column.")
+    if reason == MALFORMED and format in ("csv", "tsv"):
+        check = "Each row must have as many fields as the header; check --quoting and --header-row."
+    enough = (math.floor(100 * share) + 1) / 100
+    allow = f" To go on without them, add --max-bad-share {enough:g}."
+    return check + allow if share < 1 else check

@@ -1,16 +1,16 @@
-"""What a table's first rows show that its header does not: transcripts, questions, templates."""
+"""What a table's first rows show that its header does not: prose, transcripts and questions."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
+from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.privacy.masking import mask_text
 from sdams_spark.reviews.conditions import equality
-from sdams_spark.reviews.hints import MIN_WORDS, mean_words
-from sdams_spark.reviews.table import Table
+from sdams_spark.reviews.table import Field, Table
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import Columns
 from sdams_spark.tables.headers import plain_name
@@ -25,48 +25,40 @@ from sdams_spark.text.transcripts import (
     turns_of,
 )
 
+_MIN_WORDS = 2.5
+"""In a value of a column of prose, on average."""
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|(?<![^\s>])[^\W\d_]+(?=[,.!?]*(?:[\s<]|$))")
 _SOME, _MOST = 0.1, 0.5
 _MIN_TITLES, _TEMPLATE_SHARE = 20, 0.8
 _QUESTION = re.compile(r"(survey)?question(text|title|name|label|id|code|ref)?|frage|pregunta")
 _SPEAKER = re.compile(r"(message)?(speaker|sender|author|from|actor)(type|role)?|role")
-_ALL_ROWS = "To read every row, give --where true."
 
 
 def speakers_to_keep(table: Table, columns: Columns, source: Input) -> tuple[str, ...] | None:
-    """Those of `--speaker`, or none for the obvious customer. None if there are no transcripts."""
+    """The names of `--speaker`; () for the obvious customer; None if there are no transcripts."""
     first = table.first_texts([table.fields[index] for index in columns.texts])
     texts = pa.array([text for own in first for text in own if text], pa.string())
     all_turns = [turns_of(text, source.speaker) for text in plain_transcripts(texts)]
     if source.speaker:
         names = _speakers_in(all_turns)
         if all_turns and not any(is_chosen(name, source.speaker) for name in names):
-            found = (
-                f"but {_listed_speakers(names)}"
-                if names
-                else "and no lines such as 'Customer: ...'"
-            )
+            found = f"but {_masked(names)}" if names else "and no lines such as 'Customer: ...'"
             raise InputError(
                 f"The first rows of '{source.path}' have no such --speaker, {found}. "
                 "To choose rows by a column, use --where."
             )
         return source.speaker
     dialogues = list(filter(is_dialogue, all_turns))
-    obvious = [
-        turns
-        for turns in dialogues
-        if has_obvious_customer(turns) and any(is_agent(n) or is_customer(n) for n, *_ in turns)
-    ]
+    obvious = sum(map(has_obvious_customer, dialogues))
     rows = len(all_turns) / max(len(columns.texts), 1)
-    if len(dialogues) > (_SOME if obvious else _MOST) * rows and len(obvious) < 0.9 * len(
-        dialogues
-    ):
+    if len(dialogues) > (_SOME if obvious else _MOST) * rows and obvious < 0.9 * len(dialogues):
         raise InputError(
             f"'{source.path}' holds transcripts, and it is not clear who the customer is. The "
-            f"commonest speakers are {_listed_speakers(_speakers_in(dialogues))}. Give "
+            f"commonest speakers are {_masked(_speakers_in(dialogues))}. Give "
             "--speaker NAME for each one to read, or --speaker '!NAME' for each one to leave out."
         )
     has_a_turn_a_row = _has_both_sides([turns[0].speaker if turns else "" for turns in all_turns])
-    return () if len(obvious) > _SOME * rows or has_a_turn_a_row else None
+    return () if obvious > _SOME * rows or has_a_turn_a_row else None
 
 
 def mixed_rows(table: Table, columns: Columns, source: Input, by: str | None = None) -> str | None:
@@ -82,9 +74,9 @@ def mixed_rows(table: Table, columns: Columns, source: Input, by: str | None = N
         answers = defaultdict(list)
         for kind, text in filter(all, zip(kinds, texts, strict=True)):
             answers[kind.strip()].append(text)
-        words = {kind: mean_words(own) for kind, own in answers.items() if len(own) > 1}
+        words = {kind: _mean_words(own) for kind, own in answers.items() if len(own) > 1}
         if _QUESTION.fullmatch(name):
-            if not words or not min(words.values()) < MIN_WORDS < max(words.values()):
+            if not words or not min(words.values()) < _MIN_WORDS < max(words.values()):
                 continue
             each, best = "question", max(words, key=words.__getitem__)
         elif _has_both_sides(kinds) and not (name == "role" and "admin" in map(str.lower, kinds)):
@@ -93,7 +85,8 @@ def mixed_rows(table: Table, columns: Columns, source: Input, by: str | None = N
             continue
         return (
             f"has a row for each {each}, and not all of them are reviews: {field.name} is "
-            f"{listed(list(answers)[:12])}. Choose, as in {equality(field.name, best)}. {_ALL_ROWS}"
+            f"{listed(list(answers)[:12])}. Choose, as in {equality(field.name, best)}. "
+            "To read every row, give --where true."
         )
     return None
 
@@ -109,11 +102,45 @@ def column_warnings(table: Table, columns: Columns) -> Iterator[str]:
             )
     sides = [table.fields[index] for index in columns.unread_sides]
     found = zip(sides, table.first_texts(sides), strict=True)
-    if unread := [field.name for field, values in found if mean_words(values) >= 1]:
+    if unread := [field.name for field, values in found if _mean_words(values) >= 1]:
         yield (
             f"Not read: {listed(unread)}. If they hold likes and dislikes, add them to the text "
             "with --liked-column and --disliked-column."
         )
+
+
+def wordy_columns(table: Table, least: float = _MIN_WORDS) -> list[str]:
+    """The columns with a mean of at least so many words that a flag can name, wordiest first."""
+    names, nameable = table.field_names, dict[str, Field]()
+    for field in table.fields:  # A column's own name comes before its name in a second header.
+        kind = field.kind.elementType if isinstance(field.kind, T.ArrayType) else field.kind
+        if isinstance(kind, T.StringType) and field.name and names.count(field.name) == 1:
+            nameable.setdefault(field.sql, field)
+    fields = list(nameable.values())
+    words = {}
+    for field, values in zip(fields, table.first_texts(fields), strict=True):
+        written = [value for value in values if value]
+        is_constant = len(written) > 1 and len(set(written)) == 1
+        if not is_constant and (mean := _mean_words(written)) >= least:
+            words[field.name] = mean * len(set(written)) / len(written)
+    return sorted(words, key=lambda name: -words[name])
+
+
+def text_hint(table: Table) -> str:
+    """How to name the text, for a table in which no column has a usual name for it."""
+    wordy, hint = wordy_columns(table), "Choose with --text-column"
+    if wordy:
+        hint += f" {wordy[0]!r}, which has the most words"
+    if wordy[1:]:
+        hint += f". Add --text-column {wordy[1]!r} to join that one too"
+        hint += "; but name likes and dislikes with --liked-column and --disliked-column"
+    if table.format in ("json", "jsonl"):
+        for name, _, kind in table.fields:
+            if isinstance(kind, T.ArrayType) and isinstance(kind.elementType, T.StructType):
+                return f"{hint}. If the reviews are in {name!r}, add --records {name!r}."
+    if table.format in ("csv", "tsv", "excel"):
+        hint += ". If that is not the header, give --header-row, or --column-names if there is none"
+    return hint + "."
 
 
 def template_in(titles: Sequence[str]) -> str | None:
@@ -133,7 +160,7 @@ def _speakers_in(all_turns: Sequence[Sequence[Turn]]) -> list[str]:
     return [name for name, _ in counts.most_common()]
 
 
-def _listed_speakers(names: Sequence[str]) -> str:
+def _masked(names: Sequence[str]) -> str:
     """Messages mask a full name, and its first word will do for `--speaker`."""
     return listed(dict.fromkeys(n if mask_text(n) == n else n.split()[0] for n in names[:12]))
 
@@ -141,3 +168,9 @@ def _listed_speakers(names: Sequence[str]) -> str:
 def _has_both_sides(speakers: Sequence[str]) -> bool:
     least = 2 * _SOME * len(speakers)
     return min(sum(map(is_customer, speakers)), sum(map(is_agent, speakers))) > least
+
+
+def _mean_words(values: Iterable[str]) -> float:
+    """The mean over the different values, leaving out blanks and a survey's questions."""
+    different = {value for value in values if value and not value.endswith("?")}
+    return sum(len(_WORD.findall(value)) for value in different) / max(len(different), 1)

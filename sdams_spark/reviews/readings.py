@@ -15,11 +15,15 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.files.listing import FileChoice
-from sdams_spark.reviews.first_rows import column_warnings, speakers_to_keep
+from sdams_spark.reviews.first_rows import (
+    column_warnings,
+    speakers_to_keep,
+    text_hint,
+    wordy_columns,
+)
 from sdams_spark.reviews.formats.registry import read_tables
-from sdams_spark.reviews.hints import text_hint, wordy_columns
 from sdams_spark.reviews.selection import refuse_if_none_is_kept, selected
-from sdams_spark.reviews.table import Table, holds_text, is_not_blank, text_sql
+from sdams_spark.reviews.table import Table, holds_text, is_not_blank, text_sql, trimmed
 from sdams_spark.reviews.translations import may_be_translated, translation_of
 from sdams_spark.settings.inputs import Input, ReadOptions
 from sdams_spark.spark.arrow_udf import on_texts
@@ -138,8 +142,7 @@ class Reading:
     def domain(self) -> Column:
         if self.columns.domain is None:
             return F.lit(self.source.domain)
-        name = F.regexp_replace(self._value_of(self.columns.domain), r"(?U)^\s+|\s+$", "")
-        return F.nullif(F.lower(name), F.lit(""))
+        return F.lower(trimmed(self._value_of(self.columns.domain)))
 
     @property
     def label_value(self) -> Column:
@@ -195,6 +198,10 @@ def open_tables(tables: Sequence[Table], source: Input, labeled: bool | None) ->
     for warning in (w for each in readings for w in column_warnings(each.table, each.columns)):
         log.warning("%s: %s", source.path, warning)
     return readings
+
+
+def paths_in(readings: Sequence[Reading]) -> str:
+    return ", ".join(dict.fromkeys(each.source.path for each in readings))
 
 
 def _unless_blank(text: Column) -> Column:

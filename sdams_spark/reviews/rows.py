@@ -1,6 +1,6 @@
 """Every row of an input in the one shape that the rest of the job reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import pyarrow as pa
@@ -17,7 +17,7 @@ from sdams_spark.text.languages.detection import detect_languages
 from sdams_spark.text.layout.own_words import holds_others_words
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
 
-FLAGS = ("is_cut", "is_undecodable")
+FLAGS = ("is_cut", "is_undecodable", "is_rating_alone")
 """What every job counts of the rows that it reads."""
 _STORED = pa.struct(
     {"text": pa.string(), "key": pa.binary(), "language": pa.string(), "has_others": pa.bool_()}
@@ -25,51 +25,52 @@ _STORED = pa.struct(
 
 
 def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
-    """reading, file, domain, label_value, text, key, language, reason, excerpt, and the flags.
+    """The `written_rows` with plain `text`, and its key, language, reason, excerpt and flags.
 
-    `text` is plain, and `key` identifies it, white space aside. `language` is null if it is in
-    doubt. `reason` is null unless the row is set aside.
+    `key` identifies the text, white space aside. `language` is null if it is in doubt.
     `carried` has a column for each reading, which is handed through under that name.
     """
-    written = reduce(
-        DataFrame.union,
-        (
-            reading.table.rows.select(
-                F.lit(number).alias("reading"),
-                "file",
-                reading.domain.alias("domain"),
-                reading.label_value.alias("label_value"),
-                reading.text.alias("text"),
-                F.lit(reading.source.language).cast("string").alias("language"),
-                reading.has_marker.alias("has_marker"),
-                reading.is_rated.alias("is_rated"),
-                "problem",
-                "excerpt",
-                *([carried[number].alias("carried")] if carried else []),
-            )
-            for number, reading in enumerate(readings)
-        ),
-    )
+
+    def more(number: int, reading: Reading) -> dict[str, Column]:
+        return {
+            "language": F.lit(reading.source.language).cast("string"),
+            "has_marker": reading.has_marker,
+            "excerpt": F.col("excerpt"),
+        } | ({"carried": carried[number]} if carried else {})
+
     stored = on_texts(_stored_form, _STORED, F.col("text"), F.col("language"))
-    plain = written.withColumns({"is_cut": is_cut(F.col("text")), "stored": stored})
-    text = F.col("stored.text")
-    reason = F.when(text == "", NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
-    return plain.select(
-        "reading",
-        "file",
-        "domain",
-        "label_value",
-        text,
-        "stored.key",
-        "stored.language",
-        F.coalesce("problem", reason).alias("reason"),
-        "excerpt",
-        *(["carried"] if carried else []),
-        "is_cut",
-        (F.col("is_rated") & (text == "") & F.col("problem").isNull()).alias("is_rating_alone"),
-        is_undecodable(text).alias("is_undecodable"),
-        (F.col("has_marker") | F.col("stored.has_others")).alias("has_others_words"),
-    )
+    found = {name: F.col("stored")[name] for name in ("text", "key", "language")}
+    found["has_others_words"] = F.col("has_marker") | F.col("stored.has_others")
+    rows = written_rows(readings, more).withColumn("stored", stored).withColumns(found)
+    return with_reasons(rows, F.col("text") == "").drop("stored", "has_marker")
+
+
+def written_rows(
+    readings: Sequence[Reading], more: Callable[[int, Reading], dict[str, Column]]
+) -> DataFrame:
+    """reading (its number), file, domain, label_value, text as written, is_cut, and `more`."""
+    parts = []
+    for number, reading in enumerate(readings):
+        columns = {
+            "reading": F.lit(number),
+            "domain": reading.domain,
+            "label_value": reading.label_value,
+            "text": F.coalesce(reading.text, F.lit("")),
+            "is_rated": reading.is_rated,
+        } | more(number, reading)
+        parts.append(reading.table.rows.withColumns(columns).select("file", "problem", *columns))
+    return reduce(DataFrame.union, parts).withColumn("is_cut", is_cut(F.col("text")))
+
+
+def with_reasons(rows: DataFrame, is_blank: Column) -> DataFrame:
+    """Adds to `written_rows` the other `FLAGS`, and `reason`: null unless the row is set aside."""
+    lack = F.when(is_blank, NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
+    flags = {
+        "is_undecodable": is_undecodable(F.col("text")),
+        "is_rating_alone": F.col("is_rated") & F.col("reason").eqNullSafe(NO_TEXT),
+    }
+    rows = rows.withColumn("reason", F.coalesce("problem", lack))
+    return rows.withColumns(flags).drop("problem", "is_rated")
 
 
 def is_undecodable(text: Column) -> Column:
@@ -87,9 +88,8 @@ def exact_key(text: Column) -> Column:
 
 
 def _stored_form(texts: pa.Array, said_languages: pa.Array) -> pa.Array:
-    """The text is empty for a null."""
     # The apostrophe that kept a spreadsheet from running our own output is no part of the text.
-    plain = plain_text(unguarded(texts.fill_null("")))
+    plain = plain_text(unguarded(texts))
     lines = on_one_line(plain)
     keys = review_keys(lines)
     plain = pc.if_else(pc.equal(lines, ""), "", pc.utf8_trim(plain, " \t\n\r\xa0"))

@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import reduce
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Row, Window
@@ -19,10 +18,9 @@ from sdams_spark.reviews.accounting import account_for_all
 from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.first_rows import mixed_rows
 from sdams_spark.reviews.groups import BLANK, EVERYONE, OTHERS, Groups
-from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.rows import FLAGS, is_cut, is_undecodable
-from sdams_spark.reviews.summary import log_reading
-from sdams_spark.reviews.table import NO_DOMAIN, NO_TEXT, is_not_blank
+from sdams_spark.reviews.readings import Reading, paths_in
+from sdams_spark.reviews.rows import FLAGS, with_reasons, written_rows
+from sdams_spark.reviews.table import is_not_blank, trimmed
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.store.manifest import InputCounts
 from sdams_spark.tables.dates import DAYS, choose_order, days_of
@@ -34,7 +32,7 @@ _ROW_BITS = 33
 _TALLIED_BY = {
     "label_value": ["reading", "label_value", "reason"],
     "name": ["domain", "name"],
-    "days": ["reading", "domain", "days"],
+    "date": ["reading", "domain", "date"],
     "part": ["reading", "file", "part"],
 }
 """The columns of each kind of tally, under the one that no other kind has."""
@@ -78,88 +76,66 @@ def survey(
     for each in readings:
         if mixture := mixed_rows(each.table, each.columns, each.source, by):
             raise InputError(f"'{each.source.path}' {mixture}")
-    rows = reduce(
-        DataFrame.union,
-        (_rows(reading, number, by, date_column) for number, reading in enumerate(readings)),
-    )
-    with explained_read_failures(", ".join(dict.fromkeys(each.source.path for each in readings))):
-        tallies = _tallies(rows, _SPELLINGS_PER_GROUP * max_groups, max_domains)
-        inputs, classes = account_for_all(readings, tallies["label_value"])
-    for counts in inputs:
-        if counts.rows:
-            log_reading(counts)
+    rows = written_rows(readings, lambda _, reading: _surveyed(reading, by, date_column))
+    rows = with_reasons(rows, ~is_not_blank(F.col("text"))).fillna("", ["file"])
+    days = on_texts(days_of, DAYS, F.col("date"), once=True) if date_column else F.lit("")
+    with explained_read_failures(paths_in(readings)):
+        tallies = _tallies(rows, days, _SPELLINGS_PER_GROUP * max_groups, max_domains)
+    inputs, classes = account_for_all(readings, tallies["label_value"])
 
-    fields = _day_fields(readings, tallies["days"], date_column) if date_column else {}
+    fields = _day_fields(readings, tallies["date"], date_column) if date_column else {}
     domains = _domains(tallies, fields, max_groups if by else 0)
     day = F.lit(None).cast("date")
     for number, name in fields.items():
         day = F.when(F.col("reading") == number, F.col("days")[name]).otherwise(day)
-    usable = rows.where(F.col("reason").isNull())
+    usable = rows.where(F.col("reason").isNull()).withColumn("days", days)
     grouped = _with_groups(usable, domains) if by else usable.withColumn("group", F.lit(EVERYONE))
     kept = ("reading", "file", "position", "domain", "text", "label_value", "group")
     reviews = grouped.select(*kept, day.alias("day"))
     return Survey(readings, inputs, classes, domains, reviews, _offsets(tallies["part"]))
 
 
-def _rows(reading: Reading, number: int, by: str | None, date_column: str | None) -> DataFrame:
+def _surveyed(reading: Reading, by: str | None, date_column: str | None) -> dict[str, Column]:
     def written(name: str | None, flag: str) -> Column:
         if name is None:
-            return F.lit("")
-        value = F.substring(reading.column(name, flag).cast("string"), 1, _MAX_VALUE_CHARS)
-        return F.coalesce(
-            F.regexp_replace(F.make_valid_utf8(value), r"(?U)^\s+|\s+$", ""), F.lit("")
-        )
+            return F.lit(None).cast("string")
+        return trimmed(F.substring(reading.column(name, flag).cast("string"), 1, _MAX_VALUE_CHARS))
 
-    rows = reading.table.rows.select(
-        F.lit(number).alias("reading"),
-        F.coalesce("file", F.lit("")).alias("file"),
-        F.monotonically_increasing_id().alias("position"),
-        reading.domain.alias("domain"),
-        F.coalesce(reading.text, F.lit("")).alias("text"),
-        reading.label_value.alias("label_value"),
-        F.coalesce(F.nullif(written(by, "--by"), F.lit("")), F.lit(BLANK)).alias("name"),
-        written(date_column, "--date-column").alias("date"),
-        reading.is_rated.alias("is_rated"),
-        "problem",
-    )
-    text = F.col("text")
-    reason = F.when(~is_not_blank(text), NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
-    days = on_texts(days_of, DAYS, F.col("date"), once=True) if date_column else F.lit("")
-    return rows.withColumns(
-        {
-            "reason": F.coalesce("problem", reason),
-            "days": days,
-            "is_cut": is_cut(text),
-            "is_undecodable": is_undecodable(text),
-        }
-    )
+    return {
+        "position": F.monotonically_increasing_id(),
+        "name": F.coalesce(written(by, "--by"), F.lit(BLANK)),
+        "date": written(date_column, "--date-column"),
+    }
 
 
-def _tallies(rows: DataFrame, max_spellings: int, max_domains: int) -> dict[str, list[Row]]:
+def _tallies(
+    rows: DataFrame, days: Column, max_spellings: int, max_domains: int
+) -> dict[str, list[Row]]:
+    """The rows' sums for each kind in `_TALLIED_BY`. Dates that name the same `days` are one."""
     is_usable = F.col("reason").isNull()
-    rows = rows.withColumns(
-        {
-            "part": F.shiftright("position", _ROW_BITS),
-            "is_rating_alone": F.col("is_rated") & (F.col("reason") == NO_TEXT),
-            "is_usable": is_usable,
-            "has_value": is_usable
-            & ~F.col("label_value").rlike(r"(?i)^\s*(n/?a|nan|null|none)?\s*$"),
-            "bytes": F.when(is_usable, F.octet_length("text")).otherwise(0),
-            "date": F.when(is_usable, F.nullif("date", F.lit(""))),
-        }
-    )
-    columns = dict.fromkeys(name for names in _TALLIED_BY.values() for name in names)
+    is_rated = ~F.col("label_value").rlike(r"(?i)^\s*(n/?a|nan|null|none)?\s*$")
+    terms = {
+        "rows": F.lit(1),
+        "reviews": is_usable,
+        "rated": is_usable & is_rated,
+        "text_bytes": F.when(is_usable, F.octet_length("text")),
+    } | {flag: F.col(flag) for flag in FLAGS}
+    numbers = {name: F.coalesce(term.cast("long"), F.lit(0)) for name, term in terms.items()}
+    rows = rows.withColumns(numbers | {"part": F.shiftright("position", _ROW_BITS)})
+    sums = [*(F.sum(name).alias(name) for name in terms), F.min("position").alias("position")]
+
+    # The dates are parsed after they are counted, so that no row has to wait for Python.
+    keys = dict.fromkeys(name for names in _TALLIED_BY.values() for name in names)
     kind = F.coalesce(*(F.when(F.grouping(name) == 0, name) for name in _TALLIED_BY))
-    tallies = rows.groupingSets(list(_TALLIED_BY.values()), *columns).agg(
-        kind.alias("kind"),
-        F.count("*").alias("rows"),
-        F.count_if("is_usable").alias("reviews"),
-        F.count_if("has_value").alias("rated"),
-        F.sum("bytes").alias("text_bytes"),
-        F.count("date").alias("dated"),
-        F.min("date").alias("example"),
-        F.min("position").alias("start"),
-        *(F.count_if(flag).alias(flag) for flag in (*FLAGS, "is_rating_alone")),
+    tallies = rows.groupingSets(list(_TALLIED_BY.values()), *keys).agg(kind.alias("kind"), *sums)
+    is_dated = F.col("date").isNotNull() & (F.col("reviews") > 0)
+    by_day = tallies.withColumn("days", days).groupBy(
+        "kind", "days", *(key for key in keys if key != "date")
+    )
+    tallies = by_day.agg(
+        *sums,
+        F.sum(F.when(is_dated, F.col("reviews"))).alias("dated"),
+        F.min(F.when(is_dated, F.col("date"))).alias("example"),
     )
     rank = F.row_number().over(
         Window.partitionBy("kind", "domain").orderBy(F.desc("reviews"), "name")
@@ -196,7 +172,7 @@ def _domains(
     tallies: dict[str, list[Row]], fields: dict[int, str], max_groups: int
 ) -> dict[str, DomainSurvey]:
     domains = defaultdict[str, DomainSurvey](DomainSurvey)
-    for tally in (each for each in tallies["days"] if each.reviews):
+    for tally in (each for each in tallies["date"] if each.reviews):
         own = domains[tally.domain]
         own.reviews += tally.reviews
         own.rated += tally.rated
@@ -226,9 +202,8 @@ def _with_groups(rows: DataFrame, domains: dict[str, DomainSurvey]) -> DataFrame
 def _offsets(parts: list[Row]) -> dict[tuple[int, str, int], int]:
     """What turns a position in each part of a file into a row's number."""
     before, offsets = Counter[tuple[int, str]](), {}
-    for part in sorted(parts, key=lambda part: part.start):
-        offsets[part.reading, part.file, part.part] = (
-            before[part.reading, part.file] + 1 - part.start
-        )
-        before[part.reading, part.file] += part.rows
+    for part in sorted(parts, key=lambda part: part.position):
+        file = part.reading, part.file
+        offsets[*file, part.part] = before[file] + 1 - part.position
+        before[file] += part.rows
     return offsets

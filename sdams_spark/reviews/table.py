@@ -194,3 +194,8 @@ def is_not_blank(text: Column) -> Column:
     """A regular expression decodes all of its input, so the first characters are tried first."""
     visible = r"[^\s\u00a0\ufeff\x1a]"
     return F.substring(text, 1, 4).rlike(visible) | text.rlike(visible)
+
+
+def trimmed(text: Column) -> Column:
+    """Valid UTF-8 without the white space around it; null if nothing is left."""
+    return F.nullif(F.regexp_replace(F.make_valid_utf8(text), r"(?U)^\s+|\s+$", ""), F.lit(""))

@@ -15,6 +15,16 @@ _USUAL = (
 _MAX_BYTES, _GUESSED_BYTES, _ADVISED = 50_000_000, 50_000, 3
 
 
+def encoding_cure(files: Sequence[File]) -> str:
+    """The advice for files that hold too many undecodable bytes."""
+    damaged = "the text was damaged before it was saved"
+    allow = "--set read.max_undecodable_share=1"
+    if not (fitting := fitting_encodings(files)):
+        return f"It seems that {damaged}. To go on, add {allow}."
+    flags = (f"--encoding {name}, which reads {seen!r}" for name, seen in fitting.items())
+    return f"Give {', or '.join(flags)}. If {damaged}, add {allow}."
+
+
 def fitting_encodings(files: Sequence[File]) -> dict[str, str]:
     """Those that decode every line, the likeliest first, each with some words as it reads them."""
     lines = [line for line in _first_bytes(files).splitlines() if not line.isascii()]

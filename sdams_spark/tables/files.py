@@ -1,22 +1,32 @@
-"""A file or a member of an archive, and its bytes as text."""
+"""A file or a member of a zip archive: what kind it is, and its bytes as text."""
 
 import codecs
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import IO
 
 import pyarrow as pa
 
-from sdams_spark.common.errors import InputError
+from sdams_spark.common.errors import InputError, listed
+from sdams_spark.common.progress import log
 
 HEAD_LINES, HEAD_BYTES = 200, 300_000
+MAX_UNPACKED_BYTES, MAX_MEMBERS = 2_000_000_000, 1000
+_HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/|~\$|_(SUCCESS|started|committed|temporary|delta_log))")
+_NOTES = re.compile(
+    r"(?i)(^|/)((read[-_ ]?me[^/.]*|licen[cs]es?|citation)(\.txt|\.md)?|dataset-metadata\.json)$"
+)
+WORKBOOK_EXTENSIONS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = (b"[Content_Types].xml", b"_rels/", b"xl/", b"docProps/", b"mimetypeapplication/")
 _HADOOP_CODECS = (".zst", ".zstd", ".lz4", ".snappy", ".deflate", ".gzip")
 
 
@@ -38,6 +48,20 @@ class File:
     def is_local(self) -> bool:
         """Whether it can be opened without Spark."""
         return bool(local_path(self.uri)) and not self.uri.endswith(_HADOOP_CODECS)
+
+    @property
+    def is_packed(self) -> bool:
+        return self.start.startswith((b"PK\x03\x04", b"PK\x05\x06", OLD_EXCEL))
+
+    @property
+    def is_workbook(self) -> bool:
+        """By its name, or else by that of its first part."""
+        is_evident = self.start.startswith(OLD_EXCEL) or self.start[30:].startswith(_WORKBOOK_PARTS)
+        return self.is_packed and (is_evident or extension_of(self.name) in WORKBOOK_EXTENSIONS)
+
+    @property
+    def is_archive(self) -> bool:
+        return extension_of(self.uri) == "zip" or (self.is_packed and not self.is_workbook)
 
     @property
     def encoding(self) -> str:
@@ -87,3 +111,64 @@ def local_path(uri: str) -> Path | None:
 def extension_of(name: str) -> str:
     name = re.sub(r"\.(gz|bz2)$", "", name.rpartition("/")[2])
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def split_at_archive(path: str) -> tuple[str, str | None]:
+    """`a.zip/train.csv` is the archive, and a name or a pattern inside it."""
+    found = re.fullmatch(r"(?is)(.+?\.zip)/(.+)", path)
+    return (found[1], found[2]) if found else (path, None)
+
+
+def members_of(
+    file: File, content: IO[bytes], wanted: str | None, extensions: Collection[str]
+) -> list[File]:
+    """Those that `wanted` matches, or else the data files, if they are parts of one table."""
+    archive = zipfile.ZipFile(content)
+    refuse_oversized(archive, MAX_UNPACKED_BYTES, file.uri)
+    inside = {re.sub(r"^(\.?/)+", "", m.filename.replace("\\", "/")): m for m in archive.infolist()}
+    names = sorted(name for name in inside if inside[name].file_size and not _HIDDEN.search(name))
+    if not names:
+        raise InputError(f"'{file.uri}' is empty.")
+    if wanted is None:
+        data = [name for name in names if not _NOTES.search(name)]
+        chosen = [name for name in data if extension_of(name) in extensions]
+        chosen = chosen or (data if len(data) == 1 else [])
+    else:
+        chosen = [name for name in names if name == wanted or fnmatchcase(name, wanted)]
+    if not chosen:
+        raise _choice(file, f"has no {repr(wanted) if wanted else 'file of a known format'}", names)
+    if len(chosen) > MAX_MEMBERS:
+        raise InputError(f"'{file.uri}' holds over {MAX_MEMBERS:,} files. Unpack it.")
+    try:
+        members = [
+            replace(file, member=m.filename, size=m.file_size, start=start_of(archive.open(m)))
+            for m in map(inside.__getitem__, chosen)
+        ]
+    except RuntimeError as error:  # A password, or a rare kind of compression.
+        raise InputError(f"'{file.uri}' cannot be opened: {error}. Unpack it.") from error
+    if wanted is None and len(set(map(_layout, members))) > 1:
+        raise _choice(file, "holds several kinds of table", chosen)
+    others = listed(name for name in names if name not in chosen)
+    log.info("%s: reading %s%s", file.uri, listed(chosen), others and f", but not {others}")
+    return members
+
+
+def refuse_oversized(archive: zipfile.ZipFile, limit: int, where: str) -> None:
+    if (size := sum(member.file_size for member in archive.infolist())) > limit:
+        raise InputError(
+            f"'{where}' unpacks to {size:,} bytes, and the limit is {limit:,}. "
+            "Give its reviews as CSV files, which have no limit."
+        )
+
+
+def _layout(file: File) -> tuple[str, ...]:
+    """What the parts of one table have in common: their extension, and any header."""
+    extension = extension_of(file.name)
+    return extension, *(file.lines[:1] if extension in ("csv", "tsv") else [])
+
+
+def _choice(file: File, problem: str, names: Sequence[str]) -> InputError:
+    return InputError(
+        f"'{file.uri}' {problem}. Its files are {listed(names)}. Add a name or a pattern to the "
+        f"path, as in '{file.uri.rpartition('/')[2]}/{names[0]}'."
+    )

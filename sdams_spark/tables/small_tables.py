@@ -2,19 +2,25 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from sdams_spark.common.errors import InputError, listed
-from sdams_spark.tables.archives import members_of, split_at_archive
 from sdams_spark.tables.delimited import find_dialect
-from sdams_spark.tables.files import File, local_path, start_of
+from sdams_spark.tables.files import (
+    WORKBOOK_EXTENSIONS,
+    File,
+    local_path,
+    members_of,
+    split_at_archive,
+    start_of,
+)
 from sdams_spark.tables.headers import Cells, NamesTest, filled, plain_name
 from sdams_spark.tables.spreadsheets import unguarded
-from sdams_spark.tables.workbooks import EXTENSIONS, Workbook, is_archive, is_workbook
+from sdams_spark.tables.workbooks import Workbook
 
 MAX_BYTES = 20_000_000
 
@@ -52,37 +58,33 @@ def read_small_table(
     return table
 
 
-def _rows_of(path: str, encoding: str, is_header: NamesTest) -> list[tuple[int, Cells]]:
-    file, content = _content_of(path, encoding)
-    if is_workbook(file):
-        book = Workbook(content, path)
-        sheets = [list(book.rows(name)) for name, is_visible in book.sheets.items() if is_visible]
-        first, *others = [rows for rows in sheets if any(map(is_header, rows))] or sheets[:1]
-        if others:
-            raise InputError(f"'{path}' has such a table on several sheets. Make them one.")
-        return list(enumerate(first, 1))
-    if re.search("[\0\ufffd]", file.as_text(io.BytesIO(content)).read()):
-        raise InputError(f"'{path}' is not {file.encoding} text. Save it as CSV in UTF-8.")
-    rows: list[tuple[int, Cells]] = []
-    line = 1
-    for cells in find_dialect(file, is_header).rows(file, io.BytesIO(content), "Correct it."):
-        rows.append((line, cells))
-        line += 1 + sum(cell.count("\n") for cell in cells)
-    return rows
-
-
-def _content_of(path: str, encoding: str) -> tuple[File, bytes]:
+def _rows_of(path: str, encoding: str, is_header: NamesTest) -> Iterator[tuple[int, Cells]]:
+    """Each row's line number and cells."""
     outer, member = split_at_archive(path)
     file = File(f"file:{Path(outer).expanduser().absolute()}", 0, b"", encoding)
     if not local_path(file.uri):
         raise InputError(f"'{path}' cannot be read: there is no such file.")
     with file.open() as stream:
         file = replace(file, start=start_of(stream))
-        if is_archive(file):
-            file, *others = members_of(file, stream, member, ("csv", "tsv", *EXTENSIONS))
+        if file.is_archive:
+            file, *others = members_of(file, stream, member, ("csv", "tsv", *WORKBOOK_EXTENSIONS))
             if others:
                 raise InputError(f"'{path}' holds several tables. Make them one.")
     with file.open() as stream:
         if len(content := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
             raise InputError(f"'{path}' has over {MAX_BYTES:,} bytes. Is it the right file?")
-    return file, content
+
+    if file.is_workbook:
+        book = Workbook(content, path)
+        sheets = [list(book.rows(name)) for name, is_visible in book.sheets.items() if is_visible]
+        first, *rest = [rows for rows in sheets if any(map(is_header, rows))] or sheets[:1]
+        if rest:
+            raise InputError(f"'{path}' has such a table on several sheets. Make them one.")
+        yield from enumerate(first, 1)
+        return
+    if re.search("[\0\ufffd]", file.as_text(io.BytesIO(content)).read()):
+        raise InputError(f"'{path}' is not {file.encoding} text. Save it as CSV in UTF-8.")
+    line = 1
+    for cells in find_dialect(file, is_header).rows(file, io.BytesIO(content), "Correct it."):
+        yield line, cells
+        line += 1 + sum(cell.count("\n") for cell in cells)

@@ -11,37 +11,12 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.tables.files import File, extension_of
+from sdams_spark.tables.files import OLD_EXCEL, refuse_oversized
 
 MAX_UNPACKED_BYTES = 500_000_000
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-EXTENSIONS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 _SETTINGS = "xl/workbook.xml"
-_FIRST_PARTS = (b"[Content_Types].xml", b"_rels/", b"xl/", b"docProps/", b"mimetypeapplication/")
 _FROM_1904 = rb"""date1904=["'](1|true)|\x22\0\x02\0\x01\0\x0e\0\x02\0"""
 """As .xlsx and .xls say it."""
-
-
-def is_packed(file: File) -> bool:
-    return file.start.startswith((b"PK\x03\x04", b"PK\x05\x06", _OLD_EXCEL))
-
-
-def is_workbook(file: File) -> bool:
-    """By its name, or else by that of its first part."""
-    is_evident = file.start.startswith(_OLD_EXCEL) or file.start[30:].startswith(_FIRST_PARTS)
-    return is_packed(file) and (is_evident or extension_of(file.name) in EXTENSIONS)
-
-
-def is_archive(file: File) -> bool:
-    return extension_of(file.uri) == "zip" or (is_packed(file) and not is_workbook(file))
-
-
-def refuse_oversized(archive: zipfile.ZipFile, limit: int, where: str) -> None:
-    if (size := sum(member.file_size for member in archive.infolist())) > limit:
-        raise InputError(
-            f"'{where}' unpacks to {size:,} bytes, and the limit is {limit:,}. "
-            "Give its reviews as CSV files, which have no limit."
-        )
 
 
 class Workbook:
@@ -50,7 +25,7 @@ class Workbook:
     def __init__(self, content: bytes, where: str) -> None:
         self._where, settings = where, content
         try:
-            if not content.startswith(_OLD_EXCEL):
+            if not content.startswith(OLD_EXCEL):
                 parts = zipfile.ZipFile(io.BytesIO(content))
                 refuse_oversized(parts, MAX_UNPACKED_BYTES, where)
                 settings = parts.read(_SETTINGS) if _SETTINGS in parts.namelist() else b""

@@ -19,7 +19,6 @@ from sdams_spark.reviews.files.listing import file_of_row, paths_of
 from sdams_spark.reviews.table import MAX_RECORD_BYTES, is_not_blank
 from sdams_spark.spark.worker_errors import hide_broken_pipes
 from sdams_spark.tables.files import HEAD_LINES, File
-from sdams_spark.tables.workbooks import is_packed
 
 MAX_PACKED_BYTES = 250_000_000
 _DRIVER_BYTES, _WHOLE_BYTES = 4_000_000, 32_000_000
@@ -116,7 +115,7 @@ def read_lines(spark: SparkSession, files: Sequence[File], end: str | None = Non
 
 def _pieces(spark: SparkSession, files: Sequence[File]) -> DataFrame:
     """file, value: the bytes of files that only Spark can reach, whole or by the line, in order."""
-    packed = [file for file in files if is_packed(file) and not file.member]
+    packed = [file for file in files if file.is_packed and not file.member]
     for file in (file for file in packed if file.size > MAX_PACKED_BYTES):
         raise InputError(
             f"'{file.uri}' has {file.size:,} bytes, and the limit for an archive or a workbook "

@@ -14,16 +14,20 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.reviews.files.contents import gather
 from sdams_spark.reviews.files.lake_tables import delta_root
 from sdams_spark.reviews.files.listing import FileChoice, list_files, with_starts
+from sdams_spark.reviews.formats.fixed import read_blitzer, read_fasttext, read_parquet, read_text
 from sdams_spark.reviews.formats.grids import delimited_grid, read_delimited, read_workbooks
 from sdams_spark.reviews.formats.json_records import read_json
-from sdams_spark.reviews.formats.line_formats import read_blitzer, read_fasttext, read_text
-from sdams_spark.reviews.formats.parquet import read_parquet
 from sdams_spark.reviews.table import Table
 from sdams_spark.settings.inputs import Input
-from sdams_spark.tables.archives import members_of, split_at_archive
 from sdams_spark.tables.columns import names_a_text_column
-from sdams_spark.tables.files import HEAD_LINES, File, extension_of
-from sdams_spark.tables.workbooks import EXTENSIONS, is_archive, is_workbook
+from sdams_spark.tables.files import (
+    HEAD_LINES,
+    WORKBOOK_EXTENSIONS,
+    File,
+    extension_of,
+    members_of,
+    split_at_archive,
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ READERS = {
     "tsv": Reader(read_delimited, ("tsv", "tab")),
     "json": Reader(read_json, ("json",)),
     "jsonl": Reader(read_json, ("jsonl", "ndjson"), ('{"',)),
-    "excel": Reader(read_workbooks, EXTENSIONS, is_text=False),
+    "excel": Reader(read_workbooks, WORKBOOK_EXTENSIONS, is_text=False),
     "parquet": Reader(read_parquet, ("parquet", "pq"), ("PAR1",), is_text=False),
     "blitzer": Reader(read_blitzer, ("review",), ("<review>",)),
     "fasttext": Reader(read_fasttext, starts=("__label__",)),
@@ -87,8 +91,8 @@ def _files(
     parquet = [file for file in listed if _named_format(file.uri, source) == "parquet"]
     others = with_starts(spark, [f for f in listed if _named_format(f.uri, source) != "parquet"])
     choose = partial(members_of, wanted=member, extensions={*_BY_EXTENSION, "txt"})
-    members = gather(spark, list(filter(is_archive, others)), choose)
-    return [*parquet, *(file for file in others if not is_archive(file)), *chain(*members)]
+    members = gather(spark, [file for file in others if file.is_archive], choose)
+    return [*parquet, *(file for file in others if not file.is_archive), *chain(*members)]
 
 
 def _named_format(name: str, source: Input) -> str | None:
@@ -97,7 +101,7 @@ def _named_format(name: str, source: Input) -> str | None:
 
 def _format_of(file: File, source: Input) -> str | None:
     """None for a file that is blank."""
-    if is_workbook(file):
+    if file.is_workbook:
         return "excel"
     if extension_of(file.name) in _OTHER_ARCHIVES or file.start.startswith((b"\x1f\x8b", b"PK\3")):
         raise InputError(

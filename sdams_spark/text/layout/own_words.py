@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sdams_spark.text.layout.markers import pattern
-from sdams_spark.text.layout.screening import LONGEST_LABEL, laid_out, replaced
+from sdams_spark.text.layout.screening import LONGEST_LABEL, laid_out, pattern, replaced
 
 Span = tuple[int, int]
 
@@ -38,6 +37,7 @@ _SIGNATURE = (
 
 
 def own_parts(text: str) -> list[Span]:
+    """The start and end of each part of a plain text that is the writer's."""
     parts, start = [], 0
     for left_out, after in (*_others_words(text), (len(text), len(text))):
         if start < left_out:
@@ -65,10 +65,8 @@ def _others_words(text: str) -> list[Span]:
     end, spans = _start_of_reply(text), []
     lines = list(_LINE.finditer(text, 0, end))
     # Some writers use ">" as a bullet. Then any other line is a heading.
-    is_mail, is_a_list = (
-        False,
-        all(line[0][0] == ">" or line[0].rstrip()[-1] == ":" for line in lines),
-    )
+    is_a_list = all(line[0][0] == ">" or line[0].rstrip()[-1] == ":" for line in lines)
+    is_mail = False
     for number, line in enumerate(lines if len(lines) > 1 else ()):
         start = line.start()
         if header := pattern("<quote>").match(text, start):
@@ -94,9 +92,8 @@ def _start_of_reply(text: str) -> int:
     marker = pattern(f"{_REPLY}|{inline_quote}")
     for opening in _OPENING.finditer(f"\n{text}"):
         start = opening.end() - 1
-        if _END_OF_LABEL.search(text, start, start + 2 * LONGEST_LABEL) and marker.match(
-            text, start
-        ):
+        has_label = _END_OF_LABEL.search(text, start, start + 2 * LONGEST_LABEL)
+        if has_label and marker.match(text, start):
             return opening.start()
     # Google's own wording needs no sentence to end before it.
     return found if (found := text.find("Response from the owner")) >= 0 else len(text)

@@ -4,15 +4,23 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
-from sdams_spark.text.layout.lines import BULLET, unwrapped_lines
-from sdams_spark.text.layout.markers import is_all, pattern
 from sdams_spark.text.layout.own_words import Span
-from sdams_spark.text.layout.screening import LONGEST_LABEL, NON_ANSWER
+from sdams_spark.text.layout.screening import LONGEST_LABEL, NON_ANSWER, is_all, pattern
 from sdams_spark.text.side_headings import DISLIKED_HEADING, LIKED_HEADING
 
 LIKED, DISLIKED = 1, -1
+_BULLET = re.compile(
+    r"[ \t]*(?:(?:[-*+>–—]+|\(?\d{1,2}[.)]|\([+-]\)|[QA]\d?:)[ \t]+"
+    r"|[•·・●○▪■◦‣►➤]\s*|[-*+](?=[^\W\d]))"
+)
+_PARAGRAPH = re.compile(r"\S(?:[^\r\n]+|(?:\r\n?+|\n)(?![ \t]*[\r\n]))*")
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_LABEL = re.compile(r"\w+(?: \w+){0,2} ?(?::|- )")
+_NARROWEST, _WIDEST = 55, 135
+"""The columns at which programs wrap prose."""
 _LEAD_IN = r"[ \t*_#\[【■•¿-]*(?=\w)"
 _LINE_START = re.compile(_LEAD_IN)
 _SENTENCE_START = re.compile(rf"[.!?;|。！]{_LEAD_IN}")
@@ -51,18 +59,18 @@ class Passage(NamedTuple):
 
 def passages(text: str, parts: list[Span]) -> list[Passage]:
     """Those in the text's `own_parts`, without headings and bullets. A non-answer has none."""
-    lines = [line for part in parts for line in unwrapped_lines(text, *part)]
+    lines = [line for part in parts for line in _unwrapped_lines(text, *part)]
     found = list(_under_headings(text, lines))
     return [] if all(_is_non_answer(text, each) for each in found) else found
 
 
 def _under_headings(text: str, lines: list[tuple[int, int]]) -> Iterator[Passage]:
-    signs = {text[start] for start, _ in lines if BULLET.match(text, start)}
+    signs = {text[start] for start, _ in lines if _BULLET.match(text, start)}
     by_sign = {"+": LIKED, "-": DISLIKED} if {"+", "-"} <= signs else {}
     has_columns = LIKED_HEADING in text or DISLIKED_HEADING in text
     side, is_first, last_end = 0, False, 0
     for number, (start, end) in enumerate(lines):
-        bullet = BULLET.match(text, start, end)
+        bullet = _BULLET.match(text, start, end)
         if not (has_columns or is_first or bullet) and text.count("\n", last_end, start) > 1:
             side = 0  # A paragraph after the answer.
         sign, last_end = by_sign.get(text[start], 0), end
@@ -121,3 +129,32 @@ def _is_non_answer(text: str, passage: Passage) -> bool:
     """Under a heading, "none" is an answer, but "N/A" is none unless the other side has one."""
     kinds = "<placeholder>?" if passage.side else NON_ANSWER
     return is_all(kinds, text[passage.start : passage.end])
+
+
+def _unwrapped_lines(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each list item, line, or run of wrapped lines, in part of a text."""
+    for paragraph in _PARAGRAPH.finditer(text, start, end):
+        lines = list(_LINE.finditer(text, *paragraph.span()))
+        widths = [len(line[0]) for line in lines[:-1]] or [0]
+        is_filled = len(lines) > 2 and _NARROWEST <= max(widths) <= min(_WIDEST, min(widths) + 15)
+        is_a_sentence = lines[0][0][0].isupper() and lines[-1][0][-1] in ".!?"
+        first = lines[0].start()
+        for above, below in pairwise(lines):
+            if not _carries_on(above[0], below[0], is_filled, is_a_sentence):
+                yield first, above.end()
+                first = below.start()
+        yield first, lines[-1].end()
+
+
+def _carries_on(above: str, below: str, is_filled: bool, is_a_sentence: bool) -> bool:
+    """Whether the break between two lines only wraps prose."""
+    if _BULLET.match(below) or _LABEL.match(below):
+        return False
+    if is_filled or above[-1] in ",、，はがをにの":
+        return True
+    last_word = above.rsplit(None, 1)[-1]
+    if below[0].islower() or below.startswith("I "):
+        is_prose = below[0].islower() and (is_a_sentence or _NARROWEST <= len(above) <= _WIDEST)
+        return is_prose or bool(pattern("<dangling>").fullmatch(last_word))
+    # A capital starts a new item, unless it is a name's.
+    return last_word in ("the", "a", "an", "and", "of", "to", "with", "from", "at", "by", "my")

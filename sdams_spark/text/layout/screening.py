@@ -1,8 +1,13 @@
-"""Picks out the few texts that are more than prose, at a small part of the cost of scoring them.
+"""Matches the patterns of `markers.toml`, and picks out the few texts that are more than prose.
 
 Only these are read line by line in Python. Any other text is one passage, by definition.
 """
 # ruff: noqa: RUF001 (other scripts' punctuation is meant)
+
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +15,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.text.batching import utf8_bytes
-from sdams_spark.text.layout.markers import AROUND_AN_ANSWER, LONGEST_NON_ANSWER, expand, is_all
 
 Rows = NDArray[np.intp]
 
+_LONGEST_NON_ANSWER = 100
+"""In bytes."""
+_AROUND_AN_ANSWER = r"""[\s.,!?_*/"'()\[\]<>~。！–—•-]*"""
 _FEW_TEXTS = 300
 """Python matches so many short texts sooner than RE2 compiles a pattern."""
 NON_ANSWER = r"(?:<nothing>|(?:<placeholder>|none)(?:[\s.,\]]+\[?(?:<placeholder>|none))*)?"
@@ -34,7 +41,7 @@ LONGEST_LABEL = 90
 def laid_out(texts: pa.Array) -> Rows:
     """The rows that may hold a list, a heading, or words that are not the writer's."""
     literal = ("P(?:ros|ROS) ?[–—-]", "Response from ", r"@[\w-]+\.[A-Za-z]")
-    found = [_holding(texts, pattern) for pattern in literal]
+    found = [_holding(texts, each) for each in literal]
     found += [_labelled(texts, sign) for sign in ":：】"]
     for sign, template in (("\n", _LINES), (r"(?i)^\W*(?:what|any|was|qu)", rf"^\W*{_QUESTION}")):
         rows = _holding(texts, sign)
@@ -44,9 +51,9 @@ def laid_out(texts: pa.Array) -> Rows:
 
 def non_answers(texts: pa.Array) -> Rows:
     """The rows that are all a placeholder, or a word such as "none"."""
-    rows = np.flatnonzero(np.diff(utf8_bytes(texts)[1]) <= LONGEST_NON_ANSWER)
+    rows = np.flatnonzero(np.diff(utf8_bytes(texts)[1]) <= _LONGEST_NON_ANSWER)
     if len(rows) > _FEW_TEXTS:
-        around = AROUND_AN_ANSWER.replace(r"\s", r"\s\pZ\v\x1c-\x1f\x85")
+        around = _AROUND_AN_ANSWER.replace(r"\s", r"\s\pZ\v\x1c-\x1f\x85")
         whole = expand(NON_ANSWER).replace(r"\w", r"\S")
         rows = rows[_holding(texts.take(rows), f"(?i)^{around}{whole}{around}$")]
     short = texts.take(rows).to_pylist()
@@ -54,17 +61,18 @@ def non_answers(texts: pa.Array) -> Rows:
 
 
 def replaced(texts: pa.Array, rows: Rows, new: list[str]) -> pa.Array:
+    """The texts with a new one in each of these rows."""
     if not len(rows):
         return texts
     is_new = np.isin(np.arange(len(texts)), rows)
     return pc.replace_with_mask(texts, is_new, pa.array(new, texts.type))
 
 
-def _holding(texts: pa.Array, pattern: str) -> Rows:
+def _holding(texts: pa.Array, regex: str) -> Rows:
     """RE2 looks for a pattern's first byte with memchr, if there is only one that it can be."""
     if not len(texts):
         return np.empty(0, np.intp)
-    return pc.indices_nonzero(pc.match_substring_regex(texts, pattern)).to_numpy().astype(np.intp)
+    return pc.indices_nonzero(pc.match_substring_regex(texts, regex)).to_numpy().astype(np.intp)
 
 
 def _labelled(texts: pa.Array, sign: str) -> Rows:
@@ -83,3 +91,28 @@ def _labelled(texts: pa.Array, sign: str) -> Rows:
     parts = pa.LargeStringArray.from_buffers(2 * len(places) - 1, cuts, own.buffers()[2])
     labels = parts.take(np.arange(0, len(parts), 2))
     return rows[owners[np.concatenate([_holding(labels, f"(?i){expand(p)}") for p in _LABELS])]]
+
+
+@cache
+def expand(template: str) -> str:
+    """A pattern in which each `<name>` has become any of that list in `markers.toml`."""
+    return re.sub(r"(?<!P)<([a-z_]+)>", lambda name: f"(?:{_markers()[name[1]]})", template)
+
+
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compiled on first use, since most runs need few of them."""
+    return re.compile(expand(template), re.IGNORECASE)
+
+
+def is_all(template: str, words: str) -> bool:
+    """Whether the words are that and no more, but for the punctuation around them."""
+    if len(words.encode()) > _LONGEST_NON_ANSWER:
+        return False
+    return bool(pattern(f"(?>{_AROUND_AN_ANSWER}){template}{_AROUND_AN_ANSWER}").fullmatch(words))
+
+
+@cache
+def _markers() -> dict[str, str]:
+    lists = tomllib.loads((files(__package__) / "markers.toml").read_text("utf-8"))
+    return {name: "|".join(lines.strip().splitlines()) for name, lines in lists.items()}

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sdams_spark.text.languages import LANGUAGES, load_language
-from sdams_spark.text.layout.markers import _markers, expand
 from sdams_spark.text.layout.reading import SIGNS
+from sdams_spark.text.layout.screening import _markers, expand
 from sdams_spark.text.terms.seeds import seed_terms
 from sdams_spark.text.terms.specs import PHRASES, current_spec, feature_spec
 from sdams_spark.text.terms.term import GLUE, Kind
