@@ -23,12 +23,13 @@ class Workbook:
     """`sheets` says of each worksheet whether it is visible."""
 
     def __init__(self, content: bytes, where: str) -> None:
-        self._where, settings = where, content
+        self._where, self._knows_merges, settings = where, True, content
         try:
             if not content.startswith(OLD_EXCEL):
                 parts = zipfile.ZipFile(io.BytesIO(content))
                 refuse_oversized(parts, MAX_UNPACKED_BYTES, where)
                 settings = parts.read(_SETTINGS) if _SETTINGS in parts.namelist() else b""
+                self._knows_merges = "content.xml" not in parts.namelist()  # Not in OpenDocument.
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         except (CalamineError, zipfile.BadZipFile) as error:
             raise self._unreadable(error) from error
@@ -45,13 +46,13 @@ class Workbook:
         A cell that is merged down holds its value in each of its rows that has anything else.
         """
         try:
-            sheet = self._book.get_sheet_by_name(name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._knows_merges)
         except CalamineError as error:
             raise self._unreadable(error) from error
         if sheet.start is None:
             return
         merged: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if self._knows_merges else ():
             if 0 <= left - sheet.start[1] < sheet.width:
                 merged[top].append((left - sheet.start[1], bottom))
         carried: list[tuple[int, int, str]] = []
