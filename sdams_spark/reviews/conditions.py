@@ -29,7 +29,7 @@ def fields_in(condition: str, fields: Sequence[Field]) -> list[Field]:
 
 
 def as_sql(condition: str, fields: Sequence[Field]) -> str:
-    """Every value of a CSV file is text, so the other side of a comparison says what it means."""
+    """The condition with each field's SQL for its name. Text is cast to suit its comparison."""
 
     def rewritten(token: re.Match[str]) -> str:
         if not token["name"] or not (field := _named(token["name"], fields)):
@@ -51,11 +51,8 @@ def as_sql(condition: str, fields: Sequence[Field]) -> str:
 def equality(name: str, value: str) -> str:
     """The flag that keeps this value, as a shell takes it."""
     column = name if re.fullmatch(r"[^\W\d][\w.]*", name) else sql_name(name)
-    return (
-        '--where "'
-        + re.sub(r'["`$\\]', r"\\\g<0>", f"{column} = {sql_string(value.strip(' '))}")
-        + '"'
-    )
+    condition = f"{column} = {sql_string(value.strip(' '))}"
+    return '--where "' + re.sub(r'["`$\\]', r"\\\g<0>", condition) + '"'
 
 
 def _named(written: str, fields: Sequence[Field]) -> Field | None:

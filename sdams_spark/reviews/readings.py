@@ -92,20 +92,28 @@ class Reading:
 
     @cached_property
     def text(self) -> Column:
-        """The title and the texts as sentences, then the likes and dislikes under their headings.
+        """`untranslated`, but of a translation beside its original it has only the former."""
+        texts, parts = self.columns.texts, self._kept_parts
+        is_likely = reduce(or_, (may_be_translated(self._parts[i]) for i in texts), F.lit(False))
+        translated = self._joined(parts | {i: translation_of(parts[i]) for i in texts})
+        return self._if_readable(F.when(is_likely, translated).otherwise(self._joined(parts)))
 
-        Each is as it was written, up to any marker of `--cut-at`, and to just past the limit. Of a
-        transcript it has one side's turns, and of a translation beside its original, the former.
-        """
+    @cached_property
+    def untranslated(self) -> Column:
+        """The title and the texts as sentences, then the likes and dislikes under headings."""
+        return self._if_readable(self._joined(self._kept_parts))
+
+    @cached_property
+    def _kept_parts(self) -> dict[int, Column]:
+        """Each up to any `--cut-at` and to just past the limit; of a chat, one side's turns."""
         parts = {i: _bounded(self._before_markers(part)) for i, part in self._parts.items()}
         if self.speakers is not None:
             turns = partial(kept_turns, speakers=self.speakers)
             for index in self.columns.texts:
                 parts[index] = on_texts(turns, pa.string(), F.make_valid_utf8(parts[index]))
-        texts = self.columns.texts
-        is_likely = reduce(or_, (may_be_translated(self._parts[i]) for i in texts), F.lit(False))
-        text = F.when(is_likely, self._joined(parts | {i: translation_of(parts[i]) for i in texts}))
-        text = text.otherwise(self._joined(parts))
+        return parts
+
+    def _if_readable(self, text: Column) -> Column:
         if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
             text = F.make_valid_utf8(text)
         return F.when(F.col("problem").isNull(), text)

@@ -55,11 +55,12 @@ def written_rows(
             "reading": F.lit(number),
             "domain": reading.domain,
             "label_value": reading.label_value,
-            "text": F.coalesce(reading.text, F.lit("")),
+            "text": reading.text,
             "is_rated": reading.is_rated,
         } | more(number, reading)
         parts.append(reading.table.rows.withColumns(columns).select("file", "problem", *columns))
-    return reduce(DataFrame.union, parts).withColumn("is_cut", is_cut(F.col("text")))
+    rows = reduce(DataFrame.union, parts).fillna("", ["text"])
+    return rows.withColumn("is_cut", is_cut(F.col("text")))
 
 
 def with_reasons(rows: DataFrame, is_blank: Column) -> DataFrame:

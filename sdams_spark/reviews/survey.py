@@ -5,9 +5,10 @@ text knows beforehand what to count by, and how much to sample.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Row, Window
@@ -73,14 +74,15 @@ def survey(
     max_groups: int,
     max_domains: int,
 ) -> Survey:
+    """`by` and `date_column` name the columns of the groups and the days, if any are wanted."""
     for each in readings:
         if mixture := mixed_rows(each.table, each.columns, each.source, by):
             raise InputError(f"'{each.source.path}' {mixture}")
-    rows = written_rows(readings, lambda _, reading: _surveyed(reading, by, date_column))
-    rows = with_reasons(rows, ~is_not_blank(F.col("text"))).fillna("", ["file"])
+    rows = partial(_rows, readings, by, date_column)
     days = on_texts(days_of, DAYS, F.col("date"), once=True) if date_column else F.lit("")
     with explained_read_failures(paths_in(readings)):
-        tallies = _tallies(rows, days, _SPELLINGS_PER_GROUP * max_groups, max_domains)
+        counted = rows(lambda each: each.untranslated)  # It costs half as much.
+        tallies = _tallies(counted, days, _SPELLINGS_PER_GROUP * max_groups, max_domains)
     inputs, classes = account_for_all(readings, tallies["label_value"])
 
     fields = _day_fields(readings, tallies["date"], date_column) if date_column else {}
@@ -88,24 +90,33 @@ def survey(
     day = F.lit(None).cast("date")
     for number, name in fields.items():
         day = F.when(F.col("reading") == number, F.col("days")[name]).otherwise(day)
-    usable = rows.where(F.col("reason").isNull()).withColumn("days", days)
+    usable = rows(lambda each: each.text).where(F.col("reason").isNull()).withColumn("days", days)
     grouped = _with_groups(usable, domains) if by else usable.withColumn("group", F.lit(EVERYONE))
     kept = ("reading", "file", "position", "domain", "text", "label_value", "group")
     reviews = grouped.select(*kept, day.alias("day"))
     return Survey(readings, inputs, classes, domains, reviews, _offsets(tallies["part"]))
 
 
-def _surveyed(reading: Reading, by: str | None, date_column: str | None) -> dict[str, Column]:
-    def written(name: str | None, flag: str) -> Column:
-        if name is None:
-            return F.lit(None).cast("string")
-        return trimmed(F.substring(reading.column(name, flag).cast("string"), 1, _MAX_VALUE_CHARS))
+def _rows(
+    readings: Sequence[Reading],
+    by: str | None,
+    date_column: str | None,
+    text_of: Callable[[Reading], Column],
+) -> DataFrame:
+    def written(reading: Reading, name: str | None, flag: str) -> Column:
+        value = F.lit(None) if name is None else reading.column(name, flag)
+        return trimmed(F.substring(value.cast("string"), 1, _MAX_VALUE_CHARS))
 
-    return {
-        "position": F.monotonically_increasing_id(),
-        "name": F.coalesce(written(by, "--by"), F.lit(BLANK)),
-        "date": written(date_column, "--date-column"),
-    }
+    def columns(_: int, reading: Reading) -> dict[str, Column]:
+        return {
+            "text": text_of(reading),
+            "position": F.monotonically_increasing_id(),
+            "name": written(reading, by, "--by"),
+            "date": written(reading, date_column, "--date-column"),
+        }
+
+    rows = written_rows(readings, columns).fillna({"file": "", "name": BLANK})
+    return with_reasons(rows, ~is_not_blank(F.col("text")))
 
 
 def _tallies(
@@ -128,18 +139,14 @@ def _tallies(
     keys = dict.fromkeys(name for names in _TALLIED_BY.values() for name in names)
     kind = F.coalesce(*(F.when(F.grouping(name) == 0, name) for name in _TALLIED_BY))
     tallies = rows.groupingSets(list(_TALLIED_BY.values()), *keys).agg(kind.alias("kind"), *sums)
-    is_dated = F.col("date").isNotNull() & (F.col("reviews") > 0)
-    by_day = tallies.withColumn("days", days).groupBy(
-        "kind", "days", *(key for key in keys if key != "date")
-    )
-    tallies = by_day.agg(
-        *sums,
-        F.sum(F.when(is_dated, F.col("reviews"))).alias("dated"),
-        F.min(F.when(is_dated, F.col("date"))).alias("example"),
-    )
-    rank = F.row_number().over(
-        Window.partitionBy("kind", "domain").orderBy(F.desc("reviews"), "name")
-    )
+    # One shuffle serves both the sums by day and the ranking of each domain's names.
+    shared = ["kind", "domain", "days"]
+    others = (key for key in keys if key not in ("domain", "date"))
+    by_day = tallies.withColumn("days", days).repartition(*shared).groupBy(*shared, *others)
+    example = F.min(F.when(F.col("reviews") > 0, F.col("date"))).alias("example")
+    dated = F.sum(F.when(F.col("date").isNotNull(), F.col("reviews"))).alias("dated")
+    tallies = by_day.agg(*sums, dated, example)
+    rank = F.row_number().over(Window.partitionBy(shared).orderBy(F.desc("reviews"), "name"))
     is_wanted = (F.col("kind") != "name") | (F.col("rank") <= max_spellings)
     found = tallies.withColumn("rank", rank).where(is_wanted).take(_MAX_TALLIES + 1)
     if len({tally.domain for tally in found if tally.domain and tally.reviews}) > max_domains:

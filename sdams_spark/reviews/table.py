@@ -51,7 +51,7 @@ class Table:
     derived: Sequence[Field] = ()
     """Columns that are made of a list inside each record."""
     settled: Mapping[str, Any] = field(default_factory=dict)
-    """The read options as they apply to those."""
+    """Read options that overrule the input's, such as the name of the derived text."""
     counts_days_from_1904: bool = False
     is_lazy: bool = False
     """Whether its owner expects no Spark job until an action."""
@@ -67,7 +67,7 @@ class Table:
         record: Column | None = None,
         head: DataFrame | None = None,
     ) -> "Table":
-        """`head` has the first rows of `frame`."""
+        """`columns` are names and values. `record` gives the excerpt, `head` the first rows."""
         if problem is None or record is None:
             problem = record = F.lit(None).cast("string")
         excerpt = F.make_valid_utf8(F.substring(record, 1, EXCERPT_CHARS))
@@ -123,7 +123,7 @@ class Table:
         return F.expr(self.fields[index].sql)
 
     def first_rows(self, *columns: Column) -> list[Row]:
-        """Of the rows that are to be read."""
+        """These columns of the first `HEAD_LINES` rows that have no problem."""
         if self.rows.isStreaming:
             return []
         rows = (self.rows if self.preview is None else self.preview).where("problem IS NULL")
@@ -177,6 +177,7 @@ def sql_string(text: str) -> str:
 
 
 def bounded_record() -> Column:
+    """The column `value`, or null if it is too large to parse."""
     return F.when(F.octet_length("value") <= MAX_RECORD_BYTES, F.col("value"))
 
 
@@ -191,7 +192,7 @@ def column_named(name: str) -> Column:
 
 
 def is_not_blank(text: Column) -> Column:
-    """A regular expression decodes all of its input, so the first characters are tried first."""
+    # A regular expression decodes all of its input, so the first characters are tried first.
     visible = r"[^\s\u00a0\ufeff\x1a]"
     return F.substring(text, 1, 4).rlike(visible) | text.rlike(visible)
 

@@ -89,10 +89,8 @@ def candidates(value: str) -> dict[DateOrder, date]:
             return dict.fromkeys(_ORDERS, day) if (day := _day(**found.groupdict())) else {}
     if not (found := _THREE_NUMBERS.fullmatch(text)):
         return {}
-    days = {
-        o: _day(**dict(zip(parts, found.groups(), strict=True))) for o, parts in _ORDERS.items()
-    }
-    return {order: day for order, day in days.items() if day}
+    parts = {o: dict(zip(names, found.groups(), strict=True)) for o, names in _ORDERS.items()}
+    return {order: day for order in _ORDERS if (day := _day(**parts[order]))}
 
 
 def choose_order(counts: Mapping[str, int], where: str, stated: DateOrder | None) -> DateOrder:
@@ -108,6 +106,7 @@ def choose_order(counts: Mapping[str, int], where: str, stated: DateOrder | None
 
 
 def _evident_order(counts: Mapping[str, int], where: str) -> DateOrder:
+    """The one order that fits the ambiguous values. It raises if none does, or several."""
     if not (values := sorted(v for v in counts if len(set(map(candidates(v).get, _ORDERS))) > 1)):
         return "day-first"
     days = {order: [candidates(value).get(order) for value in values] for order in _ORDERS}

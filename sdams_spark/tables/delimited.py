@@ -64,6 +64,7 @@ class Dialect:
         return re.compile(rf'("(?<![{separator}"{_ESCAPE}]")(?<!^")(?:"")*) +(?={separator}|\r?$)')
 
     def _mended(self, line: str) -> str:
+        """The line as `csv` can parse it: with our escapes, and no padding after a quote."""
         if self.quoting == "backslash":  # Before any other character, it is text.
             line = re.sub(r'\\(["\\])', _ESCAPE + r"\1", line)
         if "\r" in line.rstrip("\r\n"):

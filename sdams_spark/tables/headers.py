@@ -136,5 +136,5 @@ def _declares_separator(row: Cells) -> bool:
 
 
 def _width(row: Cells) -> int:
-    """pandas leaves the name of its index blank."""
+    """The number of filled cells. A blank first one counts, as pandas writes its index so."""
     return len(row) if len(row) > 1 and filled(row[1:]) == len(row) - 1 else filled(row)

@@ -19,13 +19,9 @@ _VISIBLE = re.compile(r"[^\s\ufeff\x1a]")
 
 
 def records_in(text: str, options: ReadOptions, where: str) -> list[Any]:
-    documents = list(_documents(text, where))
-    key = (
-        options.records
-        if options.records is not None
-        else key_of_records(documents, options, where)
-    )
-    if key is None:
+    """The reviews in a JSON text: its top values, or those under the given or evident key."""
+    documents, key = list(_documents(text, where)), options.records
+    if key is None and (key := key_of_records(documents, options, where)) is None:
         return documents
     lists = _lists(documents)
     for found in [key] if key in lists else (each for each in lists if each.lower() == key.lower()):
@@ -47,9 +43,8 @@ def key_of_records(documents: Sequence[Any], options: ReadOptions, where: str) -
     # A conversation is one review, and so is a response to a survey.
     for key in keys:
         holder = max((each for each in lists if key.startswith(f"{each}.")), key=len, default=None)
-        if (holder or not is_lone) and _are_parts(
-            key, lists[key], lists.get(holder or "", documents)
-        ):
+        holders = lists.get(holder or "", documents)
+        if (holder or not is_lone) and _are_parts(key, lists[key], holders):
             return holder
     if not keys and is_lone and not _have_text(documents, options):
         outermost = [key for key in lists if not any(key.startswith(f"{o}.") for o in lists)]
@@ -110,9 +105,8 @@ def _lists(objects: Sequence[Any], depth: int = 1) -> dict[str, list[Any]]:
 
 
 def _have_text(records: Sequence[Any], options: ReadOptions) -> bool:
-    return names_a_text_column(
-        list({key for each in records for key, _ in _strings(each)}), options
-    )
+    keys = {key for each in records for key, _ in _strings(each)}
+    return names_a_text_column(list(keys), options)
 
 
 def _strings(record: Any, depth: int = 1) -> Iterator[tuple[str, str]]:

@@ -158,7 +158,7 @@ def _unclear(
 
 
 def _cure(values: Sequence[str], as_rating: str, column: str) -> str:
-    """It never says which side a value is on: a hint gets pasted."""
+    """The flags that would read these values. It guesses no side, since users paste a hint."""
     found = [numbers for value in values if (numbers := _numbers(_plain(value)))]
     by_value = f"{_BY_VALUE}; or check that {column!r} is the right column."
     if len(found) <= max(2, len(values) / 2):

@@ -120,7 +120,7 @@ def _generalised(texts: pa.Array) -> pa.Array:
 
 
 def _texts_with_half_of(sentence: str, texts: pa.Array) -> int:
-    """What people write themselves also starts or ends many other sentences."""
+    """How many hold its commoner half. People's own phrases also occur in other sentences."""
     halves = sentence[: len(sentence) // 2], sentence[len(sentence) // 2 :]
     return max(pc.match_substring(texts, half).true_count for half in halves)
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 MAX_REVIEW_CHARS = 50_000
 """Longer reviews are cut to this length, in training and in scoring alike."""
 TAG_BREAK = "\t\t\n"
-"""The line break for a tag such as <br>. What has always read a space there can still tell."""
+"""The line break for a tag such as <br>. The tabs mark it for readers that need a space there."""
 
 # Only real tag syntax goes, so "<3", "a < b" and "<cheap and nasty>" survive.
 _TAG = re.compile(

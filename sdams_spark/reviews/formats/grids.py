@@ -36,7 +36,8 @@ class Grid:
     counts_days_from_1904: bool = False
 
     def records(self, file: File, content: IO[bytes]) -> Iterator[list[str]]:
-        """Not blank rows, nor the header's, which joined files repeat. One cell may be a review."""
+        """The rows below the header, less blank ones and any repeat of it, as joined files have."""
+        # In a table of one column, a review may equal the header.
         top = (self.header.names, *self.header.rows) if len(self.header.names) > 1 else ()
         skipped = {"", *("".join(row).strip(BLANKS) for row in top)}
         rows = islice(self.rows(file, content), len(self.header.rows), None)
@@ -115,15 +116,8 @@ def _table(spark: SparkSession, grids: dict[File, Grid]) -> Table:
     heads = (row for grid in grids.values() for row in grid.head[len(grid.header.rows) :])
     columns = [(name, F.nullif(F.get("value", at), F.lit(""))) for at, name in enumerate(names)]
     problem, record = F.when(F.size("value") != len(names), MALFORMED), F.concat_ws(",", "value")
-    table = Table.of(
-        first.format,
-        rows,
-        columns,
-        F.col("file"),
-        problem,
-        record,
-        head_frame(spark, heads, _CELLS),
-    )
+    head = head_frame(spark, heads, _CELLS)
+    table = Table.of(first.format, rows, columns, F.col("file"), problem, record, head)
     return replace(
         table, subnames=first.header.subnames, counts_days_from_1904=first.counts_days_from_1904
     )

@@ -54,6 +54,7 @@ def read_json(spark: SparkSession, files: Sequence[File], source: Input) -> list
 
 
 def _has_a_record_a_line(file: File, source: Input) -> bool:
+    """Whether it is JSON Lines with a review on each line, as its first lines show."""
     first, *others = file.lines
     if source.records is not None or first.lstrip().startswith("["):
         return False
@@ -127,6 +128,7 @@ def schema_by_arrow(files: Sequence[File]) -> T.StructType | None:
 
 
 def schema_by_spark(records: DataFrame, file: str) -> T.StructType:
+    """The keys and types of the JSON objects in `value`. It costs a job."""
     objects = records.where(F.ltrim("value").startswith("{"))
     mended = F.regexp_replace("value", _NOT_A_NUMBER, ":0.5")
     parsed = F.coalesce(F.try_parse_json("value"), F.try_parse_json(mended))

@@ -49,6 +49,7 @@ def _spelt_out(text: str, found: list[Passage]) -> str:
 
 
 def _signs(found: list[Passage]) -> list[tuple[int, str]]:
+    """The side and name of each of the `SIGNS` that a text's passages earn."""
     sizes, signs = Counter[int](), []
     for start, end, side, says in found:
         if says is Says.SOMETHING:
