@@ -9,8 +9,7 @@ from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError, listed
 from sdams_spark.privacy.masking import mask_text
-from sdams_spark.reviews.conditions import equality
-from sdams_spark.reviews.table import Field, Table
+from sdams_spark.reviews.table import Field, Table, sql_name, sql_string
 from sdams_spark.settings.inputs import Input
 from sdams_spark.tables.columns import Columns
 from sdams_spark.tables.headers import plain_name
@@ -174,3 +173,10 @@ def _mean_words(values: Iterable[str]) -> float:
     """The mean over the different values, leaving out blanks and a survey's questions."""
     different = {value for value in values if value and not value.endswith("?")}
     return sum(len(_WORD.findall(value)) for value in different) / max(len(different), 1)
+
+
+def equality(name: str, value: str) -> str:
+    """The flag that keeps this value, as a shell takes it."""
+    column = name if re.fullmatch(r"[^\W\d][\w.]*", name) else sql_name(name)
+    condition = f"{column} = {sql_string(value.strip(' '))}"
+    return '--where "' + re.sub(r'["`$\\]', r"\\\g<0>", condition) + '"'
