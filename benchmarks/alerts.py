@@ -21,6 +21,7 @@ from sdams_spark.alerts.alert import Alert
 from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.sections import AlertsSettings, ScoreSettings
 from sdams_spark.store.storage import open_storage
@@ -49,8 +50,8 @@ class Corpus:
         return self.read(self.rows["text"])
 
     def read(self, texts: Any) -> pa.Table:
-        texts = pa.array(texts, pa.string())
-        return read_features(self.models, self.name, texts)
+        read = read_reviews(self.models, self.name, pa.array(texts, pa.string()))
+        return read_features(self.models, self.name, read)
 
     def alerts(
         self, features: pa.Table, days: Any, groups: Any, last_only: bool = False
@@ -64,7 +65,8 @@ class Corpus:
         }
         reviews = pa.table(dict(zip(features.column_names, features.columns, strict=True)) | more)
         schedule = Schedule(Counter(days), AlertsSettings(max_reviews=10**6))
-        judge, judged = Judge(self.models, self.name, schedule, reviews), sorted(schedule.days)
+        judge = Judge(self.models, self.name, schedule, reviews, masks=True)
+        judged = sorted(schedule.days)
         return [judge.alerts(day) for day in judged[-last_only:] if schedule.can_judge(day)]
 
 

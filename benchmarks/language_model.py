@@ -13,8 +13,7 @@ from sdams_spark.privacy.masking import mask_text
 from sdams_spark.settings.job import load_settings
 from sdams_spark.sheet.client import LanguageModel, tokens_in
 from sdams_spark.sheet.coding import code_rows, task_for
-from sdams_spark.sheet.drawing import Review
-from sdams_spark.sheet.sheet import Sheet
+from sdams_spark.sheet.sheet import Review, Sheet
 from sdams_spark.store.storage import open_storage
 
 

@@ -4,21 +4,72 @@ The mean is the rate in earlier periods times this period's exposure, so volume 
 period do not matter. The spread is that of `stats.noise`, and of a rate from a short history.
 """
 
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
 from sdams_spark.alerts.alert import Kind
-from sdams_spark.alerts.window import Window
 from sdams_spark.model.linear import Vector
 from sdams_spark.stats.noise import Noise
 
-_RECENT_PERIODS = 7
+_RECENT_PERIODS, _NEAR_COPIES_COUNT_AS = 7, 3
 _MAY_BE_CHANCE = 2
 """So many reviews in a part of the history are no reason to expect more than its whole has."""
 _OUTLIER_ROUNDS, _OUTLIER_SIGMAS, _PERIODS_TO_KNOW_OUTLIERS = 3, 6, 5
+
+
+@dataclass(frozen=True)
+class Window:
+    """The reviews of the judged period and of its history. Each array has an entry for each."""
+
+    rows: NDArray[np.intp]
+    """Its row in `Features`."""
+    ages: NDArray[np.intp]
+    """How many periods before the judged one it is from."""
+    weekdays: NDArray[np.intp]
+    groups: NDArray[np.intp]
+    wordings: NDArray[np.int64]
+    lengths: Vector
+    """Its number of phrases, and at least 1."""
+    reviews: Vector
+    """How many rows of the sample it stands for. These are the counts that are told."""
+    weights: Vector
+    """What it counts as in the tests, where copies count once."""
+
+    def __getitem__(self, chosen: NDArray) -> "Window":
+        return Window(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
+
+    @cached_property
+    def is_judged(self) -> NDArray[np.bool_]:
+        return self.ages == 0
+
+    @property
+    def can_be_judged(self) -> bool:
+        return bool(self.is_judged.any() and not self.is_judged.all())
+
+    def without_copies(self, can_be_copy: NDArray[np.bool_]) -> "Window":
+        """A long wording counts once in a period.
+
+        A short text is nobody's copy, unless the long ones show that the period was exported twice.
+        """
+        long = pd.DataFrame({"age": self.ages, "wording": self.wordings, "n": self.reviews})
+        alike = long[can_be_copy].groupby(["age", "wording"])["n"]
+        usual = alike.sum().groupby("age").median()
+        copies = usual.reindex(self.ages, fill_value=1).to_numpy(float, copy=True)
+        copies[can_be_copy] = alike.transform("sum")
+        return replace(self, weights=self.reviews / copies)
+
+    def without_near_copies(self, is_compared: NDArray[np.bool_], sources: NDArray) -> "Window":
+        """Of the compared reviews, those with one source count as a few, since spam is so."""
+        weights = self.weights.copy()
+        sizes = np.bincount(sources, weights[is_compared])[sources]
+        weights[is_compared] *= np.minimum(_NEAR_COPIES_COUNT_AS / sizes, 1)
+        return replace(self, weights=weights)
 
 
 class _Prior(NamedTuple):
@@ -58,7 +109,12 @@ def forecast(
     exposure, reviews = exposures[is_judged].sum(), window.weights[is_judged].sum()
 
     def history(shares: NDArray) -> tuple[NDArray, NDArray]:
-        counts, sizes = _by_period(window, matrix, exposures, shares * ~is_judged)
+        """(periods, features) of counts and (periods, 1) of exposures, with reviews so weighted."""
+        rows = np.flatnonzero(shares * ~is_judged)
+        ages, periods = np.unique(window.ages[rows], return_inverse=True)
+        weights = ((window.weights * shares)[rows], (periods, rows))
+        counts = (sparse.csr_array(weights, (len(ages), len(shares))) @ matrix).toarray()
+        sizes = np.bincount(periods, (exposures * shares)[rows])[:, None]
         return _without_outliers(counts, sizes, prior.noise), sizes
 
     counts, sizes = history(np.ones(len(is_judged)))
@@ -87,13 +143,6 @@ def forecast(
     return Forecast(found, rate * reviews, p_values, rates, support)
 
 
-def forecast_in(
-    window: Window, matrix: sparse.csr_array, kind: Kind, group: int | None
-) -> Forecast:
-    whole, rows = forecast(window, matrix, kind), window.groups == group
-    return whole if group is None else forecast(window[rows], matrix[rows], kind, whole)
-
-
 def _like_the_judged(window: Window, exposures: Vector) -> list[NDArray]:
     """Weights that make history like the judged period: as recent, on its weekdays, in its groups.
 
@@ -109,17 +158,6 @@ def _like_the_judged(window: Window, exposures: Vector) -> list[NDArray]:
     if (earlier := mix[~is_judged]).any():
         views.append(mix * earlier.sum() / (earlier**2).sum())  # Worth as much as it is precise.
     return [view for view in views if not np.allclose(view[~is_judged], 1)]
-
-
-def _by_period(
-    window: Window, matrix: sparse.csr_array, exposures: Vector, shares: NDArray
-) -> tuple[NDArray, NDArray]:
-    """(periods, features) of counts and (periods, 1) of exposures, for the periods with any."""
-    rows = np.flatnonzero(shares)
-    ages, periods = np.unique(window.ages[rows], return_inverse=True)
-    weights = ((window.weights * shares)[rows], (periods, rows))
-    counts = (sparse.csr_array(weights, (len(ages), len(shares))) @ matrix).toarray()
-    return counts, np.bincount(periods, (exposures * shares)[rows])[:, None]
 
 
 def _without_outliers(counts: NDArray, sizes: NDArray, noise: Noise) -> NDArray:

@@ -1,15 +1,101 @@
-"""Joins the rises that are in the same reviews."""
+"""Finds the incidents in a window's last period.
 
-from collections.abc import Sequence
+Every feature is tested, overall and in each group (`find_rises`). The rises that are in the same
+reviews are one incident (`find_incidents`), which is then counted and placed (`extent_of`).
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import NamedTuple
 
-from sdams_spark.alerts.rises import Rise
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import betainc
 
+from sdams_spark.alerts.alert import Kind
+from sdams_spark.alerts.features import Features
+from sdams_spark.alerts.forecast import Forecast, Window, forecast
+
+_FEWEST_TEXTS = 5
+_SUGGESTIVE = 0.002
+"""A rise with this p-value is no alert, but may be part of one."""
+_LEAST_RATIO, _MOSTLY_PRAISE = 1.5, 0.6
 _SPECIFIC = 3
 """A phrase that is so many times as common as usual marks its reviews as the incident's."""
 _NEARLY_NEW = 10
 _OVERLAP, _EXPLAINED, _WITHIN_THEME, _MAIN, _NAMED = 0.3, 0.3, 0.8, 0.25, 25
+_CONCENTRATED, _UNLIKELY = 1.25, 0.005
+
+
+@dataclass(frozen=True)
+class Rise:
+    """One feature that is commoner than expected, in one group or in all."""
+
+    column: int
+    kind: Kind
+    group: int | None
+    reviews: frozenset[int]
+    """The judged ones that have it, by their place in the window."""
+    ratio: float
+    """Their count over that expected."""
+    p_value: float
+    is_significant: bool
+    name: str = ""
+    is_vague: bool = False
+    """Whether its words name no subject."""
+
+
+def find_rises(
+    window: Window, features: Features, named: Collection[int], false_alarms: float
+) -> list[Rise]:
+    """The least likely first, without praise. `named` has the groups that are watched.
+
+    `false_alarms` is shared evenly among the kinds of feature, between the whole and the groups,
+    and then among all of the features and groups that could have been tested (Bonferroni).
+    """
+    matrix, praised = features.matrix[window.rows], features.praised[window.rows]
+    present = np.bincount(window.groups[window.is_judged], window.weights[window.is_judged])
+    groups = [int(each) for each in np.flatnonzero(present >= _FEWEST_TEXTS) if each in named]
+    groups = groups if len(np.unique(window.groups)) > 1 else []
+    seen, seen_now = window.weights @ matrix, (window.weights * window.is_judged) @ matrix
+    kinds: dict[Kind, NDArray] = {
+        "share": np.arange(1),
+        "theme": np.arange(1, features.first_phrase),
+        "phrase": np.arange(features.first_phrase, matrix.shape[1]),
+    }
+    rises = []
+    for kind, own in kinds.items():
+        tests = np.count_nonzero(seen[own] >= _FEWEST_TEXTS) * len(kinds) * (1 + bool(groups))
+        columns = own[seen_now[own] >= _FEWEST_TEXTS]
+        for group, at, rows, ratio, p in _suggestive(window, matrix[:, columns], kind, groups):
+            is_significant = bool(p * tests * (1 if group is None else len(groups)) <= false_alarms)
+            if praised[rows, columns[[at]]].mean() <= _MOSTLY_PRAISE:
+                reviews = frozenset(rows.tolist())
+                rises.append(Rise(int(columns[at]), kind, group, reviews, ratio, p, is_significant))
+    return sorted(rises, key=lambda rise: (rise.p_value, -len(rise.reviews), min(rise.reviews)))
+
+
+def _suggestive(
+    window: Window, matrix: sparse.csr_array, kind: Kind, groups: list[int]
+) -> Iterator[tuple[int | None, int, NDArray, float, float]]:
+    """The group, the column of `matrix`, its judged reviews, their ratio and its p-value."""
+    whole = forecast(window, matrix, kind)
+    for group in (None, *groups):
+        rows = np.flatnonzero((window.groups == group) | (group is None))
+        judged = rows[window.is_judged[rows]]
+        now = matrix[judged].tocsc()
+        columns = np.flatnonzero(window.weights[judged] @ now >= _FEWEST_TEXTS)
+        found = Forecast(*(each[columns] for each in whole))
+        if group is not None and len(columns):
+            found = forecast(window[rows], matrix[rows][:, columns], kind, found)
+        ratios = found.counts / found.expected
+        is_large = (ratios >= _LEAST_RATIO) | (kind == "share")
+        for at in np.flatnonzero(is_large & (found.p_values <= _SUGGESTIVE)):
+            reviews = judged[now[:, [columns[at]]].indices]
+            if kind != "phrase" or len(np.unique(window.wordings[reviews])) >= _FEWEST_TEXTS:
+                yield group, columns[at], reviews, ratios[at], found.p_values[at]
 
 
 @dataclass(eq=False)
@@ -26,11 +112,6 @@ class Incident:
 
     def __or__(self, other: "Incident") -> "Incident":
         return Incident(self.rises + other.rises, self.reviews | other.reviews, self.effects)
-
-    def is_like(self, earlier: "Incident") -> bool:
-        """Whether it is told by a feature of the earlier one, or mainly has that one's lead."""
-        had = {each.column for each in (*earlier.main, *earlier.effects)}
-        return self.lead.column in had or earlier.lead.column in {e.column for e in self.main}
 
     @property
     def lead(self) -> Rise:
@@ -62,7 +143,7 @@ class Incident:
 
 
 def find_incidents(rises: Sequence[Rise], judged: int) -> list[Incident]:
-    """Among so many reviews. `rises` has the least likely first, and so has the result."""
+    """Joins the rises in `judged` reviews. They, and the result, have the least likely first."""
     incidents: list[Incident] = []
     for alone in map(Incident.of, filter(_is_specific, rises)):
         hosts = (at for at, each in enumerate(incidents) if _are_one(each, alone, judged))
@@ -101,3 +182,63 @@ def _explains(incident: Incident, rise: Rise) -> bool:
     excess = min(len(rise.reviews) * (1 - 1 / rise.ratio), 2 * len(incident.reviews))
     is_same = incident.rises[0].column == rise.column
     return is_same or len(rise.reviews & incident.reviews) >= _EXPLAINED * excess
+
+
+class Extent(NamedTuple):
+    """An incident in its one group, or else in the whole. Counts are plain ones, of the sample."""
+
+    incident: Incident
+    window: Window
+    group: int | None
+    rows: NDArray[np.intp]
+    """Its reviews, by their place in the window."""
+    reviews: float
+    expected: float
+    among: float
+    places: dict[int, float]
+    """The groups that clearly have more of it than their size accounts for, the most first."""
+    excess: float
+    """The reviews beyond those expected, without copies."""
+
+    @property
+    def size(self) -> float:
+        return self.excess / self.window.weights[self.window.is_judged].sum()
+
+    def continues(self, earlier: "Extent") -> bool:
+        """Whether it is in the same place, and either's lead is a main feature of the other."""
+        now, then = self.incident, earlier.incident
+        had, has = ({e.column for e in own} for own in ([*then.main, *then.effects], now.main))
+        is_alike = now.lead.column in had or then.lead.column in has
+        return is_alike and len({self.group, earlier.group} - {None}) < 2
+
+
+def extent_of(incident: Incident, window: Window, features: Features) -> Extent:
+    """It is in the group where it stands out most, unless the others together have it too."""
+    # Two features: having any of the incident's, and having its lead.
+    any_of = [features.matrix[:, x].sum(axis=1) for x in (incident.columns, [incident.lead.column])]
+    matrix, kind = sparse.csr_array(np.minimum(any_of, 1).T[window.rows]), incident.lead.kind
+    rises = (each for each in (*incident.rises, *incident.effects) if each.is_significant)
+    group = next((each.group for each in rises if each.group is not None), None)
+    found, is_in = forecast(window, matrix, kind), window.groups == group
+    if group is not None and window[~is_in].can_be_judged:
+        elsewhere = forecast(window[~is_in], matrix[~is_in], kind)
+        group = None if elsewhere.p_values.min() <= _UNLIKELY else group
+    if group is not None:
+        found = forecast(window[is_in], matrix[is_in], kind, found)
+    is_among = window.is_judged & (group is None or is_in)
+    has_it = is_among & (matrix.toarray()[:, 0] > 0)
+    counts = np.bincount(window.groups, window.reviews * has_it)
+    tested = (np.bincount(window.groups, window.weights * each) for each in (has_it, is_among))
+    places = {int(at): counts[at] for at in sorted(_crowded(*tested), key=lambda at: -counts[at])}
+    among, excess = window.reviews[is_among].sum(), found.counts[0] - found.expected[0]
+    expected = found.expected[0] * among / window.weights[is_among].sum()
+    rows = np.flatnonzero(has_it)
+    return Extent(incident, window, group, rows, counts.sum(), expected, among, places, excess)
+
+
+def _crowded(counts: NDArray, volumes: NDArray) -> NDArray:
+    """The groups with clearly more than their share of the counts, by the binomial's tail."""
+    shares, total = volumes / volumes.sum(), counts.sum()
+    p_values = betainc(np.maximum(counts, 1e-9), total - counts + 1, shares)
+    is_clear = p_values * np.count_nonzero(volumes) <= _UNLIKELY
+    return np.flatnonzero(is_clear & (counts > _CONCENTRATED * shares * total))

@@ -22,6 +22,7 @@ from sdams_spark.alerts.partitions import Pruning
 from sdams_spark.alerts.schedule import USUAL_REVIEWS, Schedule, last_day, window_start
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import spark_step
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.reviews.periods import first_day
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.survey import Survey, survey
@@ -63,7 +64,7 @@ def find_alerts(
         raise InputError("Alerts need dates. Name their column with --date-column.")
 
     def surveyed(as_of: date | None) -> tuple[Survey, Pruning]:
-        pruning = Pruning(chosen.date_column or "", chosen.period, chosen.since, as_of)
+        pruning = Pruning(chosen.date_column or "", chosen.period, chosen.since or as_of)
         readings = [pruning.rows(reading) for reading in open_readings(pruning)]
         with spark_step("Counting each day's reviews"):
             limits = (_MAX_GROUPS, settings.limits.max_domains)
@@ -76,17 +77,14 @@ def find_alerts(
     as_of = chosen.as_of or last_day(days)
     if chosen.since and first_day(chosen.since, chosen.period) > as_of:
         raise InputError(f"--since is {chosen.since}, after the last day to judge, {as_of}.")
-    if pruning.has_dropped(window_start(chosen.since or as_of, chosen.period)):
+    if window_start(chosen.since or as_of, chosen.period) < pruning.start:
         found, _ = surveyed(as_of)  # The newest partition was later than any of its reviews.
 
     schedules = {name: Schedule(own.days, chosen) for name, own in found.domains.items()}
     asked = {name: schedule.asked(as_of) for name, schedule in schedules.items()}
     notes = [f"{name}: {note}" for name in asked for note in schedules[name].notes(asked[name])]
-    notes += [
-        f"{name}: Its model has no themes, so none are watched. `sdams train` finds them."
-        for name in asked
-        if not models.stored(name).themes
-    ]
+    no_themes = "Its model has no themes, so none are watched. `sdams train` finds them."
+    notes += [f"{name}: {no_themes}" for name in asked if not models.stored(name).themes]
     judged = {each for name in asked for each in asked[name] if schedules[name].can_judge(each)}
     alerts = []
     for judge, period in _judges(found, models, settings, schedules, asked, spark_step):
@@ -134,7 +132,7 @@ def _judges(
             reviews = _collect(found.reviews, models, pa.Table.from_pylist(days), settings.seed)
         for name, periods in batch.items():
             own = reviews.filter(pc.field("domain") == name)
-            judge = Judge(models, name, schedules[name], own, settings.show_personal_data)
+            judge = Judge(models, name, schedules[name], own, masks=not settings.show_personal_data)
             yield from ((judge, period) for period in periods)
 
 
@@ -176,9 +174,10 @@ def _collect(reviews: DataFrame, models: RunModels, days: pa.Table, seed: int) -
 
 def _read(models: RunModels, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        for domain in pc.unique(batch["domain"]):
+        for domain in pc.unique(batch["domain"]).to_pylist():
             own = batch.filter(pc.equal(batch["domain"], domain))
-            texts, *features = read_features(models, domain.as_py(), own["text"]).columns
+            read = read_reviews(models, domain, own["text"])
+            texts, *features = read_features(models, domain, read).columns
             columns = [*own.select(_SAMPLED.names).columns, pc.if_else(own["keep"], texts, None)]
             has_text = pc.not_equal(pc.utf8_trim_whitespace(texts), "")
             yield from pa.table(columns + features, schema=_READ).filter(has_text).to_batches()

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from urllib.parse import unquote
 
@@ -20,13 +20,13 @@ _USUAL_KEYS = ("date", "dt", "ds", "day", "month")
 
 @dataclass
 class Pruning:
-    """Without `as_of`, each input's newest part stands in for it. That part is always kept."""
+    """Without the `first` day to judge, each input's newest part stands in, and is always kept."""
 
     date_column: str
     period: AlertPeriod
-    since: date | None
-    as_of: date | None
-    _starts: list[date] = field(default_factory=list)
+    first: date | None
+    start: date = date.min
+    """Reviews of earlier days may have been left out."""
 
     def files(self, uris: Collection[str]) -> list[str]:
         """Without those in folders such as date=2020-01-31, or year=2020/month=1.
@@ -36,15 +36,16 @@ class Pruning:
         ends = {uri: self._last_day_in(uri) for uri in uris}
         if not (days := Counter(filter(None, ends.values()))):
             return list(uris)
-        start = window_start(min(self._first or _newest(days), max(days)), self.period)
-        self._starts += [start] * (start > min(days))
+        start = window_start(min(self.first or _newest(days), max(days)), self.period)
+        if start > min(days):
+            self.start = max(self.start, start)
         return [uri for uri, end in ends.items() if end is None or end >= start]
 
     def rows(self, reading: Reading) -> Reading:
         """A catalog's table or a DataFrame gets a filter, by which Spark skips its partitions."""
         if reading.table.format != "table":
             return reading
-        rows, first = reading.table.rows, self._first
+        rows, first = reading.table.rows, self.first
         day = reading.column(self.date_column, "--date-column").cast("string").try_cast("date")
         if first is None:
             days = rows.where(F.year(day).between(1970, 2199)).groupBy(day).count().collect()
@@ -52,17 +53,9 @@ class Pruning:
         start = window_start(first, self.period) if first else None
         if start is None or rows.where(day >= start).isEmpty():
             return reading
-        self._starts.append(start)
+        self.start = max(self.start, start)
         recent = rows.where(day.isNull() | (day >= start))
         return replace(reading, table=replace(reading.table, rows=recent))
-
-    def has_dropped(self, day: date) -> bool:
-        """Whether reviews of that day may have been left out."""
-        return any(day < start for start in self._starts)
-
-    @property
-    def _first(self) -> date | None:
-        return self.since or self.as_of
 
     def _last_day_in(self, uri: str) -> date | None:
         folders = dict(re.findall(r"/([^/=]+)=([^/]+)(?=/)", unquote(uri).lower()))

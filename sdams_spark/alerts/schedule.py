@@ -2,9 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
 
 from sdams_spark.reviews.periods import first_day, next_period, period_name
 from sdams_spark.settings.sections import AlertPeriod, AlertsSettings
@@ -27,31 +25,23 @@ def window_start(day: date, period: AlertPeriod) -> date:
 
 
 def last_day(days: Mapping[date, int]) -> date:
-    """But for a few dates far in the future, which are mistakes."""
+    """The last day with reviews, but for a few far in the future, which are mistakes."""
     ordered, soon = sorted(days), date.today() + timedelta(_WEEK)
+    few = max(_STRAY_SHARE * sum(days.values()), 1)
     for at, day in enumerate(ordered[1:], 1):
         is_apart = day > soon and (day - ordered[at - 1]).days > _WEEK
-        if is_apart and sum(map(days.__getitem__, ordered[at:])) <= max(
-            _STRAY_SHARE * sum(days.values()), 1
-        ):
+        if is_apart and sum(days[each] for each in ordered[at:]) <= few:
             return ordered[at - 1]
     return ordered[-1]
 
 
-@dataclass(frozen=True)
 class Schedule:
-    """For one domain. A period is known by its first day."""
+    """For one domain, with so many reviews on each day. A period is known by its first day."""
 
-    days: Mapping[date, int]
-    """The number of reviews on each."""
-    settings: AlertsSettings
-
-    @cached_property
-    def volumes(self) -> Counter[date]:
-        volumes = Counter[date]()
-        for day, reviews in self.days.items():
-            volumes[first_day(day, self.settings.period)] += reviews
-        return volumes
+    def __init__(self, days: Mapping[date, int], settings: AlertsSettings) -> None:
+        self.days, self.settings, self.volumes = days, settings, Counter[date]()
+        for day, reviews in days.items():
+            self.volumes[first_day(day, settings.period)] += reviews
 
     def asked(self, as_of: date) -> list[date]:
         """The period that holds `as_of`, and in a replay those before it."""
@@ -73,10 +63,8 @@ class Schedule:
 
     def sampled(self, judged: date) -> dict[date, float]:
         """The share of each period's reviews that testing this one uses."""
-        most, periods = (
-            self.settings.max_reviews,
-            [e for e in self.window(judged) if self.volumes[e]],
-        )
+        most = self.settings.max_reviews
+        periods = [each for each in self.window(judged) if self.volumes[each]]
         cap = min(most, _HISTORY_SAMPLE * most / max(len(periods), 1))
         return {e: min((most if e == judged else cap) / self.volumes[e], 1) for e in periods}
 
@@ -119,10 +107,6 @@ class Schedule:
         return [self.volumes[each] for each in self.window(judged)[1:] if self.volumes[each]]
 
     def _named(self, periods: list[date]) -> str:
-        last = period_name(periods[-1], self.settings.period)
-        more = len(periods) - 1
-        return (
-            f"{last} and {more:,} earlier {self.settings.period}{'s' * (more > 1)}"
-            if more
-            else last
-        )
+        unit, more = self.settings.period, len(periods) - 1
+        earlier = f" and {more:,} earlier {unit}{'s' * (more > 1)}" if more else ""
+        return period_name(periods[-1], unit) + earlier

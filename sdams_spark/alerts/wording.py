@@ -3,8 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
 from itertools import chain
 from textwrap import shorten
 
@@ -16,11 +15,12 @@ from numpy.typing import NDArray
 
 from sdams_spark.alerts.alert import Alert
 from sdams_spark.alerts.features import PHRASE_BYTES, Features, phrases_in
-from sdams_spark.alerts.rises import Rise
+from sdams_spark.alerts.incidents import Rise
 from sdams_spark.privacy.masking import is_personal, mask, mask_term
-from sdams_spark.reading.mentions import Read, read_reviews
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.text.languages import load_language
+from sdams_spark.text.terms.term import GLUE
 from sdams_spark.text.written_dates import replace_dates
 
 _QUOTES, _QUOTE_CHARS, _READABLE_CHARS = 3, 200, 60
@@ -66,27 +66,33 @@ def distinct_names(rises: Sequence[Rise]) -> list[Rise]:
     return chosen
 
 
-@dataclass(frozen=True)
 class Passages:
     """Some of a period's reviews, read again, since only numbers came from the executors."""
 
-    models: RunModels
-    domain: str
-    texts: pa.Array
-    features: Features
+    def __init__(self, models: RunModels, domain: str, features: Features, texts: pa.Array) -> None:
+        self._codes, self._features = list(models.languages(domain)), features
+        self._read = read_reviews(models, domain, texts)
+        self._phrases = defaultdict[int, list[tuple[int, str]]](list)
+        """Each phrase's uses: the clause, and how it is spelt there."""
+        for clauses, ids, terms, places in phrases_in(self._read, models, domain):
+            spellings = pc.replace_substring(terms.spellings, GLUE, " ").take(places).to_pylist()
+            for id, clause, spelling in zip(ids, clauses, spellings, strict=True):
+                self._phrases[id].append((clause, spelling))
 
     def named(self, rises: Sequence[Rise], read_for_each: int) -> list[Rise]:
         """With their names. A phrase goes if most of its reviews lack it in these texts."""
-        codes = tuple(self.models.languages(self.domain))
+        codes, vague = self._codes, set[str]()
+        for each in map(load_language, codes):
+            vague.update(each.themes.get("empty", ()), each.function_words, each.negators)
         named = [each for each in rises if each.kind == "share"]
         for rise in rises:
             if rise.kind == "theme":
-                name = mask_term(self.features.themes[rise.column - 1], codes[0])
+                name = mask_term(self._features.themes[rise.column - 1], codes[0])
                 named.append(replace(rise, name=name))
             elif 2 * len(uses := self._uses(rise)) > min(len(rise.reviews), read_for_each):
                 name = Counter(spelling for _, spelling in uses).most_common(1)[0][0]
                 if not is_personal([name], codes[0]):
-                    is_vague = _vague_words(codes) >= set(name.split())
+                    is_vague = vague >= set(name.split())
                     named.append(replace(rise, name=name, is_vague=is_vague))
         return sorted(named, key=lambda each: each.p_value)
 
@@ -109,13 +115,13 @@ class Passages:
         if rise.kind == "share":
             return np.flatnonzero(read.clauses["side"].to_numpy() < 0)
         if rise.kind == "theme":
-            is_it = pc.field("theme") == self.features.themes[rise.column - 1]
+            is_it = pc.field("theme") == self._features.themes[rise.column - 1]
             return read.mentions.filter(is_it & (pc.field("side") < 0))["clause"].to_numpy()
         return np.unique(np.array([clause for clause, _ in self._uses(rise)], np.intp))
 
     def _uses(self, rise: Rise) -> list[tuple[int, str]]:
-        place = rise.column - self.features.first_phrase
-        return self._phrases[self.features.phrases[place]] if place >= 0 else []
+        place = rise.column - self._features.first_phrase
+        return self._phrases[self._features.phrases[place]] if place >= 0 else []
 
     def _passage(self, clause: int) -> str:
         """The clause, or all of the writer's own words if they are few."""
@@ -127,26 +133,6 @@ class Passages:
             passage = clauses["text"][clause].as_py()
         cut = shorten(passage, _QUOTE_CHARS, placeholder="…")
         return cut if len(cut) > 1 else f"{passage[:_QUOTE_CHARS]}…"  # A script with no spaces.
-
-    @cached_property
-    def _read(self) -> Read:
-        return read_reviews(self.models, self.domain, self.texts)
-
-    @cached_property
-    def _phrases(self) -> dict[int, list[tuple[int, str]]]:
-        """Each phrase's uses: the clause, and how it is spelt there."""
-        uses = defaultdict(list)
-        for clauses, phrases in phrases_in(self._read, self.models, self.domain):
-            for id, clause, spelling in zip(phrases.ids, clauses, phrases.spellings(), strict=True):
-                uses[id].append((clause, spelling))
-        return uses
-
-
-@cache
-def _vague_words(codes: tuple[str, ...]) -> set[str]:
-    languages = map(load_language, codes)
-    lists = ((*e.themes.get("empty", ()), *e.function_words, *e.negators) for e in languages)
-    return set(chain(*lists))
 
 
 def sentence(alert: Alert, when: str, subjects: list[str], are_all: bool, share: float) -> str:

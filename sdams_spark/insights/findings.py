@@ -1,8 +1,11 @@
 """What one domain's sums and sample show. The tables and the page both tell this. No Spark."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +15,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sdams_spark.alerts.alert import Alert
-from sdams_spark.insights.campaigns import Campaign, find_campaigns
-from sdams_spark.insights.names import CommonWording, numbered
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure, Ratings
 from sdams_spark.insights.scan import TALLIES
@@ -27,12 +28,56 @@ from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, Counts, Tallies
 from sdams_spark.stats.groups import Standing, standings
 from sdams_spark.stats.impact import Costs, costs_from_text, estimate_costs, shrunk
 from sdams_spark.stats.shares import ModelError
+from sdams_spark.text.copies import campaigns
+from sdams_spark.text.languages import load_language
+from sdams_spark.text.terms.scanner import Scanner
 from sdams_spark.themes.accuracy import Accuracy, CodedSample
-from sdams_spark.themes.model import OTHER, Theme
+from sdams_spark.themes.model import OR, OTHER, Theme
 
 NO_THEME = "(no theme)"
-_MIN_RATED, _MOSTLY_RATED = 100, 0.9
-_PLAIN_CLAUSE = 0.3
+_MIN_RATED, _MOSTLY_RATED, _PLAIN_CLAUSE, _COMMON_REVIEWS = 100, 0.9, 0.3, 5
+_COMPARED_CHARS, _HASHED_TERMS, _MOST_CAMPAIGNS, _MOSTLY_IN_A_GROUP = 500, 1_000_003, 5, 0.8
+_LEAST_SHARES = {"group": 0.02, "period": 0.1}
+"""A campaign is at least so much of one group or of one period. Stock phrases are spread thin."""
+
+
+class Campaign(NamedTuple):
+    """Many near copies of one text, which would pass for many people's opinions."""
+
+    rows: NDArray
+    """Its reviews in the sample."""
+    reviews: int
+    is_exact: bool
+    """Whether the sample has all of them. If not, `reviews` is an estimate."""
+    group: int | None
+    """The one that most of them are in."""
+
+
+class CommonWording:
+    """Themes' names for a page without quotes, which holds no phrase that few reviews use."""
+
+    def __init__(self, sample: pa.Table, themes: Sequence[Theme], languages: Iterable[str]) -> None:
+        distinct = sample.group_by("key", use_threads=False).aggregate([("text", "first")])
+        self._texts = pc.utf8_lower(distinct["text_first"])
+        self._words = {theme.name: theme.words for theme in themes}
+        forms = [f"#{OR}#", "#, #"]
+        for language in map(load_language, languages):
+            forms += [f"#{language.names.get('and', ', ')}#", *language.names.values()]
+            forms += [name for quality in language.qualities.values() for name in quality.values()]
+        # Our own wording, as in "Problems with #". Only what stands for # came from reviews.
+        self._forms = [re.escape(form).replace(r"\#", "(.+?)s?") for form in [*forms, "#"]]
+
+    def name(self, phrase: str) -> str:
+        """The phrase if it is common; else two common words of its theme, or of itself."""
+        matches = filter(None, (re.fullmatch(form, phrase) for form in self._forms))
+        if any(all(map(self._is_common, each.groups())) for each in matches):
+            return phrase
+        words = self._words.get(phrase) or sorted(re.findall(r"\w+", phrase), key=len, reverse=True)
+        return OR.join([*filter(self._is_common, words[:8])][:2]) or "(rare wording)"
+
+    def _is_common(self, phrase: str) -> bool:
+        found = pc.match_substring(self._texts, phrase.lower())
+        return pc.sum(found, min_count=0).as_py() >= _COMMON_REVIEWS
 
 
 @dataclass(frozen=True)
@@ -67,14 +112,12 @@ class Findings:
         """From the domain's rows of what `scan` gives."""
         streams, sums = sums["sample"].drop_null(), sums.filter(pc.field("sample").is_null())
         sample = pa.concat_tables(pa.ipc.open_stream(s.as_buffer()).read_all() for s in streams)
-        cells, place = np.unique(sums["cell"], return_inverse=True)
+        cells, rows = np.unique(sums["cell"], return_inverse=True)
         names, subjects = [*TALLIES, *plan.languages], len(plan.subjects)
+        places, shape = (rows, sums["fact"].to_numpy()), (len(cells), len(names) + 3 * subjects)
 
         def spread(kind: str) -> tuple[pd.DataFrame, NDArray]:
-            shape = len(cells), len(names) + 3 * subjects
-            facts = sparse.csr_array(
-                (sums[kind].to_numpy(), (place, sums["fact"].to_numpy())), shape
-            )
+            facts = sparse.csr_array((sums[kind].to_numpy(), places), shape)
             tallies = pd.DataFrame(facts[:, : len(names)].toarray(), columns=names)
             said = facts[:, len(names) :].astype("i4").toarray().reshape(-1, subjects, 3)
             return tallies.astype({name: int for name in names if name != "outcome"}), said
@@ -123,7 +166,7 @@ class Findings:
     def names(self, with_quotes: bool) -> list[str]:
         """For each of the plan's subjects. A heading may share a theme's name."""
         kinds = [*self.plan.themes, NO_THEME, *self.plan.others], self.plan.headings
-        return [n for own in kinds for n in numbered(self.shown_as(x, with_quotes) for x in own)]
+        return [n for own in kinds for n in _numbered(self.shown_as(x, with_quotes) for x in own)]
 
     @property
     def has_quotes(self) -> bool:
@@ -163,7 +206,25 @@ class Findings:
 
     @cached_property
     def campaigns(self) -> list[Campaign]:
-        return find_campaigns(self.sample, self.context.models.lexicon(self.plan.domain).spec)
+        """The largest first."""
+        sample, spec = self.sample, self.context.models.lexicon(self.plan.domain).spec
+        starts = pc.utf8_slice_codeunits(sample["text"].combine_chunks(), 0, _COMPARED_CHARS)
+        terms = [
+            sparse.csr_array((data, keys % _HASHED_TERMS, ends), (len(ends) - 1, _HASHED_TERMS))
+            for data, keys, ends, _ in Scanner(spec).rows(starts)
+        ]
+        reviews = sample.select(["group", "period"]).to_pandas()
+        reviews["family"] = campaigns(sparse.vstack(terms, format="csr"))
+        reviews["weight"] = pc.divide(1, sample["chance"]).to_numpy()
+        sizes = {key: reviews.groupby(key)["weight"].sum() for key in _LEAST_SHARES}
+        found = []
+        for _, own in reviews[reviews["family"] >= 0].groupby("family"):
+            parts = {key: own.groupby(key)["weight"].sum() for key in sizes}
+            if any((parts[key] / sizes[key]).max() >= _LEAST_SHARES[key] for key in sizes):
+                size, groups = own["weight"].sum(), parts["group"]
+                group = int(groups.idxmax()) if groups.max() >= _MOSTLY_IN_A_GROUP * size else None
+                found.append(Campaign(own.index.to_numpy(), round(size), size == len(own), group))
+        return sorted(found, key=lambda each: -each.reviews)[:_MOST_CAMPAIGNS]
 
     @cached_property
     def marks(self) -> pd.DataFrame:
@@ -185,18 +246,16 @@ class Findings:
 
     def room(self, sums: pd.Series) -> float:
         """What reviews with these tallies have left to gain, in the measure's units."""
-        part, whole = (
-            ("positive", "judged") if self.measure == POSITIVE_SHARE else ("outcome", "rated")
-        )
+        is_share = self.measure == POSITIVE_SHARE
+        part, whole = ("positive", "judged") if is_share else ("outcome", "rated")
         return self.measure.width * (1 - sums[part] / max(sums[whole], 1))
 
     @cached_property
     def costs(self) -> Costs:
         """In the measure's units, from a simple random sample without its copies."""
-        reviews = self.sample.select(
-            ["key", "draw", "group", "outcome", "rest", "label"]
-        ).to_pandas()
-        marks = self.marks[(self.marks["theme"] < len(self.plan.themes))]
+        needed = ["key", "draw", "group", "outcome", "rest", "label"]
+        reviews = self.sample.select(needed).to_pandas()
+        marks = self.marks[self.marks["theme"] < len(self.plan.themes)]
         if not self.has_ratings:  # Or a bad review would make complaints of its plain statements.
             marks = marks[marks["is_plain"]]
         said = np.zeros((len(reviews), len(self.plan.themes), 3), bool)
@@ -209,3 +268,12 @@ class Findings:
         else:
             costs = costs_from_text(said, own["group"], own["rest"], own["label"])
         return Costs(*(each * self.measure.width for each in shrunk(costs)))
+
+
+def _numbered(names: Iterable[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    seen, found = Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return found

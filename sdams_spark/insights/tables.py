@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.insights.findings import Findings
 from sdams_spark.reviews.groups import EVERYONE
-from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, SIDES, UNDATED, Counts, sum_by
+from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, SIDES, Counts, sum_by
 from sdams_spark.stats.shares import positive_share
 
 _DIGITS = 4
@@ -38,21 +38,17 @@ def aspects(findings: Findings) -> pd.DataFrame:
 def themes(findings: Findings) -> pd.DataFrame:
     """In each group, the highest impact first. Coded rows measure only all groups together."""
     counts, names = findings.counts, findings.shown_names
-    parents = [
-        t.parent and findings.shown_as(t.parent, findings.has_quotes) for t in findings.described
-    ]
+    parents = [theme.parent for theme in findings.described]
+    parents = [each and findings.shown_as(each, findings.has_quotes) for each in parents]
     measured = [each._asdict() if each else {} for each in findings.accuracies]
-    accuracy = pd.DataFrame(measured, columns=list(_ACCURACY), dtype=float).rename(
-        columns=_ACCURACY
-    )
+    accuracy = pd.DataFrame(measured, columns=list(_ACCURACY), dtype=float)
+    accuracy.columns = list(_ACCURACY.values())
     groups = sorted(enumerate(counts.groups), key=itemgetter(1)) if counts.is_grouped else []
     parts = []
     for number, group in [(None, EVERYONE), *groups]:
         cells = counts.cells(number)
-        sums, said = (
-            findings.tallies.iloc[cells].sum(),
-            findings.said[cells, : len(parents)].sum(axis=0),
-        )
+        sums = findings.tallies.iloc[cells].sum()
+        said = findings.said[cells, : len(parents)].sum(axis=0)
         impact = findings.costs.impact(said[:, COMPLAINT], sums["reviews"], findings.room(sums))
         stands_out = np.full(len(said), "", object)
         for theme, side in () if number is None else findings.standings[number].reasons:
@@ -83,7 +79,7 @@ def changes(findings: Findings) -> pd.DataFrame:
             EVERYONE if change.group is None else counts.groups[change.group],
             "" if change.theme is None else findings.shown_names[change.theme],
             SIDES[change.side],
-            str(counts.periods[change.periods.start]),
+            str(counts.periods[change.start]),
             str(counts.periods[change.after[-1]]) if change.shape == "spike" else "",
             change.was,
             change.now,
@@ -99,13 +95,10 @@ def changes(findings: Findings) -> pd.DataFrame:
 
 def _with_totals(counts: Counts, values: NDArray) -> tuple[pd.DataFrame, NDArray]:
     """Each group and period, with the sums of the values by both, by each alone and by neither."""
-    cells = pd.DataFrame(
-        {
-            "group": np.array(counts.groups, object)[counts.group],
-            "period": np.array([*map(str, counts.periods), ""], object)[counts.period],
-        }
-    )
-    dated = cells[counts.period != UNDATED]
+    groups = np.array(counts.groups, object)[counts.group]
+    periods = np.array([*map(str, counts.periods), ""], object)[counts.period]
+    cells = pd.DataFrame({"group": groups, "period": periods})
+    dated = cells.iloc[counts.dated]
     parts = [cells.assign(group=EVERYONE, period=""), dated.assign(group=EVERYONE)]
     parts += [cells.assign(period=""), dated] if counts.is_grouped else []
     rows = (every := pd.concat(parts)).groupby(["group", "period"])

@@ -1,39 +1,50 @@
-"""Which words are people's names, and which are everyday words or places, from libraries' lists."""
+"""The word lists of masking: names, everyday words and places from libraries, and our cue words."""
 
 import gzip
 import json
 import re
+import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pkgutil import get_data, iter_modules
 from zoneinfo import available_timezones
 
-from sdams_spark.privacy.spans import cues
 from sdams_spark.text.languages import LANGUAGES, load_language
 
 _EVERYDAY_USES = 7500
 """In the spelling dictionary's counts, "Tom" and "John" are just below this."""
 _RARE_USES = 300
 _ENGLISH_LOCALES = ("en_US", "en_GB")
+_CUES = tomllib.loads((get_data(__name__, "cues.toml") or b"").decode())
 Words = set[str]
 
 
-@dataclass(frozen=True, eq=False)
 class Gazetteer:
-    """All in lower case."""
+    """The lists for text in one language, or by default in English. All are in lower case."""
 
-    is_english: bool
-    given: Words
-    family: Words
-    common_given: Words
-    """Common in English, so that they count even if they are everyday words: "Mark Brown"."""
-    common_family: Words
-    function_words: Words
-    everyday: Words
-    not_people: Words
-    """Places and brands, of one word or more."""
+    def __init__(self, language: str | None) -> None:
+        from babel import Locale
+        from faker.providers.address.en_US import Provider as Addresses
+
+        self.is_english = language in (None, "en")
+        self.given, self.family = _names()
+        self.common_given, self.common_family = _names(_ENGLISH_LOCALES)
+        """Common in English, so that they count even if they are everyday words: "Mark Brown"."""
+        cities = (zone.rpartition("/")[2].replace("_", " ") for zone in available_timezones())
+        self.not_people = _lower([*cities, *Addresses.states, *cues("brands"), *cues("places")])
+        """Places and brands, of one word or more."""
+        self.function_words = set[str]()
+        self.everyday = {word for word, uses in english_words().items() if uses >= _EVERYDAY_USES}
+        for code in {"en", language or "en"}.intersection(LANGUAGES):
+            own, locale = load_language(code), Locale(code)
+            self.function_words.update(own.phrases())
+            self.everyday.update(own.seeds, *own.themes.values(), *own.clauses.values())
+            self.everyday |= _common_words(code) | cues(f"everyday_{code}")
+            for dates in (locale.months, locale.days):
+                self.everyday |= _lower(dates["format"]["wide"].values())
+            self.not_people |= _lower([*locale.territories.values(), *locale.languages.values()])
+        self.everyday |= self.function_words | cues("titles") | cues("after_places") | cues("works")
 
     def is_name(self, word: str) -> bool:
         """Whether it is a listed name, and hardly anything else."""
@@ -64,33 +75,13 @@ class Gazetteer:
         return word not in self.everyday and word not in self.not_people
 
 
-@cache
-def gazetteer(language: str | None) -> Gazetteer:
-    """For text in this language, or in English."""
-    from babel import Locale
-    from faker.providers.address.en_US import Provider as Addresses
+gazetteer = cache(Gazetteer)
 
-    function_words = set[str]()
-    everyday = {word for word, uses in english_words().items() if uses >= _EVERYDAY_USES}
-    cities = (zone.rpartition("/")[2].replace("_", " ") for zone in available_timezones())
-    not_people = _lower([*cities, *Addresses.states, *cues("brands"), *cues("places")])
-    for code in {"en", language or "en"}.intersection(LANGUAGES):
-        own, locale = load_language(code), Locale(code)
-        function_words.update(own.phrases())
-        everyday.update(own.seeds, *own.themes.values(), *own.clauses.values(), _common_words(code))
-        everyday |= cues(f"everyday_{code}")
-        for dates in (locale.months, locale.days):
-            everyday |= _lower(dates["format"]["wide"].values())
-        not_people |= _lower([*locale.territories.values(), *locale.languages.values()])
-    everyday |= function_words | cues("titles") | cues("after_places") | cues("works")
-    return Gazetteer(
-        language in (None, "en"),
-        *_names(),
-        *_names(_ENGLISH_LOCALES),
-        function_words,
-        everyday,
-        not_people,
-    )
+
+@cache
+def cues(name: str) -> frozenset[str]:
+    """A list in `cues.toml`, or nothing."""
+    return frozenset(word.replace("_", " ") for word in _CUES.get(name, "").split())
 
 
 @cache

@@ -6,11 +6,13 @@ Shape decides, and a checksum only names the kind: a mistyped card number is sti
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Literal, NamedTuple
 
 from stdnum import luhn
 
-from sdams_spark.privacy.gazetteer import english_words
-from sdams_spark.privacy.spans import Kind, Span, cues
+from sdams_spark.privacy.gazetteer import cues, english_words
+
+Kind = Literal["email", "phone", "card", "bank account", "reference", "name"]
 
 _ALNUM = r"[^\W_\u3000-\ud7af]"
 _DOT = r"(?:[.\uff0e]| \. (?=(?:com|net|org|co)\b)| ?[\[({]dot[\])}] ?| dot )"
@@ -64,6 +66,14 @@ _NEXT_WORD = re.compile(r"(?:[.,]\d\d)? ?([^\W\d_]+|\S)")
 _CURRENCY_SIGNS = tuple("$€£¥₹₩₽₫円元원%")
 _CUED: tuple[Kind, ...] = ("card", "bank account", "reference", "phone")
 _IMPERSONAL = "impersonal"
+
+
+class Span(NamedTuple):
+    """A personal detail, by its characters in a text."""
+
+    start: int
+    end: int
+    kind: Kind
 
 
 def find_identifiers(text: str) -> Iterator[Span]:
@@ -134,9 +144,8 @@ def _is_reference(text: str, start: int, end: int) -> bool:
     letters = "".join(filter(str.isalpha, code)).lower()
     if _NO_CODE.fullmatch(code) or _IBAN.fullmatch(code) or letters in cues("units"):
         return False
-    cue = (
-        "reference" if letters in cues("reference") and code[-4:].isdecimal() else _cue(text, start)
-    )
+    has_own_cue = letters in cues("reference") and code[-4:].isdecimal()  # As in "REF-20931"
+    cue = "reference" if has_own_cue else _cue(text, start)
     digits = len(_digits(code))
     if not letters:  # Longer numbers are judged as numbers.
         return cue == "reference" and digits == len(code) == 5 and not _is_amount(text, start, end)

@@ -16,9 +16,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sdams_spark.privacy.gazetteer import gazetteer
-from sdams_spark.privacy.identifiers import find_identifiers
+from sdams_spark.privacy.identifiers import Kind, Span, find_identifiers
 from sdams_spark.privacy.people import find_people
-from sdams_spark.privacy.spans import Kind, Span
 
 PLACEHOLDER = rf"\[(?:{'|'.join(get_args(Kind))})\]"
 """Matches what stands for a detail. Python and Arrow read it alike."""

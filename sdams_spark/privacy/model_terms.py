@@ -46,10 +46,8 @@ def personal_terms(
         *unseen,
         *words[is_personal(words, spec.language)],
     ]
-    is_found_pair = pc.is_in(
-        terms.spellings, pa.array([each for each in found if " " in each], pa.string())
-    )
-    return terms.holding(personal) | np.asarray(is_found_pair)
+    pairs = pa.array([each for each in found if " " in each], pa.string())
+    return terms.holding(personal) | np.asarray(pc.is_in(terms.spellings, pairs))
 
 
 def _start_of(corpus: pa.Array) -> pa.Array:

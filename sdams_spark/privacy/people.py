@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 
-from sdams_spark.privacy.gazetteer import Gazetteer, gazetteer
-from sdams_spark.privacy.spans import Span, cues
+from sdams_spark.privacy.gazetteer import Gazetteer, cues, gazetteer
+from sdams_spark.privacy.identifiers import Span
 
 _CAPITAL = f"[{''.join(filter(str.isupper, map(chr, range(0x2000))))}]"
 _LETTER = r"[^\W\d_\u3000-\ud7af]"
@@ -143,10 +143,8 @@ def _may_be_surname(written: str, known: Gazetteer) -> bool:
     word = written.lower()
     if word in known.function_words or word in cues("titles") | cues("before_places"):
         return word in known.common_family  # "May", "King"
-    is_plausible = known.is_free(word) or (
-        word in known.family and word not in cues("after_places")
-    )
-    return len(word) == 1 or word in known.common_family or is_plausible
+    is_family = word in known.family and word not in cues("after_places")
+    return len(word) == 1 or word in known.common_family or known.is_free(word) or is_family
 
 
 def _may_follow_a_title(word: str, known: Gazetteer) -> bool:
@@ -236,11 +234,8 @@ def _before_honorifics(text: str, known: Gazetteer) -> Iterator[Span]:
         for start in range(max(end - 6, 0), end):
             name = text[start:end].replace(" ", "", 1)
             sizes = (1, 2, 3) if len(name) <= 3 else (2, 3)
-            if (
-                text[start] >= "\u3400"
-                and name.isalpha()
-                and any(name[:n] in known.family for n in sizes)
-            ):
+            is_listed = any(name[:size] in known.family for size in sizes)
+            if text[start] >= "\u3400" and name.isalpha() and is_listed:
                 yield Span(start, end, "name")
                 break
 

@@ -72,9 +72,8 @@ class LanguageModel:
                 **options,
             )
             choice, usage = reply.choices[0], reply.usage
-            self.usage += (
-                [(usage.prompt_tokens or 0, usage.completion_tokens or 0)] if usage else []
-            )
+            if usage:
+                self.usage.append((usage.prompt_tokens or 0, usage.completion_tokens or 0))
             if choice.finish_reason == "length":
                 raise BadAnswer("the answer was cut off")
             content = (choice.message.content or "").strip()

@@ -14,8 +14,7 @@ from pydantic import BaseModel, Field, create_model
 from sdams_spark.common.errors import SdamsError
 from sdams_spark.common.progress import log, progress
 from sdams_spark.sheet.client import BadAnswer, LanguageModel, NoAnswer, tokens_in
-from sdams_spark.sheet.drawing import Review
-from sdams_spark.sheet.sheet import Codebook, Row, Sheet, is_blank
+from sdams_spark.sheet.sheet import Codebook, Review, Row, Sheet, is_blank
 from sdams_spark.themes.coded_rows import LABELS, NONE
 
 _TASK = """You code feedback by theme. The themes are:

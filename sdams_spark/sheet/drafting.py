@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Annotated
 
 import pyarrow as pa
 from pydantic import BaseModel, Field
@@ -14,7 +13,7 @@ from sdams_spark.privacy.masking import mask_term
 from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.sheet.client import BadAnswer, LanguageModel, tokens_in
-from sdams_spark.sheet.drawing import Review
+from sdams_spark.sheet.sheet import Review
 from sdams_spark.text.languages import load_language
 from sdams_spark.themes.coded_rows import MAX_NAME_CHARS, NONE, plain_name
 
@@ -34,13 +33,13 @@ Answer with a JSON object whose key "themes" is a list of objects that have thes
 
 
 class _Theme(BaseModel, extra="forbid"):
-    name: Annotated[str, Field(max_length=MAX_NAME_CHARS)]
-    description: Annotated[str, Field(max_length=300)]
-    heading: Annotated[str, Field(max_length=MAX_NAME_CHARS)]
+    name: str = Field(max_length=MAX_NAME_CHARS)
+    description: str = Field(max_length=300)
+    heading: str = Field(max_length=MAX_NAME_CHARS)
 
 
 class _Draft(BaseModel, extra="forbid"):
-    themes: Annotated[list[_Theme], Field(min_length=1, max_length=_MAX_THEMES)]
+    themes: list[_Theme] = Field(min_length=1, max_length=_MAX_THEMES)
 
 
 def draft_themes(

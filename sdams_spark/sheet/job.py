@@ -3,22 +3,30 @@
 from collections.abc import Callable, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import Observation, Window
+from pyspark.sql import functions as F
 
 from sdams_spark.common.errors import InputError
-from sdams_spark.common.progress import log
+from sdams_spark.common.progress import log, spark_step
+from sdams_spark.privacy.masking import mask_text
 from sdams_spark.reviews.readings import Reading
-from sdams_spark.reviews.survey import survey
+from sdams_spark.reviews.survey import Survey, survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import NO_GUIDANCE, Settings
 from sdams_spark.sheet.client import LanguageModel
 from sdams_spark.sheet.coding import code_rows
 from sdams_spark.sheet.drafting import REVIEWS_READ, draft_themes
-from sdams_spark.sheet.drawing import draw_reviews
-from sdams_spark.sheet.sheet import Codebook, Sheet, is_blank
+from sdams_spark.sheet.sheet import Codebook, Review, Sheet, is_blank
+from sdams_spark.spark.arrow_udf import on_texts
+from sdams_spark.spark.sampling import draw
 from sdams_spark.store.output_files import OutputFiles, comparable
 from sdams_spark.store.storage import Storage
 from sdams_spark.store.store import Store
 from sdams_spark.tables.spreadsheets import as_csv
+from sdams_spark.text.keys import review_ids
+from sdams_spark.text.languages.detection import detect_languages
+from sdams_spark.text.markup import TAG_BREAK, plain_text
 from sdams_spark.themes.model import GivenTheme, Theme
 from sdams_spark.themes.theme_file import masked, read_theme_file
 from sdams_spark.workflow.unstored import models_for_inputs
@@ -55,7 +63,7 @@ class SampleJob:
             models = models.for_inputs([each.source for each in readings])
         found = survey(readings, None, None, 1, settings.limits.max_domains)
         most = max(count, len(sheet.reviews), REVIEWS_READ if self._draft else 0)
-        if not (drawn := draw_reviews(found, most, settings.seed)):
+        if not (drawn := _draw_reviews(found, most, settings.seed)):
             raise InputError("The inputs hold no review with any text. Check --text-column.")
         sheet.extend(drawn, count)
         if self._model and self._draft:
@@ -93,3 +101,34 @@ class SampleJob:
             words = [word for word in theme.words if not word.startswith("-")][:_WORDS_LISTED]
             codebook[theme.name] = codebook.get(theme.name) or theme.description or ", ".join(words)
         return codebook
+
+
+def _draw_reviews(survey: Survey, count: int, seed: int) -> list[Review]:
+    """A simple random sample of rows. Each copy of a text is numbered, and has its own draw."""
+    id = on_texts(_ids_of, pa.string(), F.col("text"), once=True)
+    rows = survey.reviews.select("domain", "text", id.alias("id")).dropna(subset="id")
+    copies = Window.partitionBy("id").orderBy("domain", "text")
+    is_first = ~F.lag("domain").over(copies).eqNullSafe(F.col("domain"))
+    rows = rows.withColumns({"copy": F.row_number().over(copies), "is_first": is_first})
+    # Each domain's different reviews are counted in the same pass.
+    firsts = (F.col("is_first") & (F.col("domain") == name) for name in survey.domains)
+    counted, seen = F.array(*map(F.count_if, firsts)).alias("sizes"), Observation()
+    shuffled = rows.observe(seen, counted).orderBy(draw("id", "copy", seed=seed), "id", "copy")
+    with spark_step("Drawing the sample"):
+        drawn = shuffled.limit(count).toArrow()
+        # Over Connect 4.0 an observation may stay empty (SPARK-54279).
+        totals = seen.get or rows.agg(counted).collect()[0]
+    sizes = dict(zip(survey.domains, totals["sizes"], strict=True))
+    texts = plain_text(drawn["text"].combine_chunks())
+    texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, TAG_BREAK, "\n"))
+    columns = (drawn["domain"], drawn["id"], texts, detect_languages(texts))
+    return [
+        Review(domain, id, text, mask_text(text, language), sizes[domain])
+        for domain, id, text, language in zip(*(c.to_pylist() for c in columns), strict=True)
+    ]
+
+
+def _ids_of(texts: pa.Array) -> pa.Array:
+    """Null for a text that was only markup."""
+    plain = plain_text(texts)
+    return pc.if_else(pc.equal(pc.utf8_trim_whitespace(plain), ""), None, review_ids(plain))

@@ -11,8 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sdams_spark.stats.contrasts import Contrast
-from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts, Tallies
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, Contrast, Counts, Tallies
 from sdams_spark.stats.noise import noise_of
 from sdams_spark.stats.segmentation import Shape, find_shifts
 
@@ -47,10 +46,6 @@ class Change:
     """Other figures that moved with it over the same periods, the positive share first."""
 
     @property
-    def periods(self) -> range:
-        return range(self.start, self.after.stop)
-
-    @property
     def is_rise(self) -> bool:
         return self.now > self.was
 
@@ -62,6 +57,16 @@ class Change:
     def is_mix(self) -> bool:
         """Whether most of it comes from which groups were reviewed."""
         return self.within_groups is not None and self.within_groups / (self.now - self.was) < 0.5
+
+    @property
+    def figure(self) -> tuple[int | None, int]:
+        return self.theme, self.side
+
+    @property
+    def is_large(self) -> bool:
+        if self.theme is None:
+            return abs(self.now - self.was) >= _LEAST_POINTS
+        return max(self.was, self.now) > _LEAST_RATIO * min(self.was, self.now)
 
     def is_within(self, other: "Change") -> bool:
         """Whether it happens in the periods that the other compares."""
@@ -82,7 +87,7 @@ def find_changes(counts: Counts) -> list[Change]:
     search = _Search(counts)
     own = [each for group in search.groups for each in search.series(group)]
     common = [each for each in search.series(None) if not search.is_local(each, own)]
-    found = common + [each for each in own if not search.is_as_all_did(each, common)]
+    found = common + [each for each in own if not search.is_part_of_common(each, common)]
     told = []
     for group in dict.fromkeys(each.group for each in found):
         told += search.causes([each for each in found if each.group == group])
@@ -117,15 +122,15 @@ def _contrast(counts: Counts, change: Change, hits: NDArray, totals: NDArray) ->
 
 
 class _Search:
-    """Copies count once in all that is decided here."""
+    """Finds each series' changes, and tests which account for which. Copies count once here."""
 
     def __init__(self, counts: Counts) -> None:
         self.counts, self.tallies = counts, counts.distinct
         self.share_noise, self.noise = noise_of(counts), noise_of(counts, themes=True)
-        dated = counts.cells(None, range(len(counts.periods)))
-        is_large = counts.by_group(self.tallies.reviews, dated) >= _FEWEST_REVIEWS
+        is_large = counts.by_group(self.tallies.reviews, counts.dated) >= _FEWEST_REVIEWS
         self.groups: list[int] = np.flatnonzero(is_large).tolist() if len(is_large) > 1 else []
-        self.group_themes = (counts.by_group(self.tallies.said, dated) >= _FEWEST_MENTIONS).sum()
+        said = counts.by_group(self.tallies.said, counts.dated)
+        self.group_themes = (said >= _FEWEST_MENTIONS).sum()
 
     def series(self, group: int | None) -> Iterator[Change]:
         """The changes of every figure in one group, or in all together."""
@@ -142,15 +147,15 @@ class _Search:
             noise = self.share_noise if theme is None else self.noise
             for shift in find_shifts(hits, totals, noise, chance):
                 change = compare(self.counts, Change(group, theme, side, *shift), group)
-                if _is_large(change) and self._z(change, self._own(change).pooled()) > 2:
+                if change.is_large and self._z(change) > 2:
                     yield change
 
     def is_local(self, change: Change, own: list[Change]) -> bool:
-        """Whether a good part of the reviews, outside the groups with such a change, lacks it."""
+        """Whether an overall change goes once the groups with it as their `own` are left out."""
         suspects = {
             each.group
             for each in own
-            if (_is_same_figure(each, change) and each.is_within(change)) or each.coincides(change)
+            if (each.figure == change.figure and each.is_within(change)) or each.coincides(change)
         }
         if not suspects:
             return False
@@ -159,15 +164,14 @@ class _Search:
         is_faint = effect < 2 * error or rest.difference / (change.now - change.was) < 1 / 3
         return is_faint and rest.weights.sum() > 0.4 * whole.pooled().weights.sum()
 
-    def is_as_all_did(self, change: Change, common: list[Change]) -> bool:
+    def is_part_of_common(self, change: Change, common: list[Change]) -> bool:
         """Whether a group's change is part of one in all groups, and not clearly twice theirs."""
-        alike = (each for each in common if change.theme is None or _is_same_figure(each, change))
+        alike = (each for each in common if change.theme is None or each.figure == change.figure)
         if all(each.is_mix for each in alike):
             return False
         others = self._own(replace(change, group=None), without=[change.group])
-        (effect, error), (usual, usual_error) = (
-            self._effect(change, each) for each in (self._own(change), others)
-        )
+        effect, error = self._effect(change, self._own(change))
+        usual, usual_error = self._effect(change, others)
         margin = max(usual, _CLEAR * np.hypot(error, usual_error))
         return usual > usual_error and effect - usual < margin
 
@@ -193,8 +197,8 @@ class _Search:
         for theme in (each for each in themes if each not in apart):
             figure = replace(change, theme=theme, side=PRAISE if theme is None else COMPLAINT)
             other = compare(self.counts, figure, change.group)
-            is_alike = _is_large(other) and other.is_for_the_worse == change.is_for_the_worse
-            if is_alike and self._z(other, self._own(other).pooled()) > 2 + (theme is not None):
+            is_alike = other.is_large and other.is_for_the_worse == change.is_for_the_worse
+            if is_alike and self._z(other) > 2 + (theme is not None):
                 related.append(other)
         related.sort(key=lambda each: -abs(each.now - each.was))
         return replace(change, related=tuple(related[:_MOST_RELATED]))
@@ -235,6 +239,7 @@ class _Search:
     def _own(
         self, change: Change, totals: NDArray | None = None, without: Collection[int | None] = ()
     ) -> Contrast:
+        """After against before, in the change's group, or else in all but those `without`."""
         hits, reviews = _figure(self.tallies, change)
         contrast = _contrast(self.counts, change, hits, reviews if totals is None else totals)
         return contrast.without(without) if change.group is None else contrast.among([change.group])
@@ -245,16 +250,7 @@ class _Search:
         between = self.noise.sigma**2 * (1 / len(change.before) + 1 / len(change.after))
         return effect if change.is_rise else -effect, np.sqrt(self.noise.scale * variance + between)
 
-    def _z(self, change: Change, contrast: Contrast) -> float:
-        """Positive if the reviews moved the way that the change says."""
-        return (contrast.z if change.is_rise else -contrast.z) / np.sqrt(self.noise.scale)
-
-
-def _is_same_figure(one: Change, other: Change) -> bool:
-    return (one.theme, one.side) == (other.theme, other.side)
-
-
-def _is_large(change: Change) -> bool:
-    if change.theme is None:
-        return abs(change.now - change.was) >= _LEAST_POINTS
-    return max(change.was, change.now) > _LEAST_RATIO * min(change.was, change.now)
+    def _z(self, change: Change) -> float:
+        """In standard errors, and positive if the reviews moved the way that the change says."""
+        z = self._own(change).pooled().z / np.sqrt(self.noise.scale)
+        return z if change.is_rise else -z

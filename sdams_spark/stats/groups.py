@@ -4,23 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, xlogy
+from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
 from sdams_spark.reviews.groups import UNNAMED
-from sdams_spark.stats.contrasts import Contrast
-from sdams_spark.stats.counts import COMPLAINT, PRAISE, Counts
+from sdams_spark.stats.counts import COMPLAINT, PRAISE, Contrast, Counts, log_likelihood
 from sdams_spark.stats.noise import noise_of
 
 MIN_RANKED = 20
 """A group with fewer reviews is listed, but gets no place."""
-BETTER, WORSE, NO_GAP, TOO_FEW, NOT_A_GROUP = (
-    "better",
-    "worse",
-    "no clear gap",
-    "too few reviews",
-    "not ranked",
-)
+BETTER, WORSE, NO_GAP = "better", "worse", "no clear gap"
+TOO_FEW, NOT_A_GROUP = "too few reviews", "not ranked"
 _FALSE_VERDICTS, _REASONS, _MIN_REASON_RATIO, _LIKELY_REASON = 0.05, 3, 1.25, 2.3
 
 
@@ -33,7 +27,7 @@ class Standing:
 
 
 def standings(counts: Counts) -> list[Standing]:
-    """For each group. The smaller it is, the more its share is shrunk to the mean for its place."""
+    """For each group. Places go by shares that are shrunk towards the mean (empirical Bayes)."""
     k, n = map(counts.by_group, (counts.distinct.positive, counts.distinct.judged))
     is_named = ~np.isin(counts.groups, UNNAMED)
     ranked = np.flatnonzero(is_named & (n >= MIN_RANKED))
@@ -48,7 +42,9 @@ def standings(counts: Counts) -> list[Standing]:
     # The test counts no copies. The share that is shown beside its verdict must bear it out.
     is_sure = _discoveries(z) & (np.sign(z) * gaps > 0)
     reasons = _reasons(counts, ranked, dispersion, is_sure)
-    for place, at in enumerate(np.argsort(-_shrunk(gaps, variances), kind="stable"), 1):
+    between_groups = max(np.mean(gaps**2 - variances), 1e-4)
+    shrunk = gaps * between_groups / (between_groups + variances)
+    for place, at in enumerate(np.argsort(-shrunk, kind="stable"), 1):
         group, verdict = ranked[at], BETTER if z[at] > 0 else WORSE
         if not is_sure[at] or _is_only_timing(counts, group, z[at]):
             verdict = NO_GAP
@@ -59,15 +55,10 @@ def standings(counts: Counts) -> list[Standing]:
     return found
 
 
-def _shrunk(gaps: NDArray, variances: NDArray) -> NDArray:
-    between_groups = max(np.mean(gaps**2 - variances), 1e-4)
-    return gaps * between_groups / (between_groups + variances)
-
-
 def _dispersion(counts: Counts) -> NDArray:
     """For each group, how many times the binomial's variance its counts have."""
-    dated, n = counts.cells(None, range(len(counts.periods))), counts.distinct.reviews.astype(float)
-    in_a_period = counts.by_group(n**2, dated) / np.maximum(counts.by_group(n), 1)
+    n = counts.distinct.reviews.astype(float)
+    in_a_period = counts.by_group(n**2, counts.dated) / np.maximum(counts.by_group(n), 1)
     rate = counts.distinct.positive.sum() / max(counts.distinct.judged.sum(), 1)
     return noise_of(counts).inflation(in_a_period, rate)
 
@@ -96,12 +87,8 @@ def _reasons(counts: Counts, groups: NDArray, dispersion: NDArray, differs: NDAr
 
 def _signed_root(k: NDArray, n: NDArray, K: NDArray, N: NDArray) -> NDArray:
     """The likelihood-ratio test of k in n against the rest of K in N, as a normal deviate."""
-
-    def fit(k: NDArray, n: NDArray) -> NDArray:
-        return xlogy(k, k) + xlogy(n - k, n - k) - xlogy(n, n)
-
-    gain = fit(k, n) + fit(K - k, N - n) - fit(K, N)
-    return np.sign(k / n - K / N) * np.sqrt(2 * np.maximum(gain, 0))
+    gain = log_likelihood(k, n) + log_likelihood(K - k, N - n) - log_likelihood(K, N)
+    return np.sign(k / n - K / N) * np.sqrt(np.maximum(gain, 0))
 
 
 def _discoveries(z: NDArray) -> NDArray[np.bool_]:

@@ -96,9 +96,7 @@ def shrunk(costs: Costs) -> Costs:
     mean = (precision * value).sum(axis=1, keepdims=True) / total
     fit = (np.log(precision) - precision * (value - mean) ** 2).sum(axis=1) - np.log(total[:, 0])
     chances = np.exp((fit - fit.max()) / 2)
-    usual, spread = (
-        np.average(each[:, 0], weights=chances) for each in (mean, spreads + 1 / total)
-    )
+    usual, spread = np.average(np.hstack([mean, spreads + 1 / total]), 0, chances)
     posterior, error = np.full(len(is_known), usual), np.fmin(costs.error, np.sqrt(spread))
     posterior[is_known] = np.average(mean + spreads * precision * (value - mean), 0, chances)
     return Costs(posterior, error)

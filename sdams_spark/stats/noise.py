@@ -96,8 +96,7 @@ def noise_of(counts: Counts, themes: bool = False) -> Noise:
 
 def _neighbours(counts: Counts) -> NDArray:
     """(2, pairs): a group's cell in one period, and in the next in which it has reviews."""
-    cells = counts.cells(None, range(len(counts.periods)))
-    cells = cells[counts.distinct.reviews[cells] > 0]
+    cells = counts.dated[counts.distinct.reviews[counts.dated] > 0]
     cells = cells[np.lexsort((counts.period[cells], counts.group[cells]))]
     pairs = np.array([cells[:-1], cells[1:]])[:, np.diff(counts.group[cells]) == 0]
     return pairs[:, :: 1 + pairs.shape[1] // _MAX_PAIRS]

@@ -6,15 +6,15 @@ a spike.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import chdtri, stdtrit, xlogy
+from scipy.special import chdtri, stdtrit
 
+from sdams_spark.stats.counts import log_likelihood
 from sdams_spark.stats.noise import Noise, successive_residuals
 
 Shape = Literal["step", "trend", "spike"]
@@ -52,9 +52,9 @@ def find_shifts(hits: NDArray, totals: NDArray, prior: Noise, chance: float) -> 
     likeliest, gain = _best_interval(k / inflation, n / inflation, *chdtri(1, chances[1:]))
     if gain < -_HOPELESS:
         return []
-    series = _Series.of(k, n, prior, chances, beside=likeliest)
+    series = _Series(k, n, prior, chances, beside=likeliest)
     if cuts := series.cuts(0, len(n)):
-        series = _Series.of(k, n, prior, chances, beside=cuts)
+        series = _Series(k, n, prior, chances, beside=cuts)
 
     def placed(shift: Shift) -> Shift:
         before, after = (range(seen[x[0]], seen[x[-1]] + 1) for x in (shift.before, shift.after))
@@ -71,30 +71,24 @@ def find_shifts(hits: NDArray, totals: NDArray, prior: Noise, chance: float) -> 
     return list(map(placed, found))
 
 
-@dataclass(frozen=True)
 class _Series:
-    k: NDArray
-    n: NDArray
-    """Hits and reviews over their inflation, so that they vary as binomial counts do."""
-    trend: float
-    step: float
-    spike: float
-    """The deviance that each shape must save, allowing for the places that are tried."""
+    """Hits `k` and reviews `n` over their inflation, so that they vary as binomial counts do.
 
-    @classmethod
-    def of(
-        cls, k: NDArray, n: NDArray, prior: Noise, chances: NDArray, beside: ArrayLike
-    ) -> "_Series":
-        """As in a t-test, the noise is what remains beside the cuts that are in question."""
+    `trend`, `step` and `spike` are the deviance that each shape must save, given its `chances`.
+    As in a t-test, the noise is fitted to what remains `beside` the cuts that are in question.
+    """
+
+    def __init__(
+        self, k: NDArray, n: NDArray, prior: Noise, chances: NDArray, beside: ArrayLike
+    ) -> None:
         others = np.setdiff1d(np.arange(1, len(n)), beside)
         pairs = np.array([others - 1, others])
         noise = prior.fitted(*successive_residuals(k[pairs], n[pairs]))
         inflation = noise.inflation(n, k.sum() / n.sum())
+        self.k, self.n = k / inflation, n / inflation
         # Satterthwaite's: doubt about sigma matters only as far as sigma makes up the variance.
-        part = np.average(1 - noise.scale / inflation, weights=n / inflation)
-        return cls(
-            k / inflation, n / inflation, *stdtrit(noise.periods / part**2, chances / 2) ** 2
-        )
+        part = np.average(1 - noise.scale / inflation, weights=self.n)
+        self.trend, self.step, self.spike = stdtrit(noise.periods / part**2, chances / 2) ** 2
 
     def rate(self, span: range) -> float:
         return self.k[span].sum() / self.n[span].sum()
@@ -102,7 +96,7 @@ class _Series:
     def steps_and_trends(self, edges: list[int]) -> Iterator[Shift]:
         if len(edges) == 2:  # A slow trend may show in no one step.
             fit, trend = self._best_trend(range(*edges), knots=2)
-            if trend and fit - _log_likelihood(self.k.sum(), self.n.sum()) > self.trend:
+            if trend and fit - log_likelihood(self.k.sum(), self.n.sum()) > self.trend:
                 yield trend
         while len(edges) > 2:
             shift, steps = self._first_shift(edges)
@@ -127,7 +121,7 @@ class _Series:
             is_one_way = len(set(np.sign(np.diff(k / n)[:steps]))) == 1
             penalty = _STEP_PENALTY * steps * (steps if is_one_way else 2)
             fit, trend = self._best_trend(range(edges[0], edges[steps + 1]), _KNOTS)
-            if trend and fit > _log_likelihood(k, n)[: steps + 1].sum() - penalty:
+            if trend and fit > log_likelihood(k, n)[: steps + 1].sum() - penalty:
                 return trend, steps
         return Shift("step", range(*edges[:2]), range(*edges[1:3]), edges[1]), 1
 
@@ -154,8 +148,8 @@ def _best_interval(k: NDArray, n: NDArray, step: float, spike: float) -> tuple[N
     """The ends of the one that differs most from the rest, and its gain over the threshold."""
     ends = _intervals(len(n))
     hits, totals = (np.diff(np.append(0, x.cumsum())[ends], axis=0)[0] for x in (k, n))
-    gains = _log_likelihood(hits, totals) + _log_likelihood(k.sum() - hits, n.sum() - totals)
-    gains -= _log_likelihood(k.sum(), n.sum()) + np.where(ends[0] > 0, spike, step)
+    gains = log_likelihood(hits, totals) + log_likelihood(k.sum() - hits, n.sum() - totals)
+    gains -= log_likelihood(k.sum(), n.sum()) + np.where(ends[0] > 0, spike, step)
     return ends[:, gains.argmax()], gains.max()
 
 
@@ -165,9 +159,3 @@ def _intervals(size: int) -> NDArray:
     steps = [(0, stop) for stop in range(1, size)]
     spikes = [(a, b) for a in range(1, size) for b in range(a + 1, size)[:_LONGEST_SPIKE]]
     return np.array(steps + spikes).T
-
-
-def _log_likelihood(k: NDArray, n: NDArray) -> NDArray:
-    """Twice the binomial's, at the observed rate."""
-    k, misses = np.maximum(k, 0), np.maximum(n - k, 0)
-    return 2 * (xlogy(k, k) + xlogy(misses, misses) - xlogy(n, n))

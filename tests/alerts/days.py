@@ -9,6 +9,7 @@ import pyarrow as pa
 from sdams_spark.alerts.features import read_features
 from sdams_spark.alerts.judge import Judge
 from sdams_spark.alerts.schedule import Schedule
+from sdams_spark.reading.mentions import read_reviews
 from sdams_spark.settings.sections import AlertsSettings
 
 MONDAY = date(2026, 1, 5)
@@ -48,9 +49,9 @@ def saying(rng, number, count, wording=CAPTCHA, groups=GROUPS):
     ]
 
 
-def judge_of(models, rows, **settings):
+def judge_of(models, rows, masks=True, **settings):
     days, groups, texts = zip(*rows, strict=True)
-    features = read_features(models, "kitchen", pa.array(texts))
+    features = read_features(models, "kitchen", read_reviews(models, "kitchen", pa.array(texts)))
     own = {
         "day": days,
         "group": groups,
@@ -58,4 +59,6 @@ def judge_of(models, rows, **settings):
         "draw": [0.0] * len(rows),
     }
     reviews = pa.table(own | dict(zip(features.column_names, features.columns, strict=True)))
-    return Judge(models, "kitchen", Schedule(Counter(days), AlertsSettings(**settings)), reviews)
+    return Judge(
+        models, "kitchen", Schedule(Counter(days), AlertsSettings(**settings)), reviews, masks
+    )

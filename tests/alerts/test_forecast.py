@@ -3,8 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import expit, logit
 
-from sdams_spark.alerts.forecast import forecast
-from sdams_spark.alerts.window import Window
+from sdams_spark.alerts.forecast import Window, forecast
 
 
 @pytest.mark.parametrize(

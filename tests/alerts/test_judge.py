@@ -135,11 +135,11 @@ def test_personal_details_are_never_a_subject_and_are_masked_in_quotes(models, r
     details = ("Mr Gregory Hutchinson", "4111 1111 1111 1111", "greg.h@example.com")
     wording = [f"{each}, said {details[0]} to {details[2]} about {details[1]}" for each in CAPTCHA]
     rows = history(rng) + saying(rng, 20, 40, CAPTCHA) + saying(rng, 20, 24, wording)
-    judge = replace(judge_of(models, rows), show_personal_data=is_shown)
+    judge = judge_of(models, rows, masks=not is_shown)
     alerts = judge.alerts(day(20))
     assert alerts and not re.search("greg|hutch|111|example", str([e.sentence for e in alerts]))
     rows = history(rng) + saying(rng, 20, 24, [f"{each} for {details[1]}" for each in CAPTCHA])
-    (alert,) = replace(judge_of(models, rows), show_personal_data=is_shown).alerts(day(20))
+    (alert,) = judge_of(models, rows, masks=not is_shown).alerts(day(20))
     assert all((details[1] if is_shown else "[card]") in quote for quote in alert.quotes)
 
 

@@ -59,4 +59,4 @@ def test_a_stray_date_in_the_future_is_not_the_last_day():
 )
 def test_only_folders_that_end_before_the_window_are_left_out(folder, is_kept):
     uris = [f"file:/in/{folder}/a.csv", "file:/in/dt=2026-03-08/a.csv"]
-    assert Pruning("Written", "day", None, date(2026, 3, 8)).files(uris) == uris[not is_kept :]
+    assert Pruning("Written", "day", date(2026, 3, 8)).files(uris) == uris[not is_kept :]

@@ -3,8 +3,7 @@
 import csv
 
 from sdams_spark.settings.job import load_settings
-from sdams_spark.sheet.drawing import Review
-from sdams_spark.sheet.sheet import Sheet
+from sdams_spark.sheet.sheet import Review, Sheet
 from sdams_spark.store.storage import open_storage
 
 CODEBOOKS = {"hotels": {"Staff": "How guests were treated", "Rooms": ""}}

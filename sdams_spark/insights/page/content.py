@@ -79,12 +79,12 @@ def _domain(findings: Findings, room: float) -> Json:
 
 def _themes(findings: Findings) -> Iterator[Json]:
     """One for each of the plan's subjects. `bareName` is for a copy of the page without quotes."""
-    plan, costs = findings.plan, np.transpose(findings.costs)
+    plan, costs = findings.plan, findings.costs
     kinds: list[Json] = [
-        _known({"cost": cost, "error": error})
-        | {"isHidden": number not in findings.themes, "kind": theme.kind}
-        | {"isOther": theme.name == OTHER, "accuracy": _accuracy(findings.accuracies[number])}
-        for number, (theme, (cost, error)) in enumerate(zip(findings.described, costs, strict=True))
+        _known({"cost": costs.value[at], "error": costs.error[at]})
+        | {"isHidden": at not in findings.themes, "kind": theme.kind}
+        | {"isOther": theme.name == OTHER, "accuracy": _accuracy(findings.accuracies[at])}
+        for at, theme in enumerate(findings.described)
     ]
     kinds += [{"isLeftOver": True}, *({"isInOther": True} for _ in plan.others)]
     kinds += [{"parts": parts} for parts in plan.headings.values()]
