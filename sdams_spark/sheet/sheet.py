@@ -87,8 +87,9 @@ class Sheet:
         self._header |= {name: name for name in _COLUMNS}
         for review in drawn[len(self.reviews) : count]:
             text = review.text if self._settings.show_personal_data else review.masked
-            values = (RANDOM, review.domain, review.id, str(review.sampled_from))
-            self.rows.append(dict(zip(_DRAWN, values, strict=True), text=text[:MAX_CELL_CHARS]))
+            size = str(review.sampled_from)
+            values = (text[:MAX_CELL_CHARS], RANDOM, review.domain, review.id, size)
+            self.rows.append(dict(zip(("text", *_DRAWN), values, strict=True)))
 
     def list_themes(self, codebooks: Mapping[str, Codebook]) -> None:
         """Add the lines that `theme_list` lacks. Any beyond the last row share its cell."""
