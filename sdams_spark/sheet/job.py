@@ -63,9 +63,7 @@ class SampleJob:
             models = models.for_inputs([each.source for each in readings])
         found = survey(readings, None, None, 1, settings.limits.max_domains)
         most = max(count, len(sheet.reviews), REVIEWS_READ if self._draft else 0)
-        if not (drawn := _draw_reviews(found, most, settings.seed)):
-            raise InputError("The inputs hold no review with any text. Check --text-column.")
-        sheet.extend(drawn, count)
+        sheet.extend(drawn := _draw_reviews(found, most, settings.seed), count)
         if self._model and self._draft:
             models = models_for_inputs(found, models, store, settings)
             rows = [
@@ -115,7 +113,8 @@ def _draw_reviews(survey: Survey, count: int, seed: int) -> list[Review]:
     counted, seen = F.array(*map(F.count_if, firsts)).alias("sizes"), Observation()
     shuffled = rows.observe(seen, counted).orderBy(draw("id", "copy", seed=seed), "id", "copy")
     with spark_step("Drawing the sample"):
-        drawn = shuffled.limit(count).toArrow()
+        if not len(drawn := shuffled.limit(count).toArrow()):
+            raise InputError("The inputs hold no review with any text. Check --text-column.")
         # Over Connect 4.0 an observation may stay empty (SPARK-54279).
         totals = seen.get or rows.agg(counted).collect()[0]
     sizes = dict(zip(survey.domains, totals["sizes"], strict=True))
