@@ -17,8 +17,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.inputs import APPLIED_READ_KEYS
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.sections import ScoreSettings
-from sdams_spark.store.manifest import FORMAT
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import FORMAT, ModelRecord
 from sdams_spark.store.storage import open_storage
 from sdams_spark.store.weights import StoredModel
 

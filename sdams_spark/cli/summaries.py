@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from sdams_spark.cli.terminal import echo, echo_table
 from sdams_spark.model.names import domain_of
 from sdams_spark.stats.shares import stored_share
-from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import Corpus, DomainCounts, Manifest, ModelRecord
 
 _TOP_TERMS = 10
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import ModelRecord
 
 Z = 1.96
 SEPARATION = 0.7

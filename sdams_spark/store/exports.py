@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from sdams_spark.common.errors import InputError
 from sdams_spark.privacy.masking import mask_terms
 from sdams_spark.privacy.model_terms import personal_terms
-from sdams_spark.store.manifest import PAIRS, Corpus
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import PAIRS, Corpus, ModelRecord
 from sdams_spark.store.pools import Pool
 from sdams_spark.store.store import Store
 from sdams_spark.text.terms.specs import current_spec

@@ -13,8 +13,7 @@ from pydantic import TypeAdapter
 from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.common.progress import log
 from sdams_spark.store.events import EventLog
-from sdams_spark.store.manifest import FORMAT, Corpus, Layers, Manifest
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import FORMAT, Corpus, Layers, Manifest, ModelRecord
 from sdams_spark.store.storage import Entry, Storage
 from sdams_spark.store.weights import StoredModel, from_parquet
 from sdams_spark.themes.coded_rows import CodedRow

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sdams_spark.model.lexicon import Lexicon
 from sdams_spark.model.linear import PARTS, LinearModel
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import ModelRecord
 from sdams_spark.text.terms.specs import TAGGED, feature_spec, tagged_terms
 from sdams_spark.text.terms.term import Terms
 from sdams_spark.themes.model import ThemeList

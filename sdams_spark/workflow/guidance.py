@@ -11,8 +11,7 @@ from sdams_spark.learn.constraints import SIGNS
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.inputs import domain_name
 from sdams_spark.settings.job import Settings
-from sdams_spark.store.manifest import Manifest, Part
-from sdams_spark.store.model_record import UserWord
+from sdams_spark.store.manifest import Manifest, Part, UserWord
 from sdams_spark.store.store import Store
 from sdams_spark.tables.small_tables import read_small_table
 from sdams_spark.text.languages import LANGUAGES

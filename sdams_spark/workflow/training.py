@@ -17,8 +17,7 @@ from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.model.names import domain_of
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
-from sdams_spark.store.manifest import DomainCounts, Solve
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import DomainCounts, ModelRecord, Solve
 from sdams_spark.store.weights import StoredModel
 from sdams_spark.text.boilerplate import learn_boilerplate, without_boilerplate
 from sdams_spark.themes.coded_rows import CodedRow, in_force

@@ -7,7 +7,7 @@ import pytest
 from sdams_spark import api
 from sdams_spark.report.page import render_report
 from sdams_spark.report.words import grammar_data
-from sdams_spark.store.model_record import UserWord
+from sdams_spark.store.manifest import UserWord
 from sdams_spark.text.languages import LANGUAGES, load_language
 from sdams_spark.text.terms.specs import current_spec
 from sdams_spark.text.terms.term import GLUE

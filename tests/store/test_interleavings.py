@@ -17,8 +17,7 @@ import pytest
 from sdams_spark.common.errors import InputError
 from sdams_spark.store import attempt, events, pools, retention
 from sdams_spark.store.attempt import Attempt, SupersededError
-from sdams_spark.store.manifest import MEMBERS, Corpus, Manifest, RefreshCounts
-from sdams_spark.store.model_record import ModelRecord
+from sdams_spark.store.manifest import MEMBERS, Corpus, Manifest, ModelRecord, RefreshCounts
 from sdams_spark.store.pools import Pool
 from sdams_spark.store.store import RemovedError, Store, corpus_path
 from sdams_spark.store.weights import StoredModel

@@ -1,7 +1,6 @@
 """What the reviews that came and went add to each domain's pair counts and word counts."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,12 +11,10 @@ from pyspark.sql import functions as F
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
 from sdams_spark.text.keys import on_one_line
+from sdams_spark.text.terms.scanner import Scanner
 from sdams_spark.text.terms.specs import WORDS, current_spec
 
-if TYPE_CHECKING:
-    from sdams_spark.text.terms.scanner import Scanner
-
-_scanners: "dict[str, Scanner]" = {}
+_scanners: dict[str, Scanner] = {}
 _MAX_REMEMBERED_WORDS = 500_000
 
 
@@ -67,10 +64,8 @@ def summed(rows: DataFrame, table: str) -> DataFrame:
     return totals.where(" or ".join(f"{value} != 0" for value in values))
 
 
-def _scanner(language: str) -> "Scanner":
+def _scanner(language: str) -> Scanner:
     """A Python worker keeps it for all of its tasks, since only a new spelling is slow to count."""
-    from sdams_spark.text.terms.scanner import Scanner
-
     if sum(map(len, _scanners.values())) > _MAX_REMEMBERED_WORDS:
         _scanners.clear()
     if language not in _scanners:
