@@ -24,7 +24,7 @@ from sdams_spark.reviews.accounting import audited_rows
 from sdams_spark.reviews.readings import Reading
 from sdams_spark.reviews.rows import all_rows, exact_key
 from sdams_spark.scoring.output import PLACE, Output
-from sdams_spark.scoring.score import output_names
+from sdams_spark.scoring.score import output_names, refuse_added_columns
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.serving.verdicts import NEGATIVE, POSITIVE
 from sdams_spark.settings.job import Settings
@@ -66,12 +66,7 @@ def write_aspects(
 def _mentions(
     readings: Sequence[Reading], models: RunModels, warehouse: Warehouse, settings: Settings
 ) -> Iterator[DataFrame]:
-    for reading in readings:
-        if taken := [name for name in reading.table.names if name.lower() in ADDED]:
-            raise InputError(
-                f"'{reading.source.path}' already has the column {taken[0]!r}, which `aspects` "
-                "adds. Drop or rename it."
-            )
+    refuse_added_columns(readings, ADDED, "`aspects`")
     with Attempt(warehouse.store, "aspects", settings.tag) as attempt:
         _, rows = audited_rows(readings, partial(warehouse.write, folder=f"{attempt.work}/read"))
         # A parse is kept under the text's key, which tells layouts apart if the models read them.

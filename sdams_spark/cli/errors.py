@@ -9,17 +9,20 @@ from sdams_spark.common.errors import InputError, SdamsError
 from sdams_spark.settings.job import Settings
 
 _KNOWN = {
-    "No space left on device|Disk quota exceeded|File too large": (
+    r"No FileSystem for scheme|Class org\.apache\.hadoop\.fs\.\S+ not found": InputError(
+        "Spark has no connector for this kind of URI. For S3, add hadoop-aws as "
+        "conf/s3.properties does; see docs/clusters.md."
+    ),
+    "No space left on device|Disk quota exceeded|File too large": SdamsError(
         "The disk is full, and nothing was published. Free some space, as with `sdams clean`, "
         "and run the job again."
     ),
-    "OutOfMemoryError|MemoryError": (
+    "OutOfMemoryError|MemoryError": SdamsError(
         "The job ran out of memory. Give Spark more, as in --set spark.driver.memory=8g "
         "or with spark-submit's options, or lower the settings under [limits]."
     ),
 }
 _DENIED = r"(?m)^.*?(Permission denied|Read-only file system|ACCESS_DENIED|Mkdirs failed).*"
-_NO_CONNECTOR = r"No FileSystem for scheme|Class org\.apache\.hadoop\.fs\.\S+ not found"
 _QUOTED = re.compile(r"""(?<!\w)(['"])((?:\\.|(?!\1)[^\\\n])+)\1""")
 _PLAINLY_OURS = re.compile(r"(file:|\w+:/)?/.*|\d{8}T\d{6}.*|(?i:[a-z_.-]+( text| title| body)?)")
 """A path, a run's id, or a column's usual name. It spares most jobs from loading any list."""
@@ -62,14 +65,9 @@ def as_sdams_error(error: Exception) -> SdamsError:
             f"Access to {repr(path[1]) if path else 'a file'} was refused ({denied[1].lower()}). "
             "This user must be able to read the inputs, and to write the store or the output."
         )
-    if re.search(_NO_CONNECTOR, message):
-        return InputError(
-            "Spark has no connector for this kind of URI. For S3, add hadoop-aws as "
-            "conf/s3.properties does; see docs/clusters.md."
-        )
-    for pattern, sentence in _KNOWN.items():
+    for pattern, known in _KNOWN.items():
         if re.search(pattern, message):
-            return SdamsError(sentence)
+            return known
     if file := re.search(
         r"while reading file (\S+/(?:parsed|texts|annotations|corpora)/\S+?)\.?\s", message
     ):

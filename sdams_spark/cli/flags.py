@@ -39,8 +39,8 @@ def option(key: str, help: str = "", metavar: str = "", **details: Any) -> click
     elif kind in (int, float, tuple[float, float]):
         details["type"] = get_args(kind) or kind
     names = [extra.get("name") or f"--{name.replace('_', '-')}", _SETTING + key.replace(".", "__")]
-    metavar = metavar or extra.get("metavar")
-    return click.Option(names, help=help, metavar=metavar or None, default=None, **details)
+    details["metavar"] = metavar or extra.get("metavar") or None
+    return click.Option(names, help=help, default=None, **details)
 
 
 def own(name: str, help: str, **details: Any) -> click.Option:
