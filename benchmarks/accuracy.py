@@ -18,10 +18,10 @@ from benchmarks.measuring import DOMAINS, Bench, measure
 from benchmarks.targets import Target, adapted, balanced_accuracy, judged, parsed
 from sdams_spark.experiments.dataset import as_domain, texts_of
 from sdams_spark.learn.metrics import calibration_error
-from sdams_spark.learn.suggestions import choose, doubt_centre
 from sdams_spark.learn.training import train_lexicons
 from sdams_spark.serving.verdicts import LABELS
 from sdams_spark.settings.job import Settings
+from sdams_spark.workflow.suggestions import choose, doubt_centre
 
 _SUGGESTED, _TESTS, _RANDOM_DRAWS = 100, 1200, 3
 

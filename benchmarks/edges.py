@@ -1,4 +1,4 @@
-"""How often each rule's relations agree with polarities learnt from the tuning domains' labels."""
+"""How often the parser's relations agree with polarities learnt from the tuning domains' labels."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,7 +10,6 @@ import pyarrow as pa
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.measuring import Bench
-from sdams_spark.parse.grammar import RULES
 from sdams_spark.settings.sections import ParseSettings, Rules
 from sdams_spark.text.batching import batches
 from sdams_spark.text.markup import plain_text
@@ -24,14 +23,16 @@ def against_labels(bench: Bench) -> dict[str, Any]:
     reviews = pd.read_parquet(bench.data / "tuning.parquet")
     polarity, texts, figures = _polarities(reviews), plain_text(pa.array(reviews["text"])), {}
     with ProcessPoolExecutor() as processes:
-        for rules in RULES:
-            found = pd.concat(processes.map(partial(_relations, rules), batches(texts)))
+        for rules in ("paper", "precise"):
+            parts = processes.map(partial(_relations, rules), batches(texts))
+            found = pd.concat(parts, ignore_index=True)
             product = found["term_a"].map(polarity) * found["term_b"].map(polarity)
             is_right = ((product > 0) == found["coherent"]).astype(float).where(product.notna())
-            by_rule = {**dict(list(is_right.groupby(found["rule"]))), "all": is_right}
+            kinds = found["coherent"].map({True: "coherent", False: "opposite"})
+            by_kind = {**dict(list(is_right.groupby(kinds))), "all": is_right}
             figures[rules] = {
-                rule: {"found": len(own), "judged": int(own.count()), "right": round(own.mean(), 2)}
-                for rule, own in by_rule.items()
+                kind: {"found": len(own), "judged": int(own.count()), "right": round(own.mean(), 2)}
+                for kind, own in by_kind.items()
             }
     return figures
 
@@ -49,9 +50,7 @@ def _polarities(reviews: pd.DataFrame) -> pd.Series:
 
 
 def _relations(rules: Rules, texts: pa.Array) -> pd.DataFrame:
-    from sdams_spark.parse.graph.relations import relations_by_row
-    from sdams_spark.parse.pipeline import on_one_thread
+    from sdams_spark.parse.graph.relations import extract_relations
 
-    pairs = on_one_thread(list)(relations_by_row(texts, ParseSettings(rules=rules)))
-    found = pd.DataFrame([relation for _, relation in pairs])
+    found = pd.DataFrame(extract_relations(texts, ParseSettings(rules=rules)).flatten().to_pylist())
     return found[~(found["term_a"] + found["term_b"]).str.contains(" ")]

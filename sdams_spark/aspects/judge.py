@@ -78,11 +78,9 @@ def describe_candidates(
     features["review"] = leaning(lexicon.spec.as_read(texts))[frame["row"]]
     features["first sentence"] = frame["sentence"] == 0
     features["late sentence"] = np.log1p(frame["sentence"].clip(upper=8))
-    cues = table["cues"].combine_chunks()
-    flags = pd.get_dummies(cues.flatten().to_pandas().set_axis(pc.list_parent_indices(cues)))
-    flags = flags.groupby(level=0).any().reindex(frame.index, fill_value=False)
-    rules = pd.get_dummies(frame["rule"], prefix="rule", prefix_sep=": ")
-    return frame, pd.concat([features, flags, rules], axis=1).astype(float)
+    cues = zip(table["cues"].to_pylist(), "rule: " + frame["rule"], strict=True)
+    flags = pd.DataFrame([dict.fromkeys([*own, rule], 1.0) for own, rule in cues]).fillna(0.0)
+    return frame, pd.concat([features, flags.sort_index(axis=1)], axis=1).astype(float)
 
 
 def with_strengths(features: pd.DataFrame, side: NDArray[np.float64]) -> pd.DataFrame:
@@ -104,9 +102,8 @@ def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weight
 
     A thing that is praised twice in one place is one mention, with both opinions.
     """
-    side = log_odds(features, weights.side)
     heading = log_odds(features, {UNDER_PROS: 1, UNDER_CONS: -1})
-    side = side + _HEADING * heading
+    side = log_odds(features, weights.side) + _HEADING * heading
     confidence = expit(log_odds(with_strengths(features, side), weights.opinion))
     # The weights were fitted on prose. In lists and notes, the form says that it is an opinion.
     is_item = (heading * side > 0) & (log_odds(features, _PLAIN_RULES) > 0)
@@ -122,8 +119,7 @@ def choose_mentions(frame: pd.DataFrame, features: pd.DataFrame, weights: Weight
         said = opinions.setdefault(tuple(key), [])
         if not any(opinion in each for each in said):
             said[:] = [*(each for each in said if each not in opinion), opinion]
-    surest = frame.sort_values("confidence", ascending=False, kind="stable").drop_duplicates(place)
-    surest = surest.sort_index()
+    surest = frame.loc[frame.groupby(place)["confidence"].idxmax()].sort_index()
     keys = surest[place].itertuples(index=False, name=None)
     surest["opinion"] = [", ".join(opinions[key]) for key in keys]
     return surest[["row", *MENTION.names]]

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Protocol
 
 import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_type
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.parse import grammar
@@ -99,7 +100,7 @@ class Tags(_Parser):
         return self._version_with(current_spec(name=TAGGED).id)
 
     def __call__(self, texts: pa.Array) -> pa.Array:
-        from sdams_spark.parse.tags import tag_words
+        from sdams_spark.parse.pipeline import tag_words
 
         return tag_words(texts, self._settings.model)
 
@@ -108,7 +109,7 @@ class Opinions(_Parser):
     """The things that a text names, each with the words that may judge it."""
 
     name = "opinions"
-    kind = schema.SPARK_TYPE
+    kind = from_arrow_type(pa.list_(schema.CANDIDATE)).simpleString()
 
     def __init__(self, settings: Settings, reads_layout: bool = True) -> None:
         super().__init__(settings)

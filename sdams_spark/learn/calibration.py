@@ -33,7 +33,7 @@ _PRAISE_BONUS = 0.19
 
 
 def expected_accuracy(log_odds: Vector) -> tuple[float, float]:
-    """A range for the balanced accuracy, from calibrated log-odds alone, with no label."""
+    """A range for the balanced accuracy with no label: each class's expected recall, averaged."""
     chances = expit(log_odds + logit(likeliest_mix(log_odds, np.ones(len(log_odds)))))
     hits = (chances @ (log_odds > 0) + 0.5) / (chances.sum() + 1)
     rejections = ((1 - chances) @ (log_odds <= 0) + 0.5) / ((1 - chances).sum() + 1)

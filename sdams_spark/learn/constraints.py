@@ -39,9 +39,8 @@ class Constraints:
             return terms.holding(word for word in plain if plain[word] == sign)
 
         leanings = np.where(is_negated, -1.0, 1.0) * (holding(1) * 1.0 - holding(-1))
-        stated = {Term(spelling, Kind.negated): -sign for spelling, sign in plain.items()} | dict(
-            words
-        )
+        stated = {Term(spelling, Kind.negated): -sign for spelling, sign in plain.items()}
+        stated.update(words)
         columns, values = terms.columns(Terms.of(stated)), np.array(list(stated.values()))
         columns, values = columns[columns >= 0], values[columns >= 0]
         signs, is_neutral = np.zeros(len(terms)), holding(0)
@@ -57,6 +56,7 @@ class Constraints:
         return np.where(self.signs != 0, _USER_SEED * self.signs, seeds * ~self.is_neutral)
 
     def enforce(self, model: LinearModel) -> LinearModel:
+        """The model with no weight for neutral terms, and a clear one for the polar terms."""
         model = model.without(self.is_neutral | (self.leanings * model.weights < 0))
         weights, polar = np.append(model.weights, 0), np.flatnonzero(self.signs)
         signs = self.signs[polar]

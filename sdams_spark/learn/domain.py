@@ -23,9 +23,7 @@ class Graph:
         return len(self.first)
 
     def __getitem__(self, edges: NDArray | slice) -> "Graph":
-        return Graph(
-            self.first[edges], self.second[edges], self.coherent[edges], self.opposite[edges]
-        )
+        return Graph(*(values[edges] for values in vars(self).values()))
 
     @property
     def counts(self) -> NDArray[np.float64]:

@@ -73,10 +73,8 @@ def encode_domains(
     if spec.name != WORDS:
         parts.append(seeds)
         for domain in domains:
-            parts += [
-                _nodes(domain, spec)[0],
-                Terms.all_of_kind(domain.words["term"].combine_chunks()),
-            ]
+            counted = Terms.all_of_kind(domain.words["term"].combine_chunks())
+            parts += [_nodes(domain, spec)[0], counted]
         parts += [part[part.is_word].as_kind(Kind.negated) for part in parts]
     terms = Terms.union(parts)
     terms = terms[np.asarray(pc.not_equal(terms.spellings, _NO_TERM.spelling))]

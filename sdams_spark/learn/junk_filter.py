@@ -4,6 +4,7 @@ Near-copies, and texts with almost no opinion word, are the first suspects. Naiv
 which terms are typical of suspects, and flags every text that is mostly made of those terms.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -71,13 +72,10 @@ def filter_junk(sample: Documents, polarity: Vector) -> Filtered:
         "",
     )
     is_kept = reasons == ""
-    left_out = {
-        str(reason): round(int(count) / len(sample), 6)
-        for reason, count in zip(*np.unique(reasons[~is_kept], return_counts=True), strict=True)
-    }
-    return Filtered(
-        JunkFilter(opinions, log_ratios), is_kept, is_kept | (~has_opinion & ~is_unusual), left_out
-    )
+    counts = Counter(sorted(reasons[~is_kept].tolist()))
+    left_out = {reason: round(count / len(sample), 6) for reason, count in counts.items()}
+    is_review = is_kept | (~has_opinion & ~is_unusual)
+    return Filtered(JunkFilter(opinions, log_ratios), is_kept, is_review, left_out)
 
 
 def _junk_scores(sample: Documents, is_suspect: Mask) -> tuple[Vector, Vector]:

@@ -42,50 +42,35 @@ class Labeled:
         return np.log(positive / negative)
 
 
-def find_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
-    """As `usable_sources`, for a method that cannot do without any."""
-    sources, notes = usable_sources(domains)
-    if not sources and notes:
-        raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
-    if not sources:
-        raise InputError("No review has a label. Give at least one domain with --labeled.")
-    return sources, notes
+def find_sources(
+    domains: Sequence[Domain], are_needed: bool = True
+) -> tuple[list[Domain], tuple[str, ...]]:
+    """The domains with labels of both classes, undersampled, and notes on the labels left unused.
 
-
-def usable_sources(domains: Sequence[Domain]) -> tuple[list[Domain], tuple[str, ...]]:
-    """The domains with labels of both classes, evened out, and notes on the labels left unused."""
-    labeled = [domain for domain in domains if len(domain.labels)]
-    notes = [
-        f"The labels of '{domain.name}' are all "
-        f"{'positive' if domain.labels[0] > 0 else 'negative'}, so it cannot be a source."
-        for domain in labeled
-        if not has_both_classes(domain.labels)
-    ]
-    sources = []
-    for domain in (domain for domain in labeled if has_both_classes(domain.labels)):
-        sources.append(undersampled(domain))
-        if surplus := len(domain.labels) - len(sources[-1].labels):
+    Class weights would not be enough: the model overfits the few reviews of the rare class, and
+    then gives most new text the common one.
+    """
+    sources, notes = [], []
+    for domain in (domain for domain in domains if len(domain.labels)):
+        if not has_both_classes(domain.labels):
+            side = "positive" if domain.labels[0] > 0 else "negative"
+            notes.append(f"The labels of '{domain.name}' are all {side}, so it cannot be a source.")
+        elif (kept := even_rows(domain.labels)).all():
+            sources.append(domain)
+        else:
+            unlabeled = Documents.stack([domain.labeled[~kept], domain.unlabeled])
+            sources.append(replace(with_labels(domain, kept), unlabeled=unlabeled))
             notes.append(
                 f"'{domain.name}' has more labels of one class than of the other, so "
-                f"{surplus:,} of those reviews serve as unlabeled text."
+                f"{(~kept).sum():,} of those reviews serve as unlabeled text."
             )
+    if are_needed and not sources:
+        raise InputError(f"{' '.join(notes)} Give a domain both positive and negative reviews.")
     return sources, tuple(notes)
 
 
-def undersampled(domain: Domain) -> Domain:
-    """The domain without the labels by which one class far outnumbers the other.
-
-    This is undersampling. Class weights are not enough: the model overfits the few reviews of the
-    rare class, and then gives most new text the common one.
-    """
-    if (kept := even_rows(domain.labels)).all():
-        return domain
-    unlabeled = Documents.stack([domain.labeled[~kept], domain.unlabeled])
-    return replace(with_labels(domain, kept), unlabeled=unlabeled)
-
-
 def even_rows(labels: Vector) -> NDArray[np.bool_]:
-    """All of the rarer class, and the first of the commoner, up to a few more."""
+    """Which labels undersampling keeps: the rarer class, and a few more of the commoner."""
     is_positive = labels > 0
     rank = np.where(is_positive, is_positive.cumsum(), (~is_positive).cumsum())
     return rank <= _MAX_IMBALANCE * min(is_positive.sum(), (~is_positive).sum()) + _SLACK

@@ -1,7 +1,7 @@
 """From the domains' collected text to a lexicon for each target, by any method. No Spark."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,20 +15,26 @@ from sdams_spark.learn.domain_text import DomainText, encode_domains, encode_tag
 from sdams_spark.learn.method import DomainFit, Needs, Task, load_method
 from sdams_spark.learn.metrics import has_both_classes
 from sdams_spark.learn.pseudo_labels import PseudoLabeler, Tally
-from sdams_spark.learn.top_terms import TopTerms, top_terms
 from sdams_spark.model.lexicon import Lexicon
+from sdams_spark.model.linear import Vector
 from sdams_spark.model.names import domain_of
 from sdams_spark.settings.job import Settings
 from sdams_spark.text.languages import load_language
-from sdams_spark.text.terms.specs import current_spec
-from sdams_spark.text.terms.term import Term
+from sdams_spark.text.layout.reading import SIGNS
+from sdams_spark.text.terms.seeds import seed_terms
+from sdams_spark.text.terms.specs import FeatureSpec, current_spec
+from sdams_spark.text.terms.term import Kind, Term, Terms
 from sdams_spark.text.terms.vocabulary import Documents, Vocabulary
 
 Tagger = Callable[[pa.Array], pa.ListArray]
 """Gives each text's words with their tag groups."""
 UserTerms = Mapping[str, Mapping[Term, int]]
 """For each domain, the sign that the user gave each term."""
-_TOP_TERMS = 15
+_TOP_TERMS, _CANDIDATES = 15, 600
+_NEGATED, _GENERAL = 0.5, 0.35
+"""What a negated term and a seed count as top terms, since every domain has "great"."""
+TopTerms = tuple[dict[str, int], ...]
+"""The positive terms, then the negative, each with the number of reviews that use it."""
 
 
 class TrainedModel(NamedTuple):
@@ -39,8 +45,7 @@ class TrainedModel(NamedTuple):
     """The method that made it, if the chosen one could not."""
 
 
-@dataclass(frozen=True)
-class Trained:
+class Trained(NamedTuple):
     models: dict[str, TrainedModel]
     global_model: TrainedModel
     solves: tuple[Convergence, ...]
@@ -116,13 +121,12 @@ def prepare_task(
 
 
 def train_task(task: Task, user_terms: UserTerms) -> Trained:
+    """Fits the method, then enforces the user's words and checks each model for weaknesses."""
     settings = task.settings
     fit = load_method(settings.method).fit(task)
     tagger = settings.parse.model if task.tagged else None
     vocabulary = task.tagged.vocabulary if task.tagged else task.vocabulary
-    texts = (
-        task.tagged.documents if task.tagged else {each.name: each.text for each in task.domains}
-    )
+    texts = task.tagged.documents if task.tagged else {d.name: d.text for d in task.domains}
     labels = sum(len(domain.labels) for domain in task.domains)
 
     models = {}
@@ -178,3 +182,32 @@ def _described(
     elsewhere = np.mean(rates, axis=0) * sum(text.lengths.sum() for text in own)
     top = top_terms(lexicon.spec, lexicon.terms, weights, uses, elsewhere, _TOP_TERMS)
     return TrainedModel(lexicon.only(weights != 0), fit, top)
+
+
+def top_terms(
+    spec: FeatureSpec, terms: Terms, weights: Vector, uses: Vector, elsewhere: Vector, count: int
+) -> TopTerms:
+    """A model's most telling terms: strong, common in its domain, and rarer in the others.
+
+    `uses` counts the domain's reviews, and `elsewhere` as many of the other domains'.
+    No two terms on a side share a word, so "waste" is not followed by "waste of".
+    """
+    language = load_language(spec.language)
+    particular = np.sqrt((uses + 1) / (uses + elsewhere + 1))
+    general = [term.spelling for term, value in seed_terms(spec).items() if abs(value) > 0.5]
+    merit = weights * np.sqrt(uses) * particular
+    merit *= _GENERAL ** terms.holding(general) * _NEGATED ** (terms.kinds == Kind.negated)
+    empty = {*language.function_words, *language.conjunctions, *language.contrasts, *"!?", *SIGNS}
+    sides = []
+    for sign in (1, -1):
+        order = np.argsort(-sign * merit, kind="stable")[:_CANDIDATES]
+        order = order[sign * merit[order] > 0]
+        chosen: dict[str, int] = {}
+        taken: set[str] = set()
+        for term, reviews in zip(terms[order].to_list(), uses[order].tolist(), strict=True):
+            words = set(term.spelling.split(" ")) - empty
+            if words and not words & taken and len(chosen) < count:
+                chosen[str(term)] = round(reviews)
+                taken |= words
+        sides.append(chosen)
+    return tuple(sides)

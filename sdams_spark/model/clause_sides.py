@@ -52,11 +52,10 @@ def judge_clauses(clauses: Clauses, lexicon: Lexicon, review_log_odds: NDArray) 
     # Under a heading, the heading is the context.
     context = np.where(clauses.sides, _MAX_LOG_ODDS * clauses.sides, review_log_odds[clauses.rows])
     count = np.where(clauses.sides, 1, np.bincount(clauses.rows)[clauses.rows])
+    with_intercept = own + model.slope * model.intercept
     features = {
         "intercept": 1.0,
-        "clause_log_odds": (own + model.slope * model.intercept).clip(
-            -_MAX_LOG_ODDS, _MAX_LOG_ODDS
-        ),
+        "clause_log_odds": with_intercept.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS),
         "review_log_odds": context.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS),
         "log_clauses_in_review": np.log(np.minimum(count, _MAX_CLAUSES)),
         "positive_opinion_words": np.minimum(praise, 1.0),

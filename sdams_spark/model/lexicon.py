@@ -64,7 +64,7 @@ class Lexicon:
         """Plain texts over this model's terms."""
         if self.tagger is None:
             return self._vocabulary.encode(texts)
-        from sdams_spark.parse.tags import tag_words  # No other kind of model needs spaCy.
+        from sdams_spark.parse.pipeline import tag_words  # No other kind of model needs spaCy.
 
         return self._vocabulary.encode_tagged(tag_words(texts, self.tagger))
 

@@ -1,6 +1,4 @@
-"""What the polarity rules and the sentence filter share: their names, a reach and word classes."""
-
-from enum import StrEnum, auto
+"""The word classes and limits that the parse's rules and its filters share."""
 
 from sdams_spark.settings.sections import Rules
 
@@ -9,23 +7,6 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-class Rule(StrEnum):
-    """The ways in which two describing words can be related."""
-
-    LIST = auto()  # fast and quiet; a fast, quiet fan
-    BARE_LIST = auto()  # The same by its words alone, where the parser has gone astray.
-    CLAUSES = auto()  # the screen is bright and the keys are firm
-    CONTRAST = auto()  # fast but noisy
-    STACK = auto()  # a big red button
-    SUBJECT = auto()  # the cheap lid is flimsy
-    CLASSES = auto()  # the good and the bad; both big and small
-    CHAIN = auto()  # The ends of several of those.
-
-
-RULES: dict[Rules, frozenset[Rule]] = {
-    "paper": frozenset(Rule) - {Rule.BARE_LIST},
-    "precise": frozenset(Rule) - {Rule.STACK, Rule.SUBJECT, Rule.CLASSES},
-}
 RULES_VERSIONS: dict[Rules, int] = {"paper": 2, "precise": 3}
 """A new number goes with any change to what a parse finds. Stores then parse again."""
 

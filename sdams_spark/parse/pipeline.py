@@ -1,8 +1,11 @@
-"""Loads a spaCy pipeline once per process, and runs it on sentences."""
+"""Loads a spaCy pipeline once per process, and tags or parses sentences with it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import spacy
 from spacy.attrs import IDS
 from spacy.tokens import Doc
@@ -11,8 +14,12 @@ from threadpoolctl import threadpool_limits
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.parse.model_files import locate_model
+from sdams_spark.parse.sentences import lists_by_row, split_sentences
 from sdams_spark.parse.tok2vec import Tok2Vec
 from sdams_spark.parse.word_classes import WordClasses
+from sdams_spark.text.markup import TAG_BREAK
+from sdams_spark.text.terms.specs import GROUP_MARK
+from sdams_spark.text.terms.tokeniser_1 import MARKS, tokenise
 
 _UNUSED = ["ner", "lemmatizer", "attribute_ruler", "senter"]
 _WORD_ATTRIBUTES = ["NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LOWER", "IS_ALPHA"]
@@ -21,6 +28,8 @@ _BATCH_SENTENCES = 256
 _MAX_CACHED_WORDS = 250_000
 
 on_one_thread = threadpool_limits.wrap(1)  # Spark runs one of these processes for each core.
+
+_TAG_GROUPS = {"JJ": "J", "RB": "J", "VB": "V", "NN": "N"}
 
 
 class Pipeline:
@@ -76,3 +85,21 @@ def load_pipeline(model: str) -> Pipeline:
     if _load(model).is_overgrown:
         _load.cache_clear()
     return _load(model)
+
+
+@on_one_thread
+def tag_words(texts: pa.Array, model: str) -> pa.ListArray:
+    """For each plain text, its words with their tag groups, such as `good/J`."""
+    sentences, rows = split_sentences(pc.replace_substring(texts, TAG_BREAK, " "))
+    docs = load_pipeline(model).annotate(sentences.to_pylist(), to_parse=lambda _: [])
+    tagged = [
+        (row, token.text, _TAG_GROUPS.get(token.tag_[:2], "O"))
+        for row, doc in zip(rows, docs, strict=True)
+        for token in doc
+    ]
+    tokens = tokenise(pa.array([text for _, text, _ in tagged], pa.string()))
+    is_word = ~tokens.are_among(MARKS)
+    sources = np.repeat(np.arange(len(tagged)), np.diff(tokens.offsets))[is_word]
+    groups = pa.array([group for _, _, group in tagged], pa.string()).take(sources)
+    terms = pc.binary_join_element_wise(tokens.words.take(tokens.ids[is_word]), groups, GROUP_MARK)
+    return lists_by_row(terms, np.array([row for row, _, _ in tagged])[sources], len(texts))

@@ -13,10 +13,9 @@ from sdams_spark.learn.domain_text import encode_domains
 from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.plus.fine_tuning import fine_tune
 from sdams_spark.learn.plus.prior import Prior
-from sdams_spark.learn.top_terms import top_terms
-from sdams_spark.learn.training import prepare_task, train_lexicons
+from sdams_spark.learn.training import prepare_task, top_terms, train_lexicons
 from sdams_spark.model.linear import LinearModel
-from sdams_spark.parse.tags import tag_words
+from sdams_spark.parse.pipeline import tag_words
 from sdams_spark.settings.job import load_settings
 from sdams_spark.settings.methods import METHODS
 from sdams_spark.text.terms.specs import current_spec

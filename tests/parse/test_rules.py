@@ -5,12 +5,10 @@ import spacy
 
 from sdams_spark.cli import sample
 from sdams_spark.common.errors import InputError
-from sdams_spark.parse.grammar import RULES
 from sdams_spark.parse.graph.relations import extract_relations
-from sdams_spark.parse.graph.tag_screening import worth_parsing
+from sdams_spark.parse.graph.screening import worth_parsing
 from sdams_spark.parse.model_files import locate_model, model_fingerprint
-from sdams_spark.parse.pipeline import load_pipeline
-from sdams_spark.parse.tags import tag_words
+from sdams_spark.parse.pipeline import load_pipeline, tag_words
 from sdams_spark.settings.sections import ParseSettings
 
 MODEL = "en_core_web_sm"
@@ -55,7 +53,7 @@ def relations(*texts, **settings):
     ],
 )
 def test_relations(text, expected, full):
-    for rules in RULES:
+    for rules in ("paper", "precise"):
         assert relations(text, full=full, rules=rules) == [set(filter(None, expected.split(", ")))]
 
 
@@ -88,7 +86,7 @@ def test_the_filter_passes_words_that_no_model_has_seen():
 
 def test_tags_spare_the_parser_what_holds_no_pair():
     texts = ["They clean the light.", "It is small and light.", "It is small.", "Light it."]
-    docs = load_pipeline(MODEL).annotate(texts, lambda docs: worth_parsing(docs, RULES["precise"]))
+    docs = load_pipeline(MODEL).annotate(texts, lambda docs: worth_parsing(docs, by_paper=False))
     assert [doc.has_annotation("DEP") for doc in docs] == [False, True, False, False]
 
 

@@ -43,9 +43,8 @@ def fine_tune(model: LinearModel, target: Domain, scores: Vector, task: Task) ->
 
     def fit(rows: np.ndarray) -> Vector:
         data = Labeled(target.labeled[rows], labels[rows], np.ones(len(rows)))
-        weights, solve = fit_weights(
-            f"the labels of {target.name}", data, scale, settings, offset[rows]
-        )
+        name = f"the labels of {target.name}"
+        weights, solve = fit_weights(name, data, scale, settings, offset[rows])
         solves.append(solve)
         return weights / model.slope
 
@@ -56,12 +55,8 @@ def fine_tune(model: LinearModel, target: Domain, scores: Vector, task: Task) ->
     factor, shift = _recalibrate(model.slope * scores[:count], labels, odds)
     slope = model.slope * factor
     moved = shift / slope
-    model = replace(
-        model,
-        from_target=model.from_target + change,
-        intercept=model.intercept + moved,
-        slope=slope,
-    )
+    own, intercept = model.from_target + change, model.intercept + moved
+    model = replace(model, from_target=own, intercept=intercept, slope=slope)
     scores += moved
     return FineTuned(model, scores, _held_out_accuracy(slope * scores, labels), solves)
 

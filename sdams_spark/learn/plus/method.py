@@ -16,14 +16,15 @@ from sdams_spark.learn.plus.fine_tuning import fine_tune
 from sdams_spark.learn.plus.prior import Prior, Recipe
 from sdams_spark.learn.pseudo_labels import TextEvidence
 from sdams_spark.model.linear import LinearModel, Vector
-from sdams_spark.text.terms.term import Kind
+from sdams_spark.text.terms.term import Kind, Terms
+from sdams_spark.text.terms.vocabulary import Documents
 
 _HALF_FAMILIAR = 30
 """A term in this many reviews keeps half of what it borrows."""
 _EVERYDAY_SHARE, _BOILERPLATE_SHARE = 0.03, 0.9
 _GRAPH_SHARPNESS, _PSEUDO_EDGES = 0.7, 2.0
 _STEP, _HALF_STEP_LABELS = 0.5, 300
-_CONVERGED, _DRIFTED = 0.997, 0.97
+_ROUNDS, _CONVERGED, _DRIFTED = 5, 0.997, 0.97
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class SdamsPlus:
     def fit_domain(
         self, task: Task, prior: Prior, target: Domain
     ) -> tuple[DomainFit, list[Convergence]]:
-        model, self_influence = Adaptation(task, prior, target, self.recipe).run()
+        model, self_influence = _adapt(task, prior, target, self.recipe)
         text, filtered = target.text, prior.filtered[target.name]
         scores = model.scores(text) - self_influence
         model = replace(model, slope=usual_slope(scores[filtered.is_kept]))
@@ -65,82 +66,65 @@ class SdamsPlus:
         return fit, solves
 
 
-class Adaptation:
-    """Self-training: one domain's weights, from its own text and graph, starting from the prior."""
+def _adapt(task: Task, prior: Prior, target: Domain, recipe: Recipe) -> tuple[LinearModel, Vector]:
+    """A model from the domain's text and graph, and what each review adds to its own score."""
+    seeds, filtered = task.seeds(target.name), prior.filtered[target.name]
+    text, vocabulary = target.text[filtered.is_kept], task.vocabulary
+    is_boilerplate = text.uses > _BOILERPLATE_SHARE * len(text) + _HALF_FAMILIAR
+    is_excluded = (target.is_name | is_boilerplate) & (seeds == 0)
+    if words := task.constraints.get(target.name):
+        is_excluded |= words.is_neutral
+    from_sources = recipe.source_text * prior.source_text(target.name)
+    scale = recipe.text * _trust_in_text(text, target, vocabulary.terms, recipe) * ~is_excluded
 
-    def __init__(self, task: Task, prior: Prior, target: Domain, recipe: Recipe) -> None:
-        self._task, self._prior, self._target, self._recipe = task, prior, target, recipe
-        words = task.constraints.get(target.name)
-        self._seeds, self._filtered = task.seeds(target.name), prior.filtered[target.name]
-        self._text = text = target.text[self._filtered.is_kept]
-        is_boilerplate = text.uses > _BOILERPLATE_SHARE * len(text) + _HALF_FAMILIAR
-        self._is_excluded = (target.is_name | is_boilerplate) & (self._seeds == 0)
-        if words:
-            self._is_excluded |= words.is_neutral
-        self._from_sources = recipe.source_text * prior.source_text(target.name)
-        self._scale = recipe.text * self._trust_in_text() * ~self._is_excluded
-
-    def run(self) -> tuple[LinearModel, Vector]:
-        """The model, and what each of the domain's reviews adds to its own score."""
-        target, text, is_kept = self._target, self._text, self._filtered.is_kept
-        guide, evidence = self._self_train()
-        if self._task.tally_corpus and target.reviews > len(target.text):
-            tally = partial(self._task.tally_corpus, target.name, self._task.vocabulary)
-            evidence = TextEvidence(text, guide, tally, self._filtered.junk_filter)
-        model = self._model(evidence)
-        self_influence = np.zeros(len(is_kept))
-        self_influence[is_kept] = evidence.self_influence(self._scale)
-        from_text = text.scores(model.from_target) - self_influence[is_kept]
-        intercept = -anchored_threshold(text, self._seeds, from_text)
-        return replace(model, intercept=intercept), self_influence
-
-    def _self_train(self) -> tuple[Vector, TextEvidence]:
-        """Relabels the text and refits, until the scores converge or drift towards topic.
-
-        Drift shows as a falling correlation with the prior's scores. The step is shorter the more
-        labels the prior had. Returns the last round's labeling weights, and its evidence.
-        """
-        text, prior = self._text, self._prior
-        guide = prior.first_guess_with(self._seeds) * ~self._is_excluded
-        step = _STEP * _HALF_STEP_LABELS / (_HALF_STEP_LABELS + prior.labels)
-        first = scores = text.scores(guide)
-        evidence, best_agreement = TextEvidence(text, guide), 0.0
-        for _ in range(self._recipe.rounds - 1):
-            next_guide = (1 - step) * guide + step * self._model(evidence).weights
-            next_scores = text.scores(next_guide)
-            if _correlation(scores, next_scores) > _CONVERGED:
-                break
-            next_evidence = TextEvidence(text, next_guide)
-            agreement = _correlation(first, text.scores(self._scale * next_evidence.polarity))
-            if agreement < _DRIFTED * (best_agreement := max(best_agreement, agreement)):
-                break
-            guide, scores, evidence = next_guide, next_scores, next_evidence
-        return guide, evidence
-
-    def _model(self, evidence: TextEvidence) -> LinearModel:
+    def model_from(evidence: TextEvidence) -> LinearModel:
         """The more reviews use a term, the less the other domains and the graph add to it."""
-        recipe, prior = self._recipe, self._prior
         unknown = _HALF_FAMILIAR / (evidence.uses + _HALF_FAMILIAR)
-        seeds = self._seeds * (recipe.seeds + recipe.unseen_seeds * unknown)
-        general, borrowed = seeds + prior.from_labels(recipe), unknown * self._from_sources
-        own = self._scale * evidence.polarity
-        neighbours = _graph_evidence(self._target.graph, general + borrowed + own)
+        from_seeds = seeds * (recipe.seeds + recipe.unseen_seeds * unknown)
+        general, borrowed = from_seeds + prior.from_labels(recipe), unknown * from_sources
+        own = scale * evidence.polarity
+        neighbours = _graph_evidence(target.graph, general + borrowed + own)
         own += recipe.graph * unknown * np.tanh(_GRAPH_SHARPNESS * neighbours)
-        # The seeds have their negations already.
-        plain = (general - seeds + borrowed + own) * ~self._is_excluded
-        own += recipe.negation * unknown * self._task.vocabulary.negations(plain)
-        return LinearModel(general, borrowed, own).without(self._is_excluded)
+        plain = (general - from_seeds + borrowed + own) * ~is_excluded  # Seeds have negations.
+        own += recipe.negation * unknown * vocabulary.negations(plain)
+        return LinearModel(general, borrowed, own).without(is_excluded)
 
-    def _trust_in_text(self) -> Vector:
-        """(terms,): higher for negated terms and the graph's adjectives, lower for common terms."""
-        recipe, text, graph = self._recipe, self._text, self._target.graph
-        uses, is_negated = text.uses, self._task.vocabulary.terms.kinds == Kind.negated
-        ends, counts = np.r_[graph.first, graph.second], np.tile(graph.counts, 2)
-        edges = np.bincount(ends, counts, len(uses)) * len(text) / max(self._target.reviews, 1)
-        describes = edges / (edges + 0.1 * uses + 1)
-        everyday = uses / (uses + _EVERYDAY_SHARE * len(text) + 1)
-        more = 1 + recipe.negated_text * is_negated + recipe.graph_nodes * describes
-        return more * (1 - recipe.everyday_words * everyday)
+    # Self-training: `guide` labels the text, and moves towards the model of those labels, by less
+    # the more labels the prior had. It stops when the scores converge, or when they drift towards
+    # topic, which shows as a falling correlation with the prior's scores.
+    guide = prior.first_guess_with(seeds) * ~is_excluded
+    step = _STEP * _HALF_STEP_LABELS / (_HALF_STEP_LABELS + prior.labels)
+    first = scores = text.scores(guide)
+    evidence, best_agreement = TextEvidence(text, guide), 0.0
+    for _ in range(_ROUNDS - 1):
+        next_guide = (1 - step) * guide + step * model_from(evidence).weights
+        next_scores = text.scores(next_guide)
+        if _correlation(scores, next_scores) > _CONVERGED:
+            break
+        next_evidence = TextEvidence(text, next_guide)
+        agreement = _correlation(first, text.scores(scale * next_evidence.polarity))
+        if agreement < _DRIFTED * (best_agreement := max(best_agreement, agreement)):
+            break
+        guide, scores, evidence = next_guide, next_scores, next_evidence
+    if task.tally_corpus and target.reviews > len(target.text):
+        tally = partial(task.tally_corpus, target.name, vocabulary)
+        evidence = TextEvidence(text, guide, tally, filtered.junk_filter)
+
+    model, self_influence = model_from(evidence), np.zeros(len(target.text))
+    self_influence[filtered.is_kept] = evidence.self_influence(scale)
+    from_text = text.scores(model.from_target) - self_influence[filtered.is_kept]
+    return replace(model, intercept=-anchored_threshold(text, seeds, from_text)), self_influence
+
+
+def _trust_in_text(text: Documents, target: Domain, terms: Terms, recipe: Recipe) -> Vector:
+    """(terms,): higher for negated terms and the graph's adjectives, lower for common terms."""
+    graph, uses = target.graph, text.uses
+    ends, counts = np.r_[graph.first, graph.second], np.tile(graph.counts, 2)
+    edges = np.bincount(ends, counts, len(uses)) * len(text) / max(target.reviews, 1)
+    describes = edges / (edges + 0.1 * uses + 1)
+    everyday = uses / (uses + _EVERYDAY_SHARE * len(text) + 1)
+    more = 1 + recipe.negated_text * (terms.kinds == Kind.negated) + recipe.graph_nodes * describes
+    return more * (1 - recipe.everyday_words * everyday)
 
 
 def _graph_evidence(graph: Graph, polarity: Vector) -> Vector:

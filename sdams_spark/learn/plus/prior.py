@@ -10,7 +10,7 @@ import numpy as np
 from sdams_spark.learn.admm import Convergence
 from sdams_spark.learn.domain import Domain
 from sdams_spark.learn.junk_filter import Filtered, filter_junk
-from sdams_spark.learn.labels import Labeled, even_rows, usable_sources
+from sdams_spark.learn.labels import Labeled, even_rows, find_sources
 from sdams_spark.learn.method import Task
 from sdams_spark.learn.metrics import balanced_accuracy
 from sdams_spark.learn.pseudo_labels import TextEvidence
@@ -47,7 +47,6 @@ class Recipe:
     """And this much less for a term that is in many reviews, since those follow the topic."""
     graph: float = 2.8
     negation: float = 0.5
-    rounds: int = 5
 
 
 class Prior:
@@ -55,7 +54,7 @@ class Prior:
 
     def __init__(self, task: Task, parallel_map: Callable[..., Iterable] = map) -> None:
         self._task, self.seeds = task, task.vocabulary.seeds
-        self.sources, self.notes = usable_sources(task.domains)
+        self.sources, self.notes = find_sources(task.domains, are_needed=False)
         self.notes += tuple(self._reversed_label_warnings())
         self.labels = sum(len(source.labels) for source in self.sources)
         self.shares = {source.name: len(source.labels) / self.labels for source in self.sources}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from spacy.tokens import Doc, Token
 
@@ -33,16 +34,13 @@ class Adjective:
     negated: bool
     modifier: str | None
     """The adverb or negation right before it, with which it forms a bigram."""
+    side: int = 1
+    """-1 if what is said with it, negation included, opposes its group's first statement."""
 
 
-def find_adjectives(doc: Doc) -> list[Adjective]:
+def find_adjectives(doc: Doc) -> Iterator[Adjective]:
     """The sentence's describing words, from left to right."""
-    tokens = list(doc)
-    return [_in_context(tokens, *found) for found in _describing_words(tokens)]
-
-
-def _describing_words(tokens: list[Token]) -> Iterator[tuple[Token, int, int]]:
-    end = 0
+    tokens, end = list(doc), 0
     for start, token in enumerate(tokens):
         if start < end:
             continue
@@ -53,9 +51,9 @@ def _describing_words(tokens: list[Token]) -> Iterator[tuple[Token, int, int]]:
             parts = tokens[start:end]
             root = next(p for p in parts if not start <= p.head.i < end or p.head.i == p.i)
             if root.dep_ in ("amod", "acomp") or any(p.tag_ in ADJECTIVE_TAGS for p in parts):
-                yield root, start, end
+                yield _in_context(tokens, root, start, end)
         elif _describes(token):
-            yield token, start, end
+            yield _in_context(tokens, token, start, end)
 
 
 def _is_inner_hyphen(tokens: list[Token], at: int) -> bool:
@@ -97,7 +95,8 @@ def _in_context(tokens: list[Token], root: Token, start: int, end: int) -> Adjec
     # A linking verb passes its negation on: "does not look cheap".
     after_verb = lead >= 0 and tokens[lead].lower_ in LINKING_VERBS
     scope = _skip_qualifiers(tokens, lead - 1) if after_verb else lead
-    negated = any(_negates(tokens, at) for at in range(max(scope, 0), start))
+    pairs = pairwise(token.lower_ for token in tokens[max(scope, 0) : start + 1])
+    negated = any(word in NEGATORS and after not in ("only", "just") for word, after in pairs)
 
     before = tokens[start - 1]
     modifies = start > 0 and before.tag_ in _ADVERB_TAGS and before.lower_ not in _NOT_MODIFIERS
@@ -116,7 +115,3 @@ def _is_qualifier(token: Token) -> bool:
     if word in CONTRASTS or token.dep_ in ("acomp", "cc", "ROOT"):
         return False
     return token.tag_ in _ADVERB_TAGS or word in HEDGES or word in ("more", "less", "least")
-
-
-def _negates(tokens: list[Token], at: int) -> bool:
-    return tokens[at].lower_ in NEGATORS and tokens[at + 1].lower_ not in ("only", "just")

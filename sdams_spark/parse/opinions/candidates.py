@@ -13,26 +13,16 @@ from spacy.lang.en.lemmatizer import EnglishLemmatizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from sdams_spark.parse.grammar import CONTRASTS
+from sdams_spark.parse.grammar import CONTRASTS, word_set
 from sdams_spark.parse.model_files import locate_model
-from sdams_spark.parse.opinions.cues import cues_of
-from sdams_spark.parse.opinions.notes import as_note, is_listed
-from sdams_spark.parse.opinions.rules import (
-    Tie,
-    is_hyphenated,
-    is_thing,
-    ties_of_thing,
-    ties_of_verb,
-)
+from sdams_spark.parse.opinions.rules import Tie, Word, as_note, as_written, things_in, words_of
 from sdams_spark.parse.opinions.schema import (
-    ARROW_TYPE,
+    CANDIDATE,
     LISTED,
     NOT_ASSERTED,
     UNDER_CONS,
     UNDER_PROS,
-    Candidate,
 )
-from sdams_spark.parse.opinions.tree import Word, as_written, words_of
 from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
 from sdams_spark.parse.sentences import MAX_SENTENCE_CHARS, split_sentences
 from sdams_spark.settings.sections import ParseSettings
@@ -41,10 +31,28 @@ from sdams_spark.text.keys import on_one_line
 from sdams_spark.text.side_headings import without_side_headings
 
 _CLAUSE_ENDS = CONTRASTS | {",", ";", ":", "(", ")", "while", "except"}
-_CLAUSE_REACH, _LONGEST_ASPECT = 8, 3
+_CLAUSE_REACH = 8
 _SPLIT_NEGATION = re.compile(r" ?n ?['\u2019] ?t\b", re.IGNORECASE | re.ASCII)
 
 _Lemma = Callable[[str, str], str]
+
+_DETERMINERS = {
+    **dict.fromkeys(("this", "these"), "this"),
+    **dict.fromkeys(("my", "our", "your", "his", "her"), "someone's"),
+    "the": "the",
+}
+_ROLES = {"ROOT": "heading", "pobj": "after preposition", "attr": "after is", "dobj": "after verb"}
+_OTHERS = word_set("other another old previous last most many some any all every first")
+_UNREAL = word_set("would 'd could should might may if unless hope hoping hoped expected want need")
+_WISHES = word_set("wish wished wishing")
+_DEGREES = word_set("very so really extremely super quite pretty absolutely highly too")
+_CIRCUMSTANCES = word_set(
+    "time times day days week weeks month months year years hour hours minute minutes night way "
+    "ways thing things reason review reviews star stars problem problems issue issues complaint "
+    "complaints job idea luck part end side fact point people person son daughter wife husband "
+    "kid kids child children friend friends family mom mother father sister brother grandson "
+    "granddaughter"
+)
 
 
 class Sentence(NamedTuple):
@@ -60,23 +68,23 @@ class Sentence(NamedTuple):
 def find_opinions(
     texts: pa.Array, settings: ParseSettings, reads_layout: bool = True
 ) -> pa.ListArray:
-    """For each plain text, its `Candidate`s."""
+    """For each plain text, a list of `CANDIDATE`."""
     sentences = _sentences_of(texts, reads_layout)
     # Tokenised text has "did n't" or "didn 't", and the parser knows only "didn't".
     mended = (_SPLIT_NEGATION.sub("n't", sentence.text) for sentence in sentences)
     docs = load_pipeline(settings.model).annotate(list(mended))
     lemma, seen = _lemmatiser(settings.model), Counter[int]()
-    found: list[list[Candidate]] = [[] for _ in range(len(texts))]
+    found: list[list[tuple]] = [[] for _ in range(len(texts))]
     for sentence, doc in zip(sentences, docs, strict=True):
         words = words_of(doc)
         note = as_note(words) if reads_layout else None
-        things = [(note[0], "NOUN", [note[1]])] if note else _things(words, sentence.side)
+        things = [(note[0], "NOUN", [note[1]])] if note else things_in(words, sentence.side)
         for name, part_of_speech, ties in things:
             thing = (seen[sentence.row], name[-1].at, *_spellings(name, part_of_speech, lemma))
             said = [_opinion(name[-1], tie, words, sentence) for tie in ties]
-            found[sentence.row] += [Candidate(*thing, *each) for each in said or [("", "", "", [])]]
+            found[sentence.row] += [(*thing, *each) for each in said or [("", "", "", [])]]
         seen[sentence.row] += 1
-    return pa.array(found, ARROW_TYPE)
+    return pa.array(found, pa.list_(CANDIDATE))
 
 
 def _sentences_of(texts: pa.Array, reads_layout: bool) -> list[Sentence]:
@@ -103,18 +111,6 @@ def _sentence(row: int, side: int, text: bytes, clauses: list[list[int]]) -> Sen
     return Sentence(row, up_to(clauses[-1][1])[:MAX_SENTENCE_CHARS], side, tuple(unreal))
 
 
-def _things(words: list[Word], side: int) -> Iterator[tuple[list[Word], str, list[Tie]]]:
-    """Each thing's name, its part of speech, and its ties."""
-    for word in words:
-        if is_thing(word, words):
-            ties, name = ties_of_thing(word, words), _name(word, words)
-            if side and not ties and is_listed(word):
-                ties = [Tie(LISTED, word, name[0].at, word.at + 1)]
-            yield name, "NOUN", ties
-        elif word.tag[:1] == "V" and (ties := ties_of_verb(word)):
-            yield [word], "VERB", ties
-
-
 def _spellings(name: list[Word], part_of_speech: str, lemma: _Lemma) -> tuple[str, str, str]:
     """A candidate's `aspect`, `head` and `modifier`."""
     aspect, word = as_written(name), name[-1]
@@ -129,24 +125,13 @@ def _opinion(
     thing: Word, tie: Tie, words: list[Word], sentence: Sentence
 ) -> tuple[str, str, str, list[str]]:
     """A candidate's `rule`, `opinion`, `clause` and `cues`."""
-    opinion, cues = as_written(words[tie.start : tie.end]), list(cues_of(thing, tie, words))
+    opinion, cues = as_written(words[tie.start : tie.end]), list(_cues(thing, tie, words))
     if sentence.side:
         cues.append(UNDER_PROS if sentence.side > 0 else UNDER_CONS)
         opinion = ("pro" if sentence.side > 0 else "con") if tie.rule == LISTED else opinion
     place = sum(len(word.written) for word in words[: tie.word.at])
     cues += [NOT_ASSERTED] * any(place in each for each in sentence.unreal)
     return tie.rule, opinion, _clause(tie, words), cues
-
-
-def _name(noun: Word, words: list[Word]) -> list[Word]:
-    """The noun with the nouns that lead up to it: "battery life", "wi-fi"."""
-    start = noun.at
-    for _ in range(_LONGEST_ASPECT - 1):
-        if is_hyphenated(words, start - 1):
-            start -= 2
-        elif start and words[start - 1].role == "compound" and words[start - 1].tag[:2] != "JJ":
-            start -= 1
-    return words[start : noun.at + 1]
 
 
 def _clause(tie: Tie, words: list[Word]) -> str:
@@ -177,3 +162,37 @@ def _lemmatiser(model: str) -> _Lemma:
         return lemmatiser.lemmatize(Doc(lemmatiser.vocab, [word], pos=[part_of_speech])[0])[0]
 
     return lemma
+
+
+def _cues(thing: Word, tie: Tie, words: list[Word]) -> Iterator[str]:
+    """Binary features of an aspect and its opinion, which mean the same in every domain."""
+    beside = {child.lower for child in thing.children}
+    before = {word.lower for word in words[max(tie.start - 8, 0) : tie.word.at]}
+    opinion = {word.lower for word in words[tie.start : tie.end]}
+    yield from sorted({_DETERMINERS[word] for word in beside & _DETERMINERS.keys()})
+    if thing.tag[:2] == "NN" and (role := _ROLES.get(thing.first_conjunct.role)):
+        yield role
+    facts = {
+        "name": thing.tag[:3] == "NNP",
+        "another": not _OTHERS.isdisjoint(beside),
+        "circumstance": thing.lower in _CIRCUMSTANCES,
+        "has object": thing.tag[:1] == "V" and bool(thing.having("dobj", "ccomp")),
+        "has subject": any(each.tag[:2] == "NN" for each in thing.having("nsubj", "nsubjpass")),
+        "far apart": abs(tie.word.at - thing.at) > 5,
+        "modified after": tie.rule == "modifier" and tie.word.at > thing.at,
+        "of something": "of" in beside,
+        "unreal": not _UNREAL.isdisjoint(before) or words[-1].lower == "?",
+        "wish": not _WISHES.isdisjoint(before),
+        "graded": not _DEGREES.isdisjoint(opinion),
+        "too": "too" in opinion and tie.word.tag[:1] != "V",
+        "compared": tie.word.tag in ("JJR", "RBR"),
+        "subordinate": _is_subordinate(thing),
+        "short sentence": len(words) <= 8,
+    }
+    yield from (name for name, holds in facts.items() if holds)
+
+
+def _is_subordinate(word: Word) -> bool:
+    while word.head is not word and word.role not in ("advcl", "relcl", "xcomp", "acl", "pcomp"):
+        word = word.head
+    return word.head is not word

@@ -1,13 +1,18 @@
-"""Dependency rules that tie each aspect in a parsed sentence to its possible opinion words.
+"""Rules that tie each aspect in a parsed sentence to its possible opinion words.
 
 The rules favour recall. `aspects/judge.py` later decides which ties are real opinions.
 """
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from spacy.tokens import Doc
+
 from sdams_spark.parse.grammar import CONTRASTS, DETERMINER_LIKE, NEGATORS, word_set
-from sdams_spark.parse.opinions.tree import Word
+from sdams_spark.parse.opinions.schema import LISTED, NOTE
+from sdams_spark.text.languages import load_language
 
 _BE = word_set("is are was were am be been being 's 're 'm s seem seems seemed get gets got")
 _SENSES = word_set(
@@ -26,7 +31,62 @@ _NOT_MANNERS = word_set(
 _MANNERS = word_set("well great fine good fast perfect better best ok okay hard right late")
 _NEGATORS = NEGATORS - {"least", "less"}
 _SUBJECTS, _COMPLEMENTS = ("nsubj", "nsubjpass"), ("acomp", "attr", "oprd")
-_LONGEST_OPINION = 8
+_LONGEST_ASPECT, _LONGEST_OPINION = 3, 8
+
+_SEPARATOR = re.compile(r"[:=\u2013\u2014-]+")
+_LONGEST_LABEL, _LONGEST_REMARK = 4, 5
+_DEGREES = word_set("very really so too quite not a bit all always")
+_THINGS_TOO = word_set("value quality care friend friends welcome benefits")
+_NO_THINGS = word_set("update edit note ps verdict result conclusion summary overall")
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """A token of a parsed sentence. Rules walk these several times faster than spaCy's own."""
+
+    at: int
+    written: str
+    """With the space that follows it."""
+    lower: str
+    tag: str
+    role: str
+    head: "Word" = field(init=False, repr=False)
+    children: list["Word"] = field(default_factory=list, repr=False)
+
+    def having(self, *roles: str) -> list["Word"]:
+        return [child for child in self.children if child.role in roles]
+
+    def with_conjuncts(self) -> Iterator["Word"]:
+        """This word, and those that "and", "but" or a comma add after it."""
+        yield self
+        for child in self.having("conj"):
+            yield from child.with_conjuncts()
+
+    @property
+    def first_conjunct(self) -> "Word":
+        """The word whose role this one shares: "food" for "wine" in "the food and wine"."""
+        word = self
+        while word.role == "conj" and word.head.tag[:1] == word.tag[:1]:
+            word = word.head
+        return word
+
+
+def words_of(doc: Doc) -> list[Word]:
+    strings, words = doc.vocab.strings, []
+    rows = doc.to_array(["ORTH", "SPACY", "TAG", "DEP", "HEAD"])
+    for at, (orth, space, tag, role, _) in enumerate(rows.tolist()):
+        text = strings[orth]
+        lower = text.lower().replace("\u2019", "'")
+        words.append(Word(at, text + " " * space, lower, strings[tag], strings[role]))
+    for word, offset in zip(words, rows[:, 4].astype("int64").tolist(), strict=True):
+        word.head = words[word.at + offset]
+        if offset:
+            word.head.children.append(word)
+    return words
+
+
+def as_written(words: list[Word]) -> str:
+    return "".join([word.written for word in words]).rstrip()
 
 
 class Tie(NamedTuple):
@@ -38,25 +98,52 @@ class Tie(NamedTuple):
     end: int
 
 
-def is_thing(word: Word, words: list[Word]) -> bool:
+def things_in(words: list[Word], side: int) -> Iterator[tuple[list[Word], str, list[Tie]]]:
+    """Each thing's name, its part of speech, and its ties. `side` is that of the heading."""
+    for word in words:
+        if _is_thing(word, words):
+            found = [*_modifiers(word), *_statements(word, words), *_governors(word)]
+            ties, name = [_tie(*each) for each in found or _beside(word, words)], _name(word, words)
+            if side and not ties and _is_listed(word):
+                ties = [Tie(LISTED, word, name[0].at, word.at + 1)]
+            yield name, "NOUN", ties
+        elif word.tag[:1] == "V" and (ties := _ties_of_verb(word)):
+            yield [word], "VERB", ties
+
+
+def _name(noun: Word, words: list[Word]) -> list[Word]:
+    """The noun with the nouns that lead up to it: "battery life", "wi-fi"."""
+    start = noun.at
+    for _ in range(_LONGEST_ASPECT - 1):
+        if _is_hyphenated(words, start - 1):
+            start -= 2
+        elif start and words[start - 1].role == "compound" and words[start - 1].tag[:2] != "JJ":
+            start -= 1
+    return words[start : noun.at + 1]
+
+
+def _is_listed(noun: Word) -> bool:
+    """Whether it is an item in its own right, as both are in "legroom, crew"."""
+    word = noun
+    while word.role in ("conj", "appos", "dep", "npadvmod"):
+        word = word.head
+    return word.head is word and word.tag[:2] not in ("MD", "JJ") and not word.having("nsubj")
+
+
+def _is_thing(word: Word, words: list[Word]) -> bool:
     """Whether the word is a noun, and the last of its compound."""
     if word.tag[:2] != "NN" or word.lower in _PRONOUNS or not word.lower[0].isalpha():
         return False
     is_inside = word.role in ("compound", "amod", "nmod") and word.head.tag[:2] == "NN"
-    return len(word.lower) > 1 and not is_inside and not is_hyphenated(words, word.at + 1)
+    return len(word.lower) > 1 and not is_inside and not _is_hyphenated(words, word.at + 1)
 
 
-def is_hyphenated(words: list[Word], at: int) -> bool:
+def _is_hyphenated(words: list[Word], at: int) -> bool:
     """Whether there is a hyphen here, inside a word such as "wi-fi"."""
     return 0 < at < len(words) - 1 and words[at].written == "-" and words[at - 1].written.isalpha()
 
 
-def ties_of_thing(noun: Word, words: list[Word]) -> list[Tie]:
-    found = [*_modifiers(noun), *_statements(noun, words), *_governors(noun)]
-    return [_tie(*each) for each in found or _beside(noun, words)]
-
-
-def ties_of_verb(verb: Word) -> list[Tie]:
+def _ties_of_verb(verb: Word) -> list[Tie]:
     """A verb is an aspect in "fits well", "smells awful" and "easy to clean"."""
     if verb.lower in _BE or verb.lower in _HAVE or not verb.lower.isalpha():
         return []
@@ -197,3 +284,49 @@ def _is_adjective(word: Word) -> bool:
 def _is_manner(word: Word) -> bool:
     is_adverb = word.tag == "RB" and word.lower.endswith("ly") and word.lower not in _NOT_MANNERS
     return is_adverb or word.lower in _MANNERS
+
+
+def as_note(words: list[Word]) -> tuple[list[Word], Tie] | None:
+    """The thing's name and what is said of it, if the sentence is a label and a short remark.
+
+    Such notes have too little grammar to parse: "Food: awful", "staff friendly".
+    """
+    end = len(words)
+    while end and words[end - 1].lower in ".!":
+        end -= 1
+    # The tagger takes a capitalised adjective for a part of the name: "Spotless showers".
+    is_mistagged = 1 < end <= _LONGEST_LABEL and words[0].tag[:2] == "NN" == words[end - 1].tag[:2]
+    if is_mistagged and _judges(words[0].lower) and _is_name(words[1:end]):
+        return words[1:end], Tie(NOTE, words[0], 0, 1)
+    for size in range(1, min(_LONGEST_LABEL + 1, end)):
+        mark = words[size]
+        is_marked = bool(_SEPARATOR.fullmatch(mark.lower)) and mark.written[-1] == " "
+        name, remark = words[:size], words[size + is_marked : end]
+        is_remark = 0 < len(remark) <= _LONGEST_REMARK and _is_remark(remark, is_marked)
+        if is_remark and _is_name(name):
+            return name, Tie(NOTE, remark[-1], remark[0].at, end)
+    return None
+
+
+def _is_name(words: list[Word]) -> bool:
+    english = load_language("en")
+    parts = as_written(words).lower().split()
+    unfit = {*english.function_words, *english.negators, *english.conjunctions, *_NO_THINGS}
+    has_a_noun = words[0].tag[:2] not in ("RB", "UH", "IN", "CC") and words[-1].lower != "-"
+    return has_a_noun and all(
+        part.replace("-", "").isalpha() and part not in unfit and not _judges(part)
+        for part in parts
+    )
+
+
+def _is_remark(remark: list[Word], is_marked: bool) -> bool:
+    """After a colon or a dash, it must name no thing of its own. With neither, it is one word."""
+    if is_marked:
+        return not any(word.tag[:2] == "NN" and not _judges(word.lower) for word in remark[1:])
+    *degrees, last = remark
+    is_a_judgement = last.tag == "JJ" or (_judges(last.lower) and last.tag[:2] != "RB")
+    return is_a_judgement and all(word.lower in _DEGREES for word in degrees)
+
+
+def _judges(word: str) -> bool:
+    return word in load_language("en").seeds and word not in _THINGS_TOO

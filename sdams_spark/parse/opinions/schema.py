@@ -1,7 +1,5 @@
 """What the opinion annotator finds in a review. It depends on no model, so it can be stored."""
 
-from typing import NamedTuple
-
 import pyarrow as pa
 
 VERSION = 2
@@ -13,30 +11,17 @@ VERSION_WITHOUT_LAYOUT = 1
 NOTE, LISTED = "note", "listed"
 UNDER_PROS, UNDER_CONS, NOT_ASSERTED = "under pros", "under cons", "not asserted"
 
-
-class Candidate(NamedTuple):
-    """A thing that a review names, with words that may judge it."""
-
-    sentence: int
-    position: int
-    """Of the thing's last word in its sentence."""
-    aspect: str
-    head: str
-    """The dictionary form of its last word: "life" in "battery life"."""
-    modifier: str
-    """The word before that in a compound, or nothing."""
-    rule: str
-    """How the opinion is tied to it; nothing if the thing is only named."""
-    opinion: str
-    clause: str
-    cues: list[str]
-
-
-_TYPES = {
-    int: (pa.int32(), "int"),
-    str: (pa.string(), "string"),
-    list[str]: (pa.list_(pa.string()), "array<string>"),
-}
-_FIELDS = {name: _TYPES[kind] for name, kind in Candidate.__annotations__.items()}
-ARROW_TYPE = pa.list_(pa.struct({name: kind for name, (kind, _) in _FIELDS.items()}))
-SPARK_TYPE = f"array<struct<{', '.join(f'{n}: {kind}' for n, (_, kind) in _FIELDS.items())}>>"
+CANDIDATE = pa.struct(
+    {
+        "sentence": pa.int32(),
+        "position": pa.int32(),  # Of the thing's last word in its sentence.
+        "aspect": pa.string(),
+        "head": pa.string(),  # The dictionary form of its last word: "life" in "battery life".
+        "modifier": pa.string(),  # The word before that in a compound, or nothing.
+        "rule": pa.string(),  # How the opinion is tied to it; nothing if the thing is only named.
+        "opinion": pa.string(),
+        "clause": pa.string(),
+        "cues": pa.list_(pa.string()),
+    }
+)
+"""A thing that a review names, with words that may judge it."""
