@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pyarrow.json import read_json
 
 from benchmarks.measuring import Bench
-from sdams_spark.parse.sentences import split_sentences
+from sdams_spark.parse.pipeline import split_sentences
 
 SIZES = {"books": 973_194, "dvd": 122_438, "electronics": 21_009, "kitchen": 17_856}
 _ROWS_PER_FILE = 100_000

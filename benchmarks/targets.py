@@ -12,8 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.measuring import Bench
-from sdams_spark.experiments.dataset import TRAIN, as_domain, texts_of
-from sdams_spark.experiments.parsed_reviews import load_dataset
+from sdams_spark.experiments.dataset import TRAIN, as_domain, load_dataset, texts_of
 from sdams_spark.learn.domain_text import DomainText
 from sdams_spark.learn.training import TrainedModel, train_lexicons
 from sdams_spark.serving.verdicts import NO_NEUTRAL, neutral_band, verdicts

@@ -14,7 +14,7 @@ from pyspark.sql import SparkSession
 from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log
 from sdams_spark.experiments import plus, sdams_paper, ss_fe_paper
-from sdams_spark.experiments.parsed_reviews import digest_of, load_dataset, written_whole
+from sdams_spark.experiments.dataset import digest_of, load_dataset, written_whole
 from sdams_spark.experiments.trials import Lab
 from sdams_spark.settings.job import Settings
 from sdams_spark.store.output_files import OutputFiles, refuse_input

@@ -1,4 +1,4 @@
-"""Loads a spaCy pipeline once per process, and tags or parses sentences with it."""
+"""Cuts reviews into sentences, and tags or parses them with the one spaCy pipeline of a process."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import spacy
+from numpy.typing import NDArray
 from spacy.attrs import IDS
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
@@ -14,7 +15,6 @@ from threadpoolctl import threadpool_limits
 
 from sdams_spark.common.errors import InputError
 from sdams_spark.parse.model_files import locate_model
-from sdams_spark.parse.sentences import lists_by_row, split_sentences
 from sdams_spark.parse.tok2vec import Tok2Vec
 from sdams_spark.parse.word_classes import WordClasses
 from sdams_spark.text.markup import TAG_BREAK
@@ -30,6 +30,8 @@ _MAX_CACHED_WORDS = 250_000
 on_one_thread = threadpool_limits.wrap(1)  # Spark runs one of these processes for each core.
 
 _TAG_GROUPS = {"JJ": "J", "RB": "J", "VB": "V", "NN": "N"}
+
+MAX_SENTENCE_CHARS = 1000
 
 
 class Pipeline:
@@ -103,3 +105,31 @@ def tag_words(texts: pa.Array, model: str) -> pa.ListArray:
     groups = pa.array([group for _, _, group in tagged], pa.string()).take(sources)
     terms = pc.binary_join_element_wise(tokens.words.take(tokens.ids[is_word]), groups, GROUP_MARK)
     return lists_by_row(terms, np.array([row for row, _, _ in tagged])[sources], len(texts))
+
+
+def split_sentences(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64]]:
+    """The texts' sentences, and the row that each came from.
+
+    Cutting by punctuation before the parse makes a sentence's parse independent of its
+    neighbours, so leaving one out cannot change what is found in another.
+    """
+    texts = texts.cast(pa.large_string()).fill_null("")
+    for mark in ".!?":
+        texts = pc.replace_substring(texts, f"{mark} ", f"{mark}\n")
+    # Dumps that dropped line breaks run sentences together: "a good read.One thing".
+    texts = pc.replace_substring_regex(texts, r"([.!?])([A-Z][a-z ])", "\\1\n\\2")
+    split = pc.split_pattern(texts, "\n")
+    sentences, rows = split.values, pc.list_parent_indices(split).to_numpy()
+
+    is_long = pc.greater(pc.binary_length(sentences), MAX_SENTENCE_CHARS)
+    if pc.any(is_long).as_py():
+        wrapped = pc.replace_substring_regex(
+            sentences.filter(is_long), r"(.{1,500}(?:\s|$)|.{500})", "\\1\n"
+        )
+        split = pc.split_pattern(pc.replace_with_mask(sentences, is_long, wrapped), "\n")
+        sentences, rows = split.values, rows[pc.list_parent_indices(split).to_numpy()]
+    return sentences, rows
+
+
+def lists_by_row(values: pa.Array, owners: NDArray, rows: int) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.searchsorted(owners, np.arange(rows + 1)), values)

@@ -23,8 +23,12 @@ from sdams_spark.parse.opinions.schema import (
     UNDER_CONS,
     UNDER_PROS,
 )
-from sdams_spark.parse.pipeline import load_pipeline, on_one_thread
-from sdams_spark.parse.sentences import MAX_SENTENCE_CHARS, split_sentences
+from sdams_spark.parse.pipeline import (
+    MAX_SENTENCE_CHARS,
+    load_pipeline,
+    on_one_thread,
+    split_sentences,
+)
 from sdams_spark.settings.sections import ParseSettings
 from sdams_spark.text.clauses import split_clauses
 from sdams_spark.text.keys import on_one_line

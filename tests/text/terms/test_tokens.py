@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sdams_spark.parse.sentences import split_sentences
+from sdams_spark.parse.pipeline import split_sentences
 from sdams_spark.text.markup import MAX_REVIEW_CHARS, plain_text
 from sdams_spark.text.terms.tokeniser_1 import tokenise
 
