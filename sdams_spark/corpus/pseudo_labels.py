@@ -36,7 +36,7 @@ def tally_corpus(
 
     log.info("Reading all %s reviews of %s", f"{sizes.reviews:,}", name)
     own = reviews.members.where((F.col("domain") == domain) & (F.col("language") == language))
-    by_task = reviews.with_texts(own).select("text").mapInArrow(tally_task, _SCHEMA)
+    by_task = reviews.with_texts(own, sizes.reviews).select("text").mapInArrow(tally_task, _SCHEMA)
     totals = by_task.groupBy("term").agg(*(F.sum(name).alias(name) for name in Tally._fields))
     table, sums = totals.toArrow(), np.zeros((len(Tally._fields), len(vocabulary)))
     # Rounded, so that the order in which the tasks were added up leaves no trace in the model.
