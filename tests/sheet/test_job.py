@@ -47,6 +47,15 @@ def test_a_sample_is_of_rows_and_grows_whatever_their_order(sdams, tmp_path):
     assert any("ann@example.com" in row["text"] for row in part)
 
 
+@pytest.mark.slow
+def test_a_text_counts_once_in_each_domain_however_few_are_drawn(spark, tmp_path):
+    texts = {"a": ["Good"] * 30 + ["Bad"], "b": ["Good", "Fine", "Poor"] * 10}
+    api.sample(texts, 20, path := tmp_path / "sheet.csv")
+    assert {row["domain"] + row["sampled_from"] for row in read_csv(path)} == {"a2", "b3"}
+    with pytest.raises(api.InputError, match="no review with any text"):
+        api.sample(["<br>"], 20, tmp_path / "none.csv")
+
+
 def test_a_stores_themes_are_listed_or_drafted_into_a_file(sdams, trained, server, tmp_path):
     given = write_jsonl(tmp_path / "in.jsonl", [*sample_rows("kitchen", 39), {"text": PERSONAL}])
     sheet, drafted = tmp_path / "sheet.csv", tmp_path / "sheet-themes.csv"
