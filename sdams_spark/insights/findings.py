@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class CommonWording:
 
     def __init__(self, sample: pa.Table, themes: Sequence[Theme], languages: Iterable[str]) -> None:
         distinct = sample.group_by("key", use_threads=False).aggregate([("text", "first")])
-        self._texts = pc.utf8_lower(distinct["text_first"])
+        self._texts = pc.utf8_lower(distinct["text_first"]).to_pylist()
         self._words = {theme.name: theme.words for theme in themes}
         forms = [f"#{OR}#", "#, #"]
         for language in map(load_language, languages):
@@ -76,8 +77,9 @@ class CommonWording:
         return OR.join([*filter(self._is_common, words[:8])][:2]) or "(rare wording)"
 
     def _is_common(self, phrase: str) -> bool:
-        found = pc.match_substring(self._texts, phrase.lower())
-        return pc.sum(found, min_count=0).as_py() >= _COMMON_REVIEWS
+        wanted = pc.utf8_lower(phrase).as_py()
+        found = islice((text for text in self._texts if wanted in text), _COMMON_REVIEWS)
+        return len(list(found)) == _COMMON_REVIEWS
 
 
 @dataclass(frozen=True)
