@@ -146,20 +146,20 @@ class Reading:
             lambda left, marker: F.substring_index(left, marker, 1), self.source.cut_at, text
         )
 
-    @property
+    @cached_property
     def domain(self) -> Column:
         if self.columns.domain is None:
             return F.lit(self.source.domain)
         return F.lower(trimmed(self._value_of(self.columns.domain)))
 
-    @property
+    @cached_property
     def label_value(self) -> Column:
         if self.columns.label is None:
             return F.lit(None).cast("string")
         value = F.substring(self._value_of(self.columns.label), 1, _MAX_LABEL_CHARS)
         return F.when(F.col("problem").isNull(), value)
 
-    @property
+    @cached_property
     def is_rated(self) -> Column:
         """Whether it is ordinary to have no text: as a rating alone, or an abandoned chat."""
         given = (

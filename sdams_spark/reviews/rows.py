@@ -25,7 +25,7 @@ _STORED = pa.struct(
 
 
 def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> DataFrame:
-    """The `written_rows` with plain `text`, and its key, language, reason, excerpt and flags.
+    """reading, file, domain, label_value, plain text, key, language, reason, excerpt and flags.
 
     `key` identifies the text, white space aside. `language` is null if it is in doubt.
     `carried` has a column for each reading, which is handed through under that name.
@@ -33,45 +33,47 @@ def all_rows(readings: Sequence[Reading], carried: Sequence[Column] = ()) -> Dat
 
     def more(number: int, reading: Reading) -> dict[str, Column]:
         return {
+            "file": F.col("file"),
+            "text": F.coalesce(reading.text, F.lit("")),
             "language": F.lit(reading.source.language).cast("string"),
             "has_marker": reading.has_marker,
             "excerpt": F.col("excerpt"),
         } | ({"carried": carried[number]} if carried else {})
 
-    stored = on_texts(_stored_form, _STORED, F.col("text"), F.col("language"))
+    text = F.col("text")
+    stored = on_texts(_stored_form, _STORED, text, F.col("language"))
     found = {name: F.col("stored")[name] for name in ("text", "key", "language")}
     found["has_others_words"] = F.col("has_marker") | F.col("stored.has_others")
-    rows = written_rows(readings, more).withColumn("stored", stored).withColumns(found)
-    return with_reasons(rows, F.col("text") == "").drop("stored", "has_marker")
+    rows = written_rows(readings, more).withColumns({"stored": stored, "is_cut": is_cut(text)})
+    judged = rows.withColumns(found).withColumns(reason_and_flags(text, is_blank=text == ""))
+    return judged.drop("stored", "has_marker", "problem", "is_rated")
 
 
 def written_rows(
     readings: Sequence[Reading], more: Callable[[int, Reading], dict[str, Column]]
 ) -> DataFrame:
-    """reading (its number), file, domain, label_value, text as written, is_cut, and `more`."""
+    """reading (its number), domain, label_value, is_rated, problem, and the columns of `more`."""
     parts = []
     for number, reading in enumerate(readings):
         columns = {
             "reading": F.lit(number),
             "domain": reading.domain,
             "label_value": reading.label_value,
-            "text": reading.text,
             "is_rated": reading.is_rated,
         } | more(number, reading)
-        parts.append(reading.table.rows.withColumns(columns).select("file", "problem", *columns))
-    rows = reduce(DataFrame.union, parts).fillna("", ["text"])
-    return rows.withColumn("is_cut", is_cut(F.col("text")))
+        named = (column.alias(name) for name, column in columns.items())
+        parts.append(reading.table.rows.select("problem", *named))
+    return reduce(DataFrame.union, parts)
 
 
-def with_reasons(rows: DataFrame, is_blank: Column) -> DataFrame:
-    """Adds to `written_rows` the other `FLAGS`, and `reason`: null unless the row is set aside."""
+def reason_and_flags(text: Column, is_blank: Column) -> dict[str, Column]:
+    """For `written_rows`: two flags, and `reason`, which is null unless the row is set aside."""
     lack = F.when(is_blank, NO_TEXT).when(F.col("domain").isNull(), NO_DOMAIN)
-    flags = {
-        "is_undecodable": is_undecodable(F.col("text")),
-        "is_rating_alone": F.col("is_rated") & F.col("reason").eqNullSafe(NO_TEXT),
+    return {
+        "reason": F.coalesce("problem", lack),
+        "is_undecodable": is_undecodable(text),
+        "is_rating_alone": F.col("is_rated") & is_blank & F.col("problem").isNull(),
     }
-    rows = rows.withColumn("reason", F.coalesce("problem", lack))
-    return rows.withColumns(flags).drop("problem", "is_rated")
 
 
 def is_undecodable(text: Column) -> Column:

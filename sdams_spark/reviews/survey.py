@@ -20,7 +20,7 @@ from sdams_spark.reviews.failures import explained_read_failures
 from sdams_spark.reviews.first_rows import mixed_rows
 from sdams_spark.reviews.groups import BLANK, EVERYONE, OTHERS, Groups
 from sdams_spark.reviews.readings import Reading, paths_in
-from sdams_spark.reviews.rows import FLAGS, with_reasons, written_rows
+from sdams_spark.reviews.rows import FLAGS, is_cut, reason_and_flags, written_rows
 from sdams_spark.reviews.table import is_not_blank, trimmed
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.store.manifest import InputCounts
@@ -109,14 +109,16 @@ def _rows(
 
     def columns(_: int, reading: Reading) -> dict[str, Column]:
         return {
-            "text": text_of(reading),
+            "file": F.coalesce("file", F.lit("")),
+            "text": F.coalesce(text_of(reading), F.lit("")),
             "position": F.monotonically_increasing_id(),
-            "name": written(reading, by, "--by"),
+            "name": F.coalesce(written(reading, by, "--by"), F.lit(BLANK)),
             "date": written(reading, date_column, "--date-column"),
         }
 
-    rows = written_rows(readings, columns).fillna({"file": "", "name": BLANK})
-    return with_reasons(rows, ~is_not_blank(F.col("text")))
+    text = F.col("text")
+    judged = reason_and_flags(text, ~is_not_blank(text)) | {"is_cut": is_cut(text)}
+    return written_rows(readings, columns).withColumns(judged)
 
 
 def _tallies(
