@@ -20,6 +20,7 @@ from scipy import sparse
 
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import Rating, Ratings
+from sdams_spark.privacy.masking import mask_text
 from sdams_spark.reading.mentions import Read, read_reviews
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
@@ -40,6 +41,7 @@ _SUMS = pa.schema(
 )
 """A row has either the sums of a fact in a cell, or some sampled reviews as an Arrow stream."""
 _FEWEST_IN_A_TASK, _MOST_IN_A_TASK, _REVIEWS_IN_A_STREAM = 5000, 100_000, 200
+_ANY_REVIEW = "Good, but Anna was slow."
 _STOCK_PERIODS = 3
 """A text that comes back in so many periods, such as a survey's ready-made answer, is no copy."""
 
@@ -82,14 +84,19 @@ def scan(
     return sums.groupBy("domain", "cell", "fact", "sample").agg(*totals).toArrow()
 
 
-def warm_up(spark: SparkSession) -> None:
+def warm_up_worker(spark: SparkSession) -> None:
     """Has a Python worker import this module and load its kernels, which takes it some seconds."""
-    spark.range(1, numPartitions=1).mapInArrow(_load_kernels, "id long").collect()
+
+    def load(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        split_clauses(pa.array([_ANY_REVIEW]), DEFAULT_LANGUAGE)
+        yield from stream
+
+    spark.range(1, numPartitions=1).mapInArrow(load, "id long").collect()
 
 
-def _load_kernels(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    split_clauses(pa.array(["Good, but slow."]), DEFAULT_LANGUAGE)
-    yield from stream
+def warm_up_driver() -> None:
+    """Loads the kernels here too, and the lists of names that masking needs."""
+    split_clauses(pa.array([mask_text(_ANY_REVIEW, DEFAULT_LANGUAGE)]), DEFAULT_LANGUAGE)
 
 
 def _read(batch: pa.RecordBatch, plan: Plan, models: RunModels, ratings: Ratings) -> _Batch:

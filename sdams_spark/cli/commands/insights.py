@@ -1,6 +1,7 @@
 """The commands that say what to fix: the page, and alerts."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from sdams_spark.cli.flags import DATE_ORDER, JSON, READING, command, option
 from sdams_spark.cli.job import Job
@@ -36,12 +37,13 @@ def write_insights(job: Job) -> None:
         raise InputError("--run needs the --store that holds it.")
     models, store = (job.models, job.store) if job.settings.store else (None, None)
     job.start_spark_while_importing("workflow.insights")
-    from sdams_spark.insights.scan import warm_up
-    from sdams_spark.spark.threads import at_once
+    from sdams_spark.insights.scan import warm_up_driver, warm_up_worker
     from sdams_spark.workflow.insights import insights_from
 
-    _, readings = at_once(job.spark, lambda: warm_up(job.spark), job.readings)
-    insights_from(readings, models, store, job.settings).write(output)
+    with ThreadPoolExecutor() as meanwhile:  # Spark's planning leaves a core idle.
+        meanwhile.submit(warm_up_worker, job.spark)
+        meanwhile.submit(warm_up_driver)
+        insights_from(job.readings(), models, store, job.settings).write(output)
     echo(f"Insights: {output.name}")
 
 
