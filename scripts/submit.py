@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> None:
     urls = urls_for_the_driver(urls, properties) if job.stem == "alerts" else urls
     if not urls:
         os.execv(submit, spark_submit(*call, arguments))
-    # Spark logs the job's arguments and its properties, and YARN its variables. So a file it is.
+    # Spark logs a job's arguments and properties, and YARN its variables, so URLs go in a file.
     with tempfile.NamedTemporaryFile("w", prefix="sdams-notify-", encoding="utf-8") as file:
         print(*urls, sep="\n", file=file, flush=True)
         child = subprocess.Popen(spark_submit(*call, [*arguments, "--notify", f"@{file.name}"]))
@@ -116,7 +116,7 @@ def without_urls(arguments: list[str]) -> tuple[list[str], list[str]]:
 
 
 def urls_for_the_driver(urls: list[str], properties: dict[str, str]) -> list[str]:
-    """With those of each @PATH, and of the variable, which a remote driver would not have."""
+    """The URLs, with each @PATH read here. Given none, a remote driver gets $SDAMS_NOTIFY."""
     is_remote = properties.get(DEPLOY_MODE) == "cluster"
     secret = f"spark.kubernetes.driver.secretKeyRef.{NOTIFY}"
     if is_remote and not urls and NOTIFY in os.environ and secret not in properties:
@@ -239,7 +239,7 @@ def client_defaults(properties: dict[str, str], has_collector: bool) -> dict[str
 
 
 def s3_defaults(variables: dict[str, str]) -> dict[str, str]:
-    """Sends Spark's connector to the server that AWS's variables name, as `sdams status` goes."""
+    """Points Spark's S3 connector at the server in AWS's variables, which `sdams status` uses."""
     endpoint = variables.get("AWS_ENDPOINT_URL_S3") or variables.get("AWS_ENDPOINT_URL")
     if not endpoint:
         return {}

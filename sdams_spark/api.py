@@ -130,7 +130,7 @@ class Models:
         from sdams_spark.workflow.themes import theme_frame
 
         how = self._how_to_read(domain, domain_column, text_column, use_title)
-        settings = self._settings.model_copy(update=NO_GUIDANCE)  # The models have learned that.
+        settings = self._settings.model_copy(update=NO_GUIDANCE)  # Already learnt.
 
         def add(rows: "DataFrame") -> "DataFrame":
             return theme_frame(*self._open(rows, *how), _store_at(self._store, rows), settings)
@@ -215,7 +215,7 @@ class Models:
         return found.alerts
 
     def _domain(self, domain: str | None, domain_column: str | None) -> str | None:
-        """A lone domain needs no name."""
+        """The domain to use. It need not be named if the models have only one."""
         is_lone = domain is None and domain_column is None and len(self.domains) == 1
         return self.domains[0] if is_lone else domain
 

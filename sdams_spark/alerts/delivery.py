@@ -21,7 +21,7 @@ _BETWEEN_URLS = r"[\s,;]*\s[\s,;]*|[,;](?=[a-zA-Z][\w.+-]*:?/)"
 """Not just any comma, since one URL may list several recipients."""
 _INERT = str.maketrans("<>[]`\\|~*&", "\u2039\u203a()'//-\u00d7\uff06")
 _JOINS_UP = r"(?<=#)(?=\S)|(?<=\w[.\u3002])(?=[^\W\d])|(?<=[^\W\d]:)(?=\S)|(?<=/)(?=/)"
-"""Where a space undoes a channel's name, a host's name or a scheme."""
+"""Where to insert a space, so that a channel, host or URL in a quote does not become a link."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Recipients:
 
     @classmethod
     def of(cls, settings: AlertsSettings) -> "Recipients":
-        """Made before the work, so that a bad URL shows on a quiet day too. A replay has none."""
+        """Checks the URLs first, so a bad one shows on a quiet day. A replay sends nothing."""
         given = [url.get_secret_value() for url in settings.notify]
         if not given and VARIABLE in os.environ:
             given = [os.environ[VARIABLE]]
@@ -56,7 +56,7 @@ class Recipients:
         return cls(services)
 
     def send(self, alerts: Sequence[Alert]) -> None:
-        """Every alert to each, in as few messages as it allows. One's failure spares the others."""
+        """Send all alerts to each URL, in few messages. One failure does not stop the rest."""
         if not alerts or not self.services:
             return
         texts = [inert(alert.as_text()) for alert in alerts]
@@ -104,7 +104,7 @@ def _send(service: Any, texts: list[str]) -> int:
 
 
 def _packed(texts: list[str], limit: int) -> list[list[str]]:
-    """Services count UTF-16 units, of which an emoji has two. Apprise may count them as HTML."""
+    """Groups the texts into messages under `limit`, counted in UTF-16 units of their HTML."""
     from apprise.conversion import text_to_html
 
     messages: list[list[str]] = []

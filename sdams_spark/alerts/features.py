@@ -45,14 +45,14 @@ FEATURES = pa.schema(
 
 def read_features(models: RunModels, domain: str, read: Read) -> pa.Table:
     """Phrases are taken from every clause, since the model cannot know a new problem's words."""
-    # By its own words too, or a new fault that is mentioned among compliments would pass for one.
+    # The clause's own words must praise too, or a fault in a happy review would count as praise.
     is_praise = (read.clauses["side"].to_numpy() > 0) & (read.clauses["own"].to_numpy() > _PRAISE)
     entries = [np.empty(0, np.int64)]  # In bits: a row, a phrase, and whether it is praise.
     for clauses, ids, *_ in phrases_in(read, models, domain):
         rows = read.clauses["row"].to_numpy()[clauses]
         entries.append(rows << 31 | ids << 1 | is_praise[clauses])
     found = np.sort(np.concatenate(entries))
-    found = found[np.diff(found >> 1, prepend=-1) > 0]  # Praise, only if it is so in every clause.
+    found = found[np.diff(found >> 1, prepend=-1) > 0]  # Praise only if all its uses are praise.
     ends = np.searchsorted(found >> 31, np.arange(len(read.texts) + 1))
     columns = [
         pc.utf8_slice_codeunits(read.texts, 0, _KEPT_CHARS),

@@ -19,7 +19,7 @@ from sdams_spark.stats.noise import Noise
 
 _RECENT_PERIODS, _NEAR_COPIES_COUNT_AS = 7, 3
 _MAY_BE_CHANCE = 2
-"""So many reviews in a part of the history are no reason to expect more than its whole has."""
+"""Subtracted from the count in a part of the history, so that chance does not raise its rate."""
 _OUTLIER_ROUNDS, _OUTLIER_SIGMAS, _PERIODS_TO_KNOW_OUTLIERS = 3, 6, 5
 
 
@@ -65,7 +65,7 @@ class Window:
         return replace(self, weights=self.reviews / copies)
 
     def without_near_copies(self, is_compared: NDArray[np.bool_], sources: NDArray) -> "Window":
-        """Of the compared reviews, those with one source count as a few, since spam is so."""
+        """Near copies of one text are often spam, so together they count as only a few reviews."""
         weights = self.weights.copy()
         sizes = np.bincount(sources, weights[is_compared])[sources]
         weights[is_compared] *= np.minimum(_NEAR_COPIES_COUNT_AS / sizes, 1)
@@ -125,7 +125,7 @@ def forecast(
         pseudo_count = 1 / (1 / prior.pseudo_count + 1 / whole.support)
         support = counts.sum(axis=0) + pseudo_count
         rates = support / (sizes.sum() + pseudo_count / whole.rates)
-        rates = np.maximum(rates, counts.sum(axis=0) / max(sizes.sum(), 1))  # A word of its own.
+        rates = np.maximum(rates, counts.sum(axis=0) / max(sizes.sum(), 1))  # Never below its own.
 
     highest, behind = rates, support
     for shares in _like_the_judged(window, exposures):
@@ -156,7 +156,7 @@ def _like_the_judged(window: Window, exposures: Vector) -> list[NDArray]:
     now, before = (np.bincount(window.groups, exposures * each) for each in (is_judged, ~is_judged))
     mix = (now / now.sum() / np.maximum(before / max(before.sum(), 1), 1e-9))[window.groups]
     if (earlier := mix[~is_judged]).any():
-        views.append(mix * earlier.sum() / (earlier**2).sum())  # Worth as much as it is precise.
+        views.append(mix * earlier.sum() / (earlier**2).sum())  # Scaled to its effective size.
     return [view for view in views if not np.allclose(view[~is_judged], 1)]
 
 

@@ -23,7 +23,7 @@ _SUGGESTIVE = 0.002
 """A rise with this p-value is no alert, but may be part of one."""
 _LEAST_RATIO, _MOSTLY_PRAISE = 1.5, 0.6
 _SPECIFIC = 3
-"""A phrase that is so many times as common as usual marks its reviews as the incident's."""
+"""A phrase that is this many times as common as usual shows which reviews are in an incident."""
 _NEARLY_NEW = 10
 _OVERLAP, _EXPLAINED, _WITHIN_THEME, _MAIN, _NAMED = 0.3, 0.3, 0.8, 0.25, 25
 _CONCENTRATED, _UNLIKELY = 1.25, 0.005
@@ -50,7 +50,7 @@ class Rise:
 def find_rises(
     window: Window, features: Features, named: Collection[int], false_alarms: float
 ) -> list[Rise]:
-    """The least likely first, without praise. `named` has the groups that are watched.
+    """The rises by p-value, but none that is mostly praise. `named` has the groups to watch.
 
     `false_alarms` is shared evenly among the kinds of feature, between the whole and the groups,
     and then among all of the features and groups that could have been tested (Bonferroni).
@@ -115,7 +115,7 @@ class Incident:
 
     @property
     def lead(self) -> Rise:
-        """What it is told as: a theme, if the main phrase belongs to one that rose."""
+        """The rise that names it: a rising theme that covers the first rise, or else that one."""
         first = self.rises[0]
         themes = (each for each in self.rises if each.kind == "theme" and each.is_significant)
         enough = _WITHIN_THEME * len(first.reviews)
@@ -143,7 +143,7 @@ class Incident:
 
 
 def find_incidents(rises: Sequence[Rise], judged: int) -> list[Incident]:
-    """Joins the rises in `judged` reviews. They, and the result, have the least likely first."""
+    """Groups the rises, which are sorted by p-value. `judged` is the period's number of reviews."""
     incidents: list[Incident] = []
     for alone in map(Incident.of, filter(_is_specific, rises)):
         hosts = (at for at, each in enumerate(incidents) if _are_one(each, alone, judged))
@@ -185,7 +185,7 @@ def _explains(incident: Incident, rise: Rise) -> bool:
 
 
 class Extent(NamedTuple):
-    """An incident in its one group, or else in the whole. Counts are plain ones, of the sample."""
+    """An incident's size in its group, or else overall. Counts are of the sample, with copies."""
 
     incident: Incident
     window: Window

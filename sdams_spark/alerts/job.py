@@ -35,7 +35,7 @@ from sdams_spark.text.copies import MIN_COPY_BYTES
 _MAX_GROUPS = 5000
 """Many, since a group that matters today, such as a new version, may be small overall."""
 _HELD_AT_ONCE = 12
-"""The driver holds the features of so many times `max_reviews`, and then reads on."""
+"""The driver holds the features of this many times `max_reviews` reviews at once."""
 _FEWEST_DATED, _PERIODS_ON_A_PAGE = 0.1, 3
 _SAMPLED = pa.schema(
     {"domain": pa.string(), "day": pa.date32(), "group": pa.string()}
@@ -95,7 +95,7 @@ def find_alerts(
 
 
 def latest_alerts(found: Survey, models: RunModels, settings: Settings) -> list[Alert]:
-    """Of each domain's last few periods, newest first. Thin reviews get longer periods."""
+    """Alerts of the last few periods, newest first. A domain with few reviews gets longer ones."""
     schedules, asked = {}, {}
     for name, own in found.domains.items():
         for period in get_args(AlertPeriod) if own.days else ():

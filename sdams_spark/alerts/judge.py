@@ -1,6 +1,6 @@
 """From one domain's reviews to a period's alerts. No Spark.
 
-No state is kept. To know what has been told, the periods before are judged again as then.
+No state is kept. To know which alerts were sent, the periods before are judged again.
 """
 
 from collections.abc import Iterator, Sequence
@@ -111,7 +111,7 @@ class Judge:
         return [extent_of(each, window, self._features) for each in incidents]
 
     def _rises(self, window: Window) -> list[Rise]:
-        """None, unless one is significant."""
+        """The window's rises, or an empty list if none of them is significant."""
         rises = find_rises(window, self._features, self._named, self.schedule.settings.false_alarms)
         return rises if any(each.is_significant for each in rises) else []
 
@@ -123,7 +123,7 @@ class Judge:
         ages = len(periods) - np.searchsorted(edges, days, "right")
         shares = np.array([*(sampled.get(each, 0) for each in periods), 0])[ages]  # 0 on each side.
         is_long = self._reviews["can_be_copy"].to_numpy()
-        # A long text is drawn with all its copies. Of a short one's rows, their share is taken.
+        # A long text is sampled with all its copies or not at all; a short one's rows, in part.
         reviews = np.where(is_long, copies * (draws < shares), np.ceil(copies * shares - draws))
         whole = Window(
             rows=np.arange(len(days)),

@@ -20,7 +20,7 @@ _USUAL_KEYS = ("date", "dt", "ds", "day", "month")
 
 @dataclass
 class Pruning:
-    """Without the `first` day to judge, each input's newest part stands in, and is always kept."""
+    """Picks the partitions to read. With no `first` day, an input's newest partition gives it."""
 
     date_column: str
     period: AlertPeriod
@@ -72,5 +72,5 @@ class Pruning:
 
 
 def _newest(days: Mapping[date, int]) -> date:
-    """With a day to spare, for a folder that is named for the morning after its reviews."""
+    """The newest day less a margin, since a folder may be named for the day after its reviews."""
     return last_day(days) - timedelta(1)

@@ -10,11 +10,11 @@ from sdams_spark.settings.sections import AlertPeriod, AlertsSettings
 HISTORY: dict[AlertPeriod, int] = {"day": 56, "week": 26, "month": 12}
 """How many periods come before the judged one in its window."""
 REMEMBERED_PERIODS = 6
-"""So many periods before the judged one are judged again, to know what has been told."""
+"""This many periods before the judged one are judged again, to know which alerts were sent."""
 USUAL_REVIEWS = 20
-"""Fewer in a period are too few to show much."""
+"""A period with fewer reviews than this gets a note that they can show little."""
 _HISTORY_SAMPLE = 2
-"""The periods of a history together have so many times `max_reviews`."""
+"""All the periods of a history together are sampled to this many times `max_reviews`."""
 _FEWEST_PERIODS, _FEWEST_REVIEWS, _WEEK = 2, 50, 7
 _STRAY_SHARE = 0.01
 
@@ -36,7 +36,7 @@ def last_day(days: Mapping[date, int]) -> date:
 
 
 class Schedule:
-    """For one domain, with so many reviews on each day. A period is known by its first day."""
+    """One domain's periods, from its reviews on each day. A period is known by its first day."""
 
     def __init__(self, days: Mapping[date, int], settings: AlertsSettings) -> None:
         self.days, self.settings, self.volumes = days, settings, Counter[date]()
@@ -69,7 +69,7 @@ class Schedule:
         return {e: min((most if e == judged else cap) / self.volumes[e], 1) for e in periods}
 
     def needed(self, judged: Collection[date]) -> dict[date, tuple[float, bool]]:
-        """Each period that their alerts take: its share to read, and whether it is tested."""
+        """For each period needed to judge these: the share of it to read, and if it is tested."""
         tested = {each for period in judged for each in (period, *self.remembered(period))}
         shares: dict[date, float] = {}
         for sample in map(self.sampled, tested):

@@ -80,7 +80,7 @@ class Passages:
                 self._phrases[id].append((clause, spelling))
 
     def named(self, rises: Sequence[Rise], read_for_each: int) -> list[Rise]:
-        """With their names. A phrase goes if most of its reviews lack it in these texts."""
+        """The rises with their names. A phrase is dropped if most of these texts lack it."""
         codes, vague = self._codes, set[str]()
         for each in map(load_language, codes):
             vague.update(each.themes.get("empty", ()), each.function_words, each.negators)

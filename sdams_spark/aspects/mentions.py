@@ -120,7 +120,7 @@ def _english_domains(reviews: DataFrame, models: RunModels, limit: int) -> dict[
 
 
 def _read_layout(models: RunModels) -> bool:
-    """Models of releases 0.1 and 0.2 keep their results, and the parses that their store holds."""
+    """Whether to read line breaks and lists. Models of formats 1 and 2 never did."""
     stored = [*models.by_domain.values(), models.global_model]
     return any(each.record.is_for_its_language for each in stored if each)
 

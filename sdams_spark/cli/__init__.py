@@ -50,7 +50,7 @@ for module in iter_modules(commands.__path__):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its code."""
-    # A job makes few cycles, and looking for them so often takes a tenth of a small one's time.
+    # Collect garbage less often: a job makes few cycles, and it costs a tenth of a small job.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     handler = logging.StreamHandler()

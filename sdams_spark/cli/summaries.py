@@ -105,7 +105,7 @@ def tell_domains(corpus: Corpus, models: Mapping[str, ModelRecord] | None = None
 
 
 def _counts(name: str, domain: DomainCounts) -> dict[str, str]:
-    """The last two are since the refresh before."""
+    """A domain's row. The change and the shift in wording are since the refresh before."""
     return {
         "domain": name,
         "language": ", ".join(domain.modelled),

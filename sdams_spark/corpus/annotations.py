@@ -94,7 +94,7 @@ def _in_chunks(
     if count <= 1:
         yield [texts] * count
         return
-    folder, storage = pool.new_segment(), warehouse.store.storage  # Never marked.
+    folder, storage = pool.new_segment(), warehouse.store.storage  # Stays temporary.
     try:
         numbered = texts.withColumn("chunk", F.pmod(F.xxhash64("key"), F.lit(count)))
         warehouse.save(numbered, folder, partition_by="chunk")

@@ -34,7 +34,7 @@ def clean(warehouse: Warehouse, keep: int) -> Cleaned:
         erased = _erase(warehouse, attempt, retained) if retained.is_alone else None
         terms = None if erased is None else _publish_without_orphans(warehouse, attempt, retained)
     removed = retained.removed
-    if terms:  # The run that had them is now one older.
+    if terms:  # A new run was published without them, so one more old run may go.
         with Attempt(warehouse.store, "clean", None) as attempt:
             retained = retention.remove_old_runs(attempt, keep)
         removed = removed + retained.removed
@@ -70,7 +70,7 @@ def _publish_without_orphans(
         return None
     models = {name: store.model(live, record) for name, record in live.models.items()}
     shared = store.model(live, live.global_model)
-    texts = pools.stored_texts(warehouse)  # All that `_erase` left is held.
+    texts = pools.stored_texts(warehouse)  # After `_erase`, only kept reviews' texts.
     cut, terms = without_orphans({*models.values(), shared}, live.corpus.last_removal, texts)
     if not terms:
         return 0

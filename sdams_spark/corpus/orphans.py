@@ -1,4 +1,4 @@
-"""Takes from models what they learnt from reviews which are gone. Such a term can be a name."""
+"""Removes the terms that models learnt only from erased reviews, since one can be a name."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator

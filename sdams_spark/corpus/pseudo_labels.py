@@ -23,7 +23,7 @@ def tally_corpus(
     vocabulary: Vocabulary,
     labeler: PseudoLabeler,
 ) -> Tally:
-    """Of the model of that name. `boilerplate` has each domain's."""
+    """The counts for the model of that name. `boilerplate` has each domain's sentences to skip."""
     domain, language, sizes = reviews.corpus.parts[name]
     sentences = boilerplate[domain]
 

@@ -116,7 +116,7 @@ class Refresh:
         repeats = copies.withColumn("copy", copy).where("copy > 1")
         reason, nothing = F.lit(_DUPLICATE).alias("reason"), F.lit(None).cast("string")
         rows = repeats.select("file", "domain", reason, nothing.alias("excerpt"))
-        if corpus.refresh.set_aside.keys() != {_DUPLICATE}:  # Or no worker need load the masking.
+        if corpus.refresh.set_aside.keys() != {_DUPLICATE}:  # Copies have no excerpt to mask.
             excerpt = F.coalesce("excerpt", F.substring("text", 1, EXCERPT_CHARS))
             masked = on_texts(mask, pa.string(), excerpt)
             unusable = self.rows.where("reason is not null")

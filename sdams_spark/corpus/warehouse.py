@@ -58,7 +58,7 @@ class Warehouse:
     def read(self, schema: str | StructType | None, *folders: str) -> DataFrame:
         if not folders:
             no_rows = f"inline(cast(null as array<struct<{schema}>>))"
-            return self.spark.range(0).selectExpr(no_rows).where("false")  # So that plans fold.
+            return self.spark.range(0).selectExpr(no_rows).where("false")  # Spark prunes it.
         reader = self.spark.read.options(**_READING)
         paths = [literal(self.store.uri(folder)) for folder in folders]
         return (reader.schema(schema) if schema else reader).parquet(*paths)

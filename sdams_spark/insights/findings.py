@@ -131,7 +131,7 @@ class Findings:
         (tallies, said), (distinct, distinct_said) = spread("rows"), spread("distinct")
         shown = tested = ["judged", "positive"]
         if tallies["rated"].sum() < _MOSTLY_RATED * tallies["reviews"].sum():
-            # Or having more ratings than another group or period would pass for doing better.
+            # Test the model's labels alone, or groups with more ratings would seem to do better.
             tested = ["labeled", "labeled_positive"]
         group, period = np.divmod(cells, len(plan.periods) + 1)
         both = as_tallies(tallies, said, shown), as_tallies(distinct, distinct_said, tested)
@@ -144,7 +144,7 @@ class Findings:
 
     @cached_property
     def themes(self) -> NDArray:
-        """The numbers of those that are told, the commonest first."""
+        """The numbers of the themes that are shown, the commonest first."""
         mentions = self.said[:, : len(self.plan.themes), MENTION].sum(axis=0)
         return np.argsort(-mentions, kind="stable")[: self.context.settings.insights.max_topics]
 
@@ -239,7 +239,7 @@ class Findings:
 
     @property
     def has_ratings(self) -> bool:
-        """Enough of them to tell impact by."""
+        """Whether enough reviews have ratings to measure impact by them."""
         return self.total("rated") >= min(_MIN_RATED, _MOSTLY_RATED * self.total("reviews"))
 
     @property
@@ -254,11 +254,11 @@ class Findings:
 
     @cached_property
     def costs(self) -> Costs:
-        """In the measure's units, from a simple random sample without its copies."""
+        """What a complaint about each theme costs, from a random sample without its copies."""
         needed = ["key", "draw", "group", "outcome", "rest", "label"]
         reviews = self.sample.select(needed).to_pandas()
         marks = self.marks[self.marks["theme"] < len(self.plan.themes)]
-        if not self.has_ratings:  # Or a bad review would make complaints of its plain statements.
+        if not self.has_ratings:  # Count only complaints that are so by their own words.
             marks = marks[marks["is_plain"]]
         said = np.zeros((len(reviews), len(self.plan.themes), 3), bool)
         said[marks["row"], marks["theme"], marks["side"]] = True

@@ -88,7 +88,7 @@ def _headings(themes: Sequence[Theme]) -> dict[str, list[int]]:
 
 
 def usual_days(reviews: Mapping[date, int]) -> dict[date, int]:
-    """Without the days beyond a gap that is longer than the bulk of the reviews lasts."""
+    """Drops stray dates: those cut off by a gap longer than the span that most reviews cover."""
     if not (days := sorted(reviews)):
         return {}
     ordinals, weights = [day.toordinal() for day in days], [reviews[day] for day in days]

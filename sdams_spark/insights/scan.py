@@ -43,7 +43,7 @@ _SUMS = pa.schema(
 _FEWEST_IN_A_TASK, _MOST_IN_A_TASK, _REVIEWS_IN_A_STREAM = 5000, 100_000, 200
 _ANY_REVIEW = "Good, but Anna was slow."
 _STOCK_PERIODS = 3
-"""A text that comes back in so many periods, such as a survey's ready-made answer, is no copy."""
+"""A text that recurs in this many periods is a stock answer, as in a survey, and not a copy."""
 
 
 class _Batch(NamedTuple):
@@ -120,7 +120,7 @@ def _read(batch: pa.RecordBatch, plan: Plan, models: RunModels, ratings: Ratings
 
 
 def _numbered(mentions: pa.Table, plan: Plan) -> pd.DataFrame:
-    """With the plan's numbers for themes. A mention of "Other" comes again for what is in it."""
+    """The mentions, with themes as numbers. One of "Other" gets a second row for its detail."""
     themes, others = (
         pc.index_in(mentions[column], pa.array(names, pa.string()))
         for column, names in (("theme", plan.themes), ("detail", plan.others))
@@ -207,7 +207,7 @@ def _sums(parts: Sequence[_Batch], plan: Plan) -> Iterator[pa.RecordBatch]:
 
 
 def is_copy(reviews: pd.DataFrame, across: str) -> NDArray[np.bool_]:
-    """Whether an earlier review of its cell has its `key`, unless that is a stock answer's."""
+    """Whether an earlier review in its group and period has its `key`, stock answers aside."""
     reviews = reviews.sort_values(["reading", "position"])
     places = reviews.groupby("key")[across].transform("nunique")
     is_stock = places >= (_STOCK_PERIODS if across == "period" else 2)

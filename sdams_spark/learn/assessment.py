@@ -15,9 +15,9 @@ from sdams_spark.text.copies import campaigns
 from sdams_spark.text.terms.vocabulary import Documents
 
 _MOST_COPIED = 0.25
-"""Where more of the texts are near copies, that is how the domain is written, and no campaign."""
+"""If more of a domain's texts than this are near copies, that is normal for it, not a campaign."""
 _DOUBT, _UNADAPTED_DOUBT, _WEAK_DOUBT = 0.06, 0.12, 0.15
-"""The first is the least with which a share's range held 9 times in 10 on the tuning domains."""
+"""The margins of a share's range. With the first, 9 in 10 ranges held on the tuning domains."""
 _ENOUGH_REVIEWS, _FEWEST_JUDGED = 100, 20
 _MOSTLY, _NEARLY_ALL = 0.6, 0.85
 _PLAIN_OPINION, _PLAIN_DISSENT = 1.5, 0.3

@@ -17,7 +17,7 @@ _LEAST_OPINION, _MOST_DISSENT = 0.7, 0.6
 _MIDDLE, _IMPURITY = 0.55, 0.1
 _HALF_TRUSTED = 5
 _NOISE = 0.15
-"""A threshold that is this near to zero, as a share of the gap between the medians, counts half."""
+"""A threshold is shrunk towards zero, by half if it is this share of the gap between medians."""
 
 _KNOTS = np.array([-6, -3.5, -2, -1, 0, 1, 2, 3.5, 6])
 """Log-odds are counted in a histogram, each split between the two knots that are nearest."""
@@ -26,7 +26,7 @@ _KNOTS = np.array([-6, -3.5, -2, -1, 0, 1, 2, 3.5, 6])
 _ADAPTED, _GENERAL, _UNBLENDED = np.array([[1.7, 0, -0.2], [0, 1.35, -0.24], [1, 0, 0]])
 _LEAST_GENERAL, _LOPSIDED = 0.6, 1.15
 _USUAL_SEED = 4.9
-"""What a seed weighed in those pools of 500 reviews. It fades as the text grows."""
+"""A seed's usual weight in those pools, of 500 reviews each. With more text it is lower."""
 _HALF_TRUSTED_LABELS, _SEEDED = 300, 0.3
 _PRAISE_BONUS = 0.19
 """Praise is better evidence than blame, since a happy review may well describe a problem."""
@@ -113,7 +113,7 @@ def estimate_mix(
     seed_weight = float(used @ model.from_global / (used @ seeds))
     by_general = _GENERAL * [1, _USUAL_SEED / max(seed_weight, 1), 1]
 
-    # The general score counts more as the text is more lopsided, and less as it has labels.
+    # The rarer one class is, the more the general score counts; the more labels, the less.
     lopsided = abs(logit(likeliest_mix(scores @ by_general, weights))) / _LOPSIDED
     general_part = np.clip(lopsided, _LEAST_GENERAL, 1)
     blend = (1 - general_part) * _ADAPTED + general_part * by_general
@@ -124,7 +124,7 @@ def estimate_mix(
 def likeliest_mix(log_odds: Vector, weights: Vector) -> float:
     """The likeliest share of positive reviews (Saerens et al. 2002), found by bisection.
 
-    NaN log-odds are left out. Half an imagined review of each class keeps it off 0 and 1.
+    NaN log-odds are left out. A pseudo-count of a half for each class keeps it off 0 and 1.
     """
     known = ~np.isnan(log_odds)
     counts = np.array(

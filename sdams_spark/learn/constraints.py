@@ -62,7 +62,7 @@ class Constraints:
         signs = self.signs[polar]
         sure = _SURE_LOG_ODDS / model.slope - signs * model.intercept
         sure *= self.lengths**model.length_power
-        for _ in range(2):  # Again, since a bigram's words may be the user's too.
+        for _ in range(2):  # Twice, as raising a word can change the floor of a bigram that has it.
             opposed = np.maximum(-signs * weights[self.words], 0).sum(axis=0)
             floor = np.maximum(_CLEAR_LOG_ODDS / model.slope, sure + opposed)
             weights[polar] = signs * np.maximum(signs * model.weights[polar], floor)

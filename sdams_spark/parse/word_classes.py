@@ -28,7 +28,7 @@ from sdams_spark.text.terms.tokeniser_1 import BREAK
 _FRAMES = (("stuff and things", 0), ("Thing is good .", 0))
 _ADVERB_FRAME = ("It is really good .", 2)
 _SOFTENING = 0.6
-"""A frame makes the tagger surer of a word's class than real text bears out."""
+"""Softens the tagger's probabilities, which are more extreme in a frame than in real text."""
 _BY_SPELLING = {"-": 0.35, "ly$": 0.07, "ed$": 0.15}
 """The least chance for compounds, adverbs and participles, which count when used as adjectives."""
 _AS_PREPOSITION = 0.3

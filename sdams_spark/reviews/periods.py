@@ -42,7 +42,7 @@ def period_name(first: date, period: Period) -> str:
 
 
 def fitting_period(days: Mapping[date, int]) -> Period:
-    """Months, or less if nearly all dates lie within a few; longer while the reviews are thin."""
+    """Months; a shorter period if the dates span only a few, or a longer one if reviews are few."""
     if not days:
         return "month"
     ordinals, weights = [day.toordinal() for day in days], list(days.values())

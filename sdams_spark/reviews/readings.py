@@ -105,7 +105,7 @@ class Reading:
 
     @cached_property
     def _kept_parts(self) -> dict[int, Column]:
-        """Each up to any `--cut-at` and to just past the limit; of a chat, one side's turns."""
+        """Each text column, cut at any `--cut-at` and at the length limit; of a chat, one side."""
         parts = {i: _bounded(self._before_markers(part)) for i, part in self._parts.items()}
         if self.speakers is not None:
             turns = partial(kept_turns, speakers=self.speakers)
@@ -114,7 +114,7 @@ class Reading:
         return parts
 
     def _if_readable(self, text: Column) -> Column:
-        if self.table.format in ("parquet", "delta", "table"):  # The others have decoded it.
+        if self.table.format in ("parquet", "delta", "table"):  # Others are valid.
             text = F.make_valid_utf8(text)
         return F.when(F.col("problem").isNull(), text)
 

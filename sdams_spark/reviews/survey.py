@@ -137,7 +137,7 @@ def _tallies(
     rows = rows.withColumns(numbers | {"part": F.shiftright("position", _ROW_BITS)})
     sums = [*(F.sum(name).alias(name) for name in terms), F.min("position").alias("position")]
 
-    # The dates are parsed after they are counted, so that no row has to wait for Python.
+    # Dates are parsed after counting, so that Python sees only the distinct values.
     keys = dict.fromkeys(name for names in _TALLIED_BY.values() for name in names)
     kind = F.coalesce(*(F.when(F.grouping(name) == 0, name) for name in _TALLIED_BY))
     tallies = rows.groupingSets(list(_TALLIED_BY.values()), *keys).agg(kind.alias("kind"), *sums)

@@ -231,7 +231,7 @@ class RunModels:
 
 
 def _reads_every_text(models: dict[str, StoredModel]) -> bool:
-    """A model of releases 0.1 and 0.2 keeps its scores, whatever language a text is in."""
+    """Whether it scores texts in any language, as the models of formats 1 and 2 do."""
     return not any(each.record.is_for_its_language for each in models.values())
 
 

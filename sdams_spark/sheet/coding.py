@@ -27,7 +27,7 @@ Answer with a JSON object that has these keys.
 "label": "positive", "negative" or "neutral", for the review as a whole."""
 _ANSWER_TOKENS = 30
 _MAX_UNANSWERED = 5
-"""After so many requests in a row, the server is taken to be down."""
+"""After this many unanswered requests in a row, the server is taken to be down."""
 _SAVING_SHARE = 0.1
 """The most of the time that goes on saving. A small sheet is saved after each answer."""
 

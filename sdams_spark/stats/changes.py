@@ -151,7 +151,7 @@ class _Search:
                     yield change
 
     def is_local(self, change: Change, own: list[Change]) -> bool:
-        """Whether an overall change goes once the groups with it as their `own` are left out."""
+        """Whether an overall change vanishes without the groups that have it in `own`."""
         suspects = {
             each.group
             for each in own
@@ -165,7 +165,7 @@ class _Search:
         return is_faint and rest.weights.sum() > 0.4 * whole.pooled().weights.sum()
 
     def is_part_of_common(self, change: Change, common: list[Change]) -> bool:
-        """Whether a group's change is part of one in all groups, and not clearly twice theirs."""
+        """Whether a group's change is part of one in all groups, and not clearly twice as big."""
         alike = (each for each in common if change.theme is None or each.figure == change.figure)
         if all(each.is_mix for each in alike):
             return False

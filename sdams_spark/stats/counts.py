@@ -99,7 +99,7 @@ class Contrast(NamedTuple):
 
     @property
     def difference(self) -> float:
-        """The first rate less the other, like for like."""
+        """The first rate minus the other, as a weighted mean over the strata."""
         return self._excess / max(self.weights.sum(), 1e-9)
 
     @property

@@ -79,7 +79,7 @@ def _reasons(counts: Counts, groups: NDArray, dispersion: NDArray, differs: NDAr
     k, n, K, N = said[groups], reviews[groups, None, None], said.sum(axis=0), reviews.sum()
     z = _signed_root(k, n, K, N) / np.sqrt(dispersion[groups, None, None])
     rate, usual = k / n, (K - k) / np.maximum(N - n, 1)
-    # A gap that is known to be there needs less evidence for where it lies.
+    # If a group is already known to differ, less evidence is needed to name the theme.
     is_sure = _discoveries(z) | (differs[:, None, None] & (z > _LIKELY_REASON))
     is_clear = is_sure & (rate > _MIN_REASON_RATIO * usual) & (k >= 3)
     return np.where(is_clear, rate - usual, 0)

@@ -63,7 +63,7 @@ def estimate_costs(said: NDArray[np.bool_], group: NDArray, outcome: NDArray) ->
         balance = (X @ np.linalg.solve(among_others, wanted))[~complains] * residuals[~complains]
         gains = expit(log_odds[complains] - weights[theme]) - y[complains]
         value[theme] = gains.mean() + balance.sum()
-        # One imagined review that varies as all do keeps a few like ones from seeming certain.
+        # Add one review's worth of the overall variance, or a few equal gains would seem certain.
         spread = (gains.var() * count + y.var()) / (count - 1)
         error[theme] = np.sqrt(spread / count + balance @ balance)
     return Costs(value, error)
@@ -113,7 +113,7 @@ def _design(said: NDArray[np.bool_], group: NDArray) -> sparse.csr_array:
 
 def _logistic(X: sparse.csr_array, y: NDArray) -> NDArray:
     """`y` may lie between 0 and 1, so each row is given once in each class, with its weight."""
-    weights = np.r_[y, 1 - y] / _RIDGE  # Against the default penalty of 1.
+    weights = np.r_[y, 1 - y] / _RIDGE  # Sets the penalty, as C stays at 1.
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
     model.fit(sparse.vstack([X, X]), np.repeat([1, 0], len(y)), sample_weight=weights)
     return model.coef_[0]

@@ -28,7 +28,7 @@ class Noise(NamedTuple):
 
     scale: float = 1.0
     sigma: NDArray | float = 0.1
-    """Two points either side of 70% are 0.1."""
+    """In log-odds. At a rate of 70%, a sigma of 0.1 is about two percentage points."""
     periods: NDArray | float = _PRIOR_PERIODS
     """The degrees of freedom with which `sigma` is known."""
 

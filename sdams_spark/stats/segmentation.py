@@ -117,7 +117,7 @@ class _Series:
         """The longest trend that fits as well as the steps that it replaces, or else one step."""
         k, n = (np.add.reduceat(x, edges[:-1]) for x in (self.k, self.n))
         for steps in range(len(edges) - 2, 0, -1):
-            # The more steps lead one way, the less anyone wants to hear of each.
+            # Steps that all go the same way are better reported as one trend, so they cost more.
             is_one_way = len(set(np.sign(np.diff(k / n)[:steps]))) == 1
             penalty = _STEP_PENALTY * steps * (steps if is_one_way else 2)
             fit, trend = self._best_trend(range(edges[0], edges[steps + 1]), _KNOTS)

@@ -141,7 +141,7 @@ class Attempt:
         return self._living(events, events.ids)
 
     def _await_turn(self) -> None:
-        """Announce, then look: of two jobs that want a turn, at least one sees the other.
+        """Each job announces itself before it looks, so of two jobs at least one sees the other.
 
         The newer steps back until the older is through. This is Lamport's one-bit algorithm.
         """

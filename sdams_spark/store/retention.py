@@ -30,7 +30,7 @@ def remove_old_runs(attempt: Attempt, keep: int) -> Retained:
         running = attempt.others_running(events)
         needed = {*events.published[-keep:], events.current}.union(*map(events.needed_by, running))
         kept = [store.read_manifest(run) for run in events.published if run in needed]
-        for run in [] if running else kept:  # To erase, so another `clean` must spare them.
+        for run in [] if running else kept:  # Keep another `clean` from removing these.
             events.record(attempt.id, READING + run.id)
         spared = {attempt.id, *running, *(run.id for run in kept)}
         # The events go first, so that no reader finds a published run without its files.

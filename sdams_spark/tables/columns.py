@@ -156,7 +156,7 @@ def choose_columns(
     title = named(options.title_column, "--title-column") if options.use_title else None
     if title is None and options.use_title:
         found = [index for index in _matching(names, _TITLES) if index not in taken]
-        found = [index for index in found if SUBNAME not in names[index]]  # That is Dr or Ms.
+        found = [index for index in found if SUBNAME not in names[index]]  # A form's Dr or Ms.
         # Beside "review/summary", a bare "Title" is the product's.
         prefixed = [index for index in found if plain_name(names[index]).startswith("review")]
         title = only(prefixed or found, "title", lambda _: "--title-column", ", or add --no-title")

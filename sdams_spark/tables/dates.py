@@ -36,7 +36,7 @@ _ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "
 """The year before each era's first, in Japan and Taiwan."""
 _ERA_YEAR = re.compile(rf"(?<![a-z])({'|'.join(_ERAS)}) ?(\d{{1,3}}|元)(?= ?[年./-])")
 _SHORT_YEAR = re.compile(r"(?<!\d)\d\d(?= ?[年년])|^\d\d(?=\. \d\d?\. \d\d?\.)")
-"""Its unit shows it, or Korea's way of writing: 26. 3. 1."""
+"""A two-digit year, known by the sign for "year" after it, or by the Korean form 26. 3. 1."""
 _COMPACT = re.compile(r"((?:19|20)\d\d)(?:(\d\d)(\d\d)(?:t\d{4,6}\S*|(?:\d\d){1,3})?)?(?:\.0)?")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?")
 _PARTS = {

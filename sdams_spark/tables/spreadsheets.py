@@ -18,7 +18,7 @@ FORMULA = rf"^'*(\s*[{_SIGNS}+\-]|[\t\r])"
 _NO_BULLET = r"[^ ;\r\n]| +\d| [^;\r\n]*[(|\[\\]"
 """After + or -. An item of a list, such as "- the lid", calls nothing and is left alone."""
 INNER_FORMULA = rf"""([;\r\n])('*[ \t"]*(?:[{_SIGNS}]|[+\-](?:{_NO_BULLET})))"""
-"""Where the separator is a semicolon, our quotes are not seen, and a cell starts here."""
+"""Where Excel splits at semicolons it ignores our quotes, so a formula could start here."""
 NUMBER = r"^[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?$"
 
 _EXACT_NUMBER = r"^(0|-?[1-9]\d{0,10})(\.\d{0,3}[1-9])?$"

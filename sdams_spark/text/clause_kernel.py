@@ -14,7 +14,7 @@ from sdams_spark.text.terms.kernel import find_slot
 _compiled = cached_compiler(__name__, r.__name__, kernel.__name__)
 _PRIME = 0x100000001B3
 _LONG_ENOUGH, _RUN_ON = 5, 40
-"""So many words stand alone whatever they are; and after so many, any pause ends a clause."""
+"""The words that always suffice for a clause, and those after which any pause ends one."""
 _WORD_SIZE = 2
 """In syllables, for scripts that are counted in those."""
 _AFTERTHOUGHT, _LEANING, _NOTE, _STATEMENT = range(4)
@@ -151,7 +151,7 @@ def _mark(data: NDArray, start: int, at: int, end: int, kind: int, is_abbreviate
 
 @_compiled
 def _standing(tokens: NDArray, first: int, end: int) -> int:
-    """A score for whether these tokens make a clause of their own."""
+    """How well these tokens stand as a clause of their own."""
     roles, held, opening, size = tokens[2], 0, 0, 0
     for at in range(first, end):
         if roles[at] & r.WORD:

@@ -75,7 +75,7 @@ def _usable_folder(name: str) -> Path | None:
     for root in (cache / "sdams", Path(tempfile.gettempdir(), f"sdams-{os.getuid()}")):
         with suppress(OSError):
             root.mkdir(0o700, parents=True, exist_ok=True)
-            if root.lstat().st_uid != os.getuid():  # Whoever owns it chooses the code that we run.
+            if root.lstat().st_uid != os.getuid():  # Another user could plant code in it.
                 continue
             (folder := root / name).mkdir(exist_ok=True)
             for file in folder.glob("*.nb[ic]"):

@@ -29,7 +29,7 @@ from sdams_spark.themes.tokens import NOT, Key, stems_of
 
 _MAX_TERMS, _MAX_VECTORS = 40_000, 4000
 _FEW_CLAUSES = 3000
-"""With so many, a pair of words must occur twice to be a keyword."""
+"""From this many clauses on, a pair of words must occur twice to be a keyword; below, once."""
 _COLLOCATION = 0.45
 """The normalised pointwise mutual information at which two words are a fixed phrase."""
 _OWN_DIMENSIONS = 100

@@ -180,7 +180,7 @@ def _denies(row: CodedRow, other: CodedRow) -> bool:
 
 
 def _subject(row: CodedRow) -> tuple:
-    """Its review, with the themes that a mark names, or else whether a model coded it."""
+    """The key by which a new row replaces an old one: its review, and its kind of coding."""
     return row.domain, row.id, frozenset(row.names) if row.is_mark else bool(row.coder)
 
 

@@ -133,7 +133,7 @@ class _Discovery:
             return self._quality_name(self._qualities[subject], clauses, kind)
         sample, listed = self._sample, self._sample.stems.listed
         keywords = self._keywords(subject, kind)
-        if not listed("copulas") or sample.has_only_keywords:  # Its grammar tells nothing.
+        if not listed("copulas") or sample.has_only_keywords:  # No grammar to go by.
             return self._named(kind, sample.labels[keywords[0]])
         if self._is_a_quality(clauses):
             return None
@@ -175,7 +175,7 @@ class _Discovery:
         return quality.get(kind)
 
     def _is_a_quality(self, clauses: NDArray) -> bool:
-        """Whether a quality's theme has them already, as "Rude staff" has those on the staff."""
+        """Whether a quality's theme covers these clauses, as "Rude staff" does for the staff."""
         shared = self._on[clauses, : len(self._qualities)]
         return shared.any(axis=1).mean() > 0.4 and shared.mean(axis=0).max() > 0.25
 

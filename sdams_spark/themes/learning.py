@@ -25,7 +25,7 @@ _MAX_BYTES = 3_000_000
 _GROWTH = 1.1
 """After appends, themes are learned again once the domain has grown by this factor."""
 _SAME = 0.6
-"""The share of a theme's clauses that another must have to stand for it."""
+"""Two themes are taken for the same if one has this share of the other's clauses."""
 _EXAMPLE_BYTES = 60
 Keeping = Literal["identity", "append", "keep"]
 """What becomes of the themes that an earlier run found. With "identity" they keep their names and
@@ -114,7 +114,7 @@ class _Learning:
         ]
 
     def _with_identities(self, new: list[Theme]) -> list[Theme]:
-        """An earlier theme keeps its name and words, and takes the weights of its like."""
+        """An earlier theme keeps its name and words, with the weights of the closest new one."""
         sample, kept = self._sample, self._kept
         if not kept or not len(sample):
             return kept + new

@@ -82,7 +82,7 @@ class ThemeMatcher:
         places = found[is_theme], themes[is_theme]
         strengths[is_theme] = np.maximum(margins[places], phrases[places])
         has_side = ~np.append(self._where(kind="wish"), False)[themes]
-        # A found problem is named as a fault, so a bad review alone makes no complaint of it.
+        # A found problem needs a complaint in the clause's own words, not just a bad review.
         is_problem = np.append(self._where(kind="problem") & ~is_taught, False)[themes]
         has_side &= ~is_problem | (sides.own[found] < 0) | bool(self.listed.sides)
         return Matches(found, themes, side[found] * has_side, np.tanh(0.5 + strengths / 3))

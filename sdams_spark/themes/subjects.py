@@ -1,4 +1,4 @@
-"""Groups keywords into subjects, such as {leg room, legs, knees}. It has no random start."""
+"""Groups keywords into subjects, such as {leg room, legs, knees}. It is deterministic."""
 
 import re
 from collections import Counter, defaultdict
@@ -22,7 +22,7 @@ _SAME_SUBJECT, _RELATED, _ENOUGH = 0.45, 0.45, 0.55
 _OWN_NAME, _PROPER_NAME = 0.06, 0.6
 """The shares of a word's uses after "this", and with a capital, that make it a name."""
 _EVERYWHERE = 0.15
-"""A word that so many clauses have is the product's name with a third of that evidence."""
+"""A word in this share of clauses needs only a third of `_OWN_NAME` to be the product's name."""
 
 
 class Subjects:

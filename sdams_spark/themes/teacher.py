@@ -27,7 +27,7 @@ _NAME_SOFTNESS, _SOFTNESS = 0.04, 0.08  # The temperatures that turn those score
 _FOR_A_RARE_THEME = 0.4  # Added to the threshold of a theme that no clause is close to,
 _CLOSE, _RARE = 0.4, 0.0005  # and half of it if this share of the clauses reach this cosine.
 _RIDGE, _TF_IDF, _PRIOR = 1.3, 0.6, 0.6  # The penalty; the weights of tf-idf and of the name.
-_EXPLAINED = 0.2  # A clause loses this part of its distance from its review's best clause.
+_EXPLAINED = 0.2  # A score drops by this part of its gap to its review's best clause's.
 
 
 class Teacher:

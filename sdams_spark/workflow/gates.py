@@ -39,7 +39,7 @@ _FEWEST_JUDGED, _FEWEST_HELD_OUT, _FEWEST_OF_A_CLASS = 20, 50, 15
 _COMPARED, _FEWEST_COMPARED = 1000, 50
 _UNSURE, _FEW_READABLE = 1 / 3, 0.15
 _MOST_UNKNOWN = 0.5
-"""Of a night's texts, beyond the share that no model could read before."""
+"""The share of a job's texts that may be unreadable, on top of the domain's usual share."""
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def changed_label_mix(run: ProposedRun, base: Manifest) -> Iterator[str]:
 
 
 def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
-    """Hard reviews agree with the model half the time, and flipped labels far less often."""
+    """Even hard reviews' labels agree with the model half the time; flipped ones far less often."""
     limit = run.settings.gates.min_label_agreement
     if not run.live:
         return
@@ -165,7 +165,7 @@ def flipped_labels(run: ProposedRun, base: Manifest) -> Iterator[str]:
     for name, arrivals in run.arrivals.items():
         rows = np.flatnonzero(arrivals.labels)
         needs_tags = any(model.record.tagger for model in live.languages(name).values())
-        if needs_tags or len(rows) < 2 * _FEWEST_JUDGED:  # Tagging is no work for the driver.
+        if needs_tags or len(rows) < 2 * _FEWEST_JUDGED:  # The driver does not run spaCy.
             continue
         found = live.predict(name, arrivals.texts.take(rows))
         is_read = ~np.asarray(found["is_foreign"])
@@ -270,7 +270,7 @@ def no_better_than_chance(run: ProposedRun, models: RunModels, samples: Samples)
 
 
 def collapsed_models(run: ProposedRun, models: RunModels, samples: Samples) -> Iterator[str]:
-    """A lesser language's model is only marked as weak, so that it cannot hold up the others."""
+    """Only the main language's model can block a run. Another language's is just marked weak."""
     for name in models.domains:
         record = models.by_domain[name].record
         if record.is_at_chance and record.trained_in == run.manifest.id:
@@ -304,7 +304,7 @@ def disagreement(run: ProposedRun, models: RunModels, samples: Samples) -> Itera
         has_more_text = not earlier or domain.reviews > 2 * earlier.reviews
         has_more_labels = (new.record.labels_used or 0) > 2 * (old.record.labels_used or 0)
         is_in_doubt = old.record.weaknesses != []  # Weak, or of a release that did not check.
-        # A model with cause to be better may differ in any way short of the opposite.
+        # A model with more data, or one that replaces a weak one, may reverse up to half.
         allowed = max(limit, 0.5) if has_more_text or has_more_labels or is_in_doubt else limit
         texts = _without_junk(domain)
         for side, share in _reversals(old.open().scores(texts), new.open().scores(texts), allowed):
@@ -315,7 +315,7 @@ def disagreement(run: ProposedRun, models: RunModels, samples: Samples) -> Itera
 
 
 def _reversals(before: Vector, after: Vector, allowed: float) -> Iterator[tuple[str, float]]:
-    """Doubtful reviews change sides every night, so the least sure of each class do not count."""
+    """The classes with too many reversed labels. The least sure, which often flip, do not count."""
     for side, sign in ((POSITIVE, 1), (NEGATIVE, -1)):
         rows = np.flatnonzero(sign * before > 0)
         surer = rows[np.argsort(sign * before[rows], kind="stable")[round(_UNSURE * len(rows)) :]]

@@ -72,7 +72,7 @@ def train_models(
         name: stored(model, boilerplate=boilerplate[domain_of(name)])
         for name, model in trained.models.items()
     }
-    if unread := [name for name in targets if name not in models]:  # For rows to come.
+    if unread := [name for name in targets if name not in models]:  # For later rows.
         models |= dict.fromkeys(unread, stored(trained.global_model))
     models |= {name: _warned(models[name], corpus.domains[name]) for name in targets}
     if live and settings.target:
@@ -201,7 +201,7 @@ def _without(sample: DomainText, boilerplate: Sequence[str]) -> DomainText:
 
 
 def _warned(model: StoredModel, domain: DomainCounts) -> StoredModel:
-    """The learner never sees the reviews that no model can read."""
+    """Marks the model as weak if most reviews are in languages that training never saw."""
     if (unread := 1 - domain.readable_share) <= 0.5:
         return model
     reason = f"{unread:.0%} of the reviews get no label, as it has no seed words for their language"

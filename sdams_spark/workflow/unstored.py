@@ -37,7 +37,7 @@ def models_for_inputs(
         of_the_run = {key: value for key, value in manifest.settings.items() if key in _OF_THE_RUN}
         as_run = Settings.model_validate(of_the_run | {"encoder": settings.encoder})
         guidance = files.added_to(before, reviews)
-        if any(row.label is not None for row in files.coded):  # The word weights learn from those.
+        if any(row.label is not None for row in files.coded):  # Labels change the weights.
             trained = train_models(reviews, guidance, stored, as_run, stored.run, "keep").models
             models = replace(stored, by_domain=trained.by_domain)
         else:

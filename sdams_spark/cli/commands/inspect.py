@@ -44,7 +44,7 @@ def inspect(job: Job, path: str, json: bool) -> None:
     languages = Counter({code: count for code, count in found.items() if code})
     languages[main := main_language(found)] += found.get(None, 0)
     echo(f"Languages: {describe_mix(languages, modelled_languages(languages, main))}\n")
-    start = rows["text"].substr(1, 3 * _SHOWN_CHARS)  # A detail that is cut is not found.
+    start = rows["text"].substr(1, 3 * _SHOWN_CHARS)  # Masking misses a cut detail.
     first = rows.select("reason", "label_value", "label_class", start).take(_ROWS_LOOKED_AT)
     shown = [cells for reason, *cells in first if reason is None][:_SHOWN_ROWS]
     shown = [[*labels, job.shown(text)[:_SHOWN_CHARS]] for *labels, text in shown]

@@ -55,7 +55,7 @@ def aspects(job: Job) -> None:
 
 
 def _open(job: Job, module: str) -> tuple["RunModels", "Output"]:
-    """The models and the output, either of which may refuse; and only then Spark and `module`."""
+    """Opens the models and the output first, so that a mistake is told before Spark starts."""
     from sdams_spark.scoring.output import open_output
 
     location, models = job.required("output"), job.input_models()

@@ -39,7 +39,7 @@ def pair_counts(reviews: DataFrame) -> DataFrame:
 def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
     """`reviews` has domain, text and sign, and `languages` each domain's language.
 
-    Texts with one key can differ in their line breaks, and must count out as they counted in.
+    Texts with one key can differ in line breaks, so they are counted without regard to those.
     """
 
     def count(stream: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -114,7 +114,7 @@ def _known(values: Json) -> Json:
 
 
 def _views(findings: Findings, room: float) -> list[Json]:
-    """Everyone's, then the groups' by place.
+    """The page's view of all reviews, and then one for each group, in order of rank.
 
     Those with a change, and then the largest, can be opened while the `room` in bytes lasts.
     """

@@ -42,7 +42,7 @@ class Recipe:
     negated_text: float = 1.3
     """The text's evidence counts this much more for a negated term."""
     graph_nodes: float = 0.7
-    """Likewise for a word that the graph has, since such a word describes."""
+    """Likewise for a word in the graph, since adjectives are likelier to carry sentiment."""
     everyday_words: float = 0.7
     """And this much less for a term that is in many reviews, since those follow the topic."""
     graph: float = 2.8

@@ -99,7 +99,7 @@ class Tie(NamedTuple):
 
 
 def things_in(words: list[Word], side: int) -> Iterator[tuple[list[Word], str, list[Tie]]]:
-    """Each thing's name, its part of speech, and its ties. `side` is that of the heading."""
+    """For each aspect: its words, its part of speech, and its links to opinion words."""
     for word in words:
         if _is_thing(word, words):
             found = [*_modifiers(word), *_statements(word, words), *_governors(word)]

@@ -36,7 +36,7 @@ def scan(
 ) -> DataFrame:
     """value, file: what `read` finds in each file, in its order. No file is split among tasks."""
     schema, size = pa.schema({"value": kind, "file": pa.string()}), sum(f.size for f in files)
-    files = [replace(file, start=file.start[:4]) for file in files]  # Its mark is all it needs.
+    files = [replace(file, start=file.start[:4]) for file in files]  # Keep any byte-order mark.
     by_uri = defaultdict(list)
     for file in files:
         by_uri[file.uri].append(file)

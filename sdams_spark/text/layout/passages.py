@@ -126,7 +126,7 @@ def _answer(text: str, start: int, end: int, side: int, is_first: bool) -> Itera
 
 
 def _is_non_answer(text: str, passage: Passage) -> bool:
-    """Under a heading, "none" is an answer, but "N/A" is none unless the other side has one."""
+    """Whether it says nothing. Under a heading, "none" does say something, and "N/A" does not."""
     kinds = "<placeholder>?" if passage.side else NON_ANSWER
     return is_all(kinds, text[passage.start : passage.end])
 

@@ -12,7 +12,7 @@ from sdams_spark.text.layout.screening import laid_out, non_answers, replaced
 
 _NAMES = {LIKED: "pros", DISLIKED: "cons"}
 _LONGER = {"longer": 1.25, "longer+": 1.7, "longer++": 2.4, "longer+++": 3.5}
-"""People write more on the side that they are on. A side earns each sign whose ratio it passes."""
+"""People write more on the side they favour. A side gets each token whose ratio it exceeds."""
 _PRAISE = 1.25
 """Even so, complaints take more words than praise."""
 _SHORTEST = 20
