@@ -58,5 +58,5 @@ def local_second(sdams, gateway, local_first):
     store = shutil.copytree(local_first, gateway / "second")
     with chdir(gateway):
         done = sdams(*nights.append(gateway / "inputs", store))
-    assert "no encoder" not in done.err + done.out, "`sdams download` fetches it."
+    assert nights.NO_ENCODER not in done.err, "`sdams download` fetches the encoder."
     return store

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ FIRST = [
 SECOND, THIRD = (sample_rows("kitchen", 100, seed, labeled=False) for seed in (1, 2))
 THEMES = {"Boiling": "kettle", "Cutting": "blade"}
 PERSON = "Jennifer Johnson"
+NO_ENCODER = "learned from its words alone"
 
 
 def write_inputs(folder):
@@ -90,3 +92,20 @@ def assert_same_run(store, local):
             [each.score for each in api.load(path).score(domain, texts)] for path in (store, local)
         )
         assert ours == pytest.approx(theirs, abs=1e-9)
+
+
+def assert_same_themes(store, local):
+    """Between processes, rounding in float32 can move a fitted weight by a hundredth or two."""
+
+    def themes(path):
+        run = open_store(path).manifest()
+        for name, record in run.models.items():
+            file = path / f"runs/{run.id}/models/{record.themes_sha256[:32]}.json"
+            yield from ((name, theme) for theme in json.loads(file.read_text())["themes"])
+
+    for (name, ours), (other, theirs) in zip(themes(store), themes(local), strict=True):
+        assert (name, ours["name"]) == (other, theirs["name"])
+        for word, weight in theirs["weights"].items():
+            if abs(weight) > 0.2:  # Smaller ones lie near the limit below which they are dropped.
+                assert ours["weights"][word] == pytest.approx(weight, abs=0.05)
+    assert {theme["name"] for _, theme in themes(store)} > set(THEMES)

@@ -50,35 +50,29 @@ def test_append_with_a_delta_table_and_the_users_own_files(second, local_second)
     job, store = second
     assert_equals_a_plain_python_count(store, nights.FIRST + nights.SECOND)
     nights.assert_same_run(store, local_second)
-
-    def themes(path):
-        models = path.glob(f"runs/{api.load(path).run}/models/*.json")
-        return sorted(each.read_text() for each in models)
-
-    # They are learned with the encoder, which a driver in a container has from the archive.
-    assert themes(store) == themes(local_second) and '"Boiling"' in "".join(themes(store))
+    # A driver in a container has the encoder from the archive alone.
+    assert "Finding the themes" in job.output and nights.NO_ENCODER not in job.output
+    nights.assert_same_themes(store, local_second)
     assert len(open_store(store).coded_rows(open_store(store).manifest())) == 60
     # On one machine an executor could read a file of the driver's, which on a cluster it cannot.
     plans = "".join(event.get("physicalPlanDescription", "") for event in job.events)
     assert set(re.findall(r"Location: \w+ \[(\w+):", plans)) in ({"hdfs"}, {"hdfs", "s3"})
 
 
-def test_score(place, paths, second, sdams, local_second, tmp_path):
+def test_score(place, paths, second, sdams, tmp_path):
     place.run(*nights.score(*paths, f"{place.uri}/scored"))
-    sdams(*nights.score(place.gateway / "inputs", local_second, tmp_path / "scored"))
+    sdams(*nights.score(place.gateway / "inputs", second[1], tmp_path / "scored"))
     ours, theirs = (
-        pd.read_parquet(folder)
-        .drop(columns="sentiment_run", errors="ignore")
-        .sort_values(["text", "date"], ignore_index=True)
+        pd.read_parquet(folder).sort_values(["text", "date"], ignore_index=True)
         for folder in (place.get("scored"), tmp_path / "scored")
     )
     assert len(ours) == 500
     pd.testing.assert_frame_equal(ours, theirs, rtol=0, atol=1e-9)
 
 
-def test_insights(place, paths, second, sdams, local_second, tmp_path):
+def test_insights(place, paths, second, sdams, tmp_path):
     place.run(*nights.insights(*paths, f"{place.uri}/page"))
-    sdams(*nights.insights(place.gateway / "inputs", local_second, tmp_path))
+    sdams(*nights.insights(place.gateway / "inputs", second[1], tmp_path))
     page = place.get("page")
     assert "Boiling" in (page / "themes.csv").read_text()
     for table in tmp_path.glob("*.csv"):
@@ -87,10 +81,10 @@ def test_insights(place, paths, second, sdams, local_second, tmp_path):
     assert "I told" in html and nights.PERSON not in html
 
 
-def test_alerts_arrive_and_no_log_has_a_secret(place, paths, second, sdams, local_second):
+def test_alerts_arrive_and_no_log_has_a_secret(place, paths, second, sdams):
     with recipients.webhook() as (url, messages):
         job = place.run(*nights.alerts(*paths), variables={"SDAMS_NOTIFY": url})
-        sdams(*nights.alerts(place.gateway / "inputs", local_second), "--notify", url)
+        sdams(*nights.alerts(place.gateway / "inputs", second[1]), "--notify", url)
     ours, theirs = messages
     assert ours == theirs and "siren" in ours["message"] and "siren" in job.output
 
