@@ -49,13 +49,12 @@ class Update:
 
     def publish(self, readings: Iterable[Reading] = ()) -> Manifest:
         """Do the work, and do it again on the newer base if another job published meanwhile."""
-        base = self._take_base()
+        base, live, kept = self._take_base()
         self.settings = _with_stored_rules(self.settings, base)
         store, spark, settings = self.warehouse.store, self.warehouse.spark, self.settings
         trains = self.command != "refresh"
-        kept = Guidance.of_run(store, base) if base else Guidance()
         taught = settings if trains else settings.model_copy(update=NO_GUIDANCE)
-        files = GuidanceFiles(spark, taught, kept, self._live(base))
+        files = GuidanceFiles(spark, taught, kept, live)
         on_executors = partial(check_executors, spark, self._spacy_model, store.storage.uri)
         _, opened = at_once(spark, on_executors, partial(list, readings))
         check = None
@@ -63,35 +62,35 @@ class Update:
             check = labeled_reviews(open_inputs(spark, settings.check, labeled=True))
         refresh = Refresh(self.warehouse, self.attempt, opened, settings) if opened else None
         while True:
-            run = self._propose(refresh, base)
+            run = self._propose(refresh, base, live)
             reviews = StoredReviews(self.warehouse, run.manifest.corpus)
-            guidance = files.added_to(Guidance.of_run(store, base) if base else kept, reviews)
+            guidance = files.added_to(kept, reviews)
             guidance.save(store, run.manifest)
             gates.check_corpus(run)
             if trains:
                 self._train_models(run, reviews, guidance, check)
-            elif run.live and base:
+            elif live and base:
                 run.manifest.solves = base.solves
-                store.add_models(run.manifest, run.live.by_domain, run.live.global_model)
+                store.add_models(run.manifest, live.by_domain, live.global_model)
             if self.attempt.publish(run.manifest):
                 return run.manifest
             log.info("Another job published meanwhile; building on its run")
-            base = self._take_base()
+            base, live, kept = self._take_base()
 
-    def _take_base(self) -> Manifest | None:
+    def _take_base(self) -> tuple[Manifest | None, RunModels | None, Guidance]:
+        """The live run, its models, and what the user has taught them."""
         store = self.warehouse.store
         if base := self.attempt.take_base():
             store.verify(base)
-        elif self.command == "train":
+            live = RunModels.load(store, base, ScoreSettings()) if base.global_model else None
+            return base, live, Guidance.of_run(store, base)
+        if self.command == "train":
             raise InputError(f"'{store.name}' has no reviews yet. `sdams refresh` adds them.")
-        return base
+        return None, None, Guidance()
 
-    def _live(self, base: Manifest | None) -> RunModels | None:
-        if base and base.global_model:
-            return RunModels.load(self.warehouse.store, base, ScoreSettings())
-        return None
-
-    def _propose(self, refresh: Refresh | None, base: Manifest | None) -> gates.ProposedRun:
+    def _propose(
+        self, refresh: Refresh | None, base: Manifest | None, live: RunModels | None
+    ) -> gates.ProposedRun:
         """The new run, as yet without models."""
         if refresh:
             corpus = refresh.build(base.corpus if base else None)
@@ -108,7 +107,7 @@ class Update:
             versions=self._versions(),
             corpus=corpus,
         )
-        live, rows = self._live(base), refresh.rows if refresh else None
+        rows = refresh.rows if refresh else None
         return gates.ProposedRun(manifest, base, live, self.settings, self.warehouse.store, rows)
 
     def _train_models(
