@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from sdams_spark.serving.run_models import RunModels
 from sdams_spark.text.copies import MIN_COPY_BYTES, wordings
 from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms.composition import NEGATES
-from sdams_spark.text.terms.scanner import Scanner
+from sdams_spark.text.terms.scanner import shared_scanner
 from sdams_spark.text.terms.specs import PHRASES, FeatureSpec, feature_spec
 from sdams_spark.text.terms.term import Terms
 from sdams_spark.themes.tokens import theme_spec
@@ -28,7 +27,7 @@ _KEPT_CHARS = PHRASE_BYTES + 400
 """More than any quote reaches, so that no personal detail in one is cut before it is masked."""
 _PRIME = 1_000_000_007
 """A phrase's id is its stems' bytes, as a number, modulo this. So every executor gives the same."""
-_PRAISE, _MAX_WORDS = 0.5, 1_000_000
+_PRAISE = 0.5
 FEATURES = pa.schema(
     {
         "text": pa.string(),
@@ -80,8 +79,7 @@ def phrases_in(
         if not len(clauses := np.flatnonzero(is_in[rows] & is_early)):
             continue
         spec = models.lexicon(domain, language).spec
-        if len(scanner := _scanner(spec.version, spec.language)) > _MAX_WORDS:
-            _scanner.cache_clear()
+        scanner = shared_scanner(theme_spec(spec.version, spec.language))
         texts = pc.utf8_slice_codeunits(read.clauses["text"].take(clauses), 0, PHRASE_BYTES)
         parts = [(keys, np.diff(ends)) for _, keys, ends, _ in scanner.rows(texts.combine_chunks())]
         keys, sizes = map(np.concatenate, zip(*parts, strict=True))
@@ -89,12 +87,6 @@ def phrases_in(
         ids, is_phrase = _phrase_ids(terms := scanner.spelled(distinct), spec)
         kept = is_phrase[places]
         yield np.repeat(clauses, sizes)[kept], ids[places[kept]], terms, places[kept]
-
-
-@cache
-def _scanner(version: int, code: str) -> Scanner:
-    """Remembered, since most of the work is in splitting the pieces that it has not met."""
-    return Scanner(theme_spec(version, code))
 
 
 def _phrase_ids(terms: Terms, spec: FeatureSpec) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:

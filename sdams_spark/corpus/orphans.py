@@ -42,7 +42,7 @@ def without_orphans(
         if themes := model.open_themes():
             kept = themes.without(_unsaid(themes, texts, model in older))
             gone = len((themes.terms | themes.quoted) - (kept.terms | kept.quoted))
-            # Release 0.3 also stored phrases that are no longer read, and so cannot be checked.
+            # Themes of format 3 also hold phrases that nothing reads, and so cannot be checked.
             if gone := gone or int(b'"own_names"' in (model.themes or b"")):
                 new, count = new.with_themes(kept), count + gone
         cut[model], lost = new, lost + count

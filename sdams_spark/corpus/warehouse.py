@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from sdams_spark.reviews.files.listing import literal
+from sdams_spark.spark.session import shuffle_partitions
 from sdams_spark.store.manifest import MEMBERS, PAIRS, WORD_COUNTS, Corpus, Layers
 from sdams_spark.store.pools import worth_merging
 from sdams_spark.store.store import Store, corpus_path
@@ -97,8 +98,7 @@ class Warehouse:
 
     def tasks_for(self, reviews: int) -> int:
         """How many tasks to spread Python work over."""
-        partitions = self.spark.conf.get("spark.sql.shuffle.partitions") or ""
-        return max(1, min(int(partitions) if partitions.isdigit() else 200, reviews // 200))
+        return max(1, min(shuffle_partitions(self.spark), reviews // 200))
 
 
 def few(keys: DataFrame, at_most: int | None) -> DataFrame:

@@ -17,6 +17,7 @@ from sdams_spark.insights.ratings import Ratings
 from sdams_spark.insights.result import TABLES, Insights
 from sdams_spark.insights.scan import scan
 from sdams_spark.reviews.failures import explained_read_failures
+from sdams_spark.reviews.readings import paths_in
 from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.settings.job import Settings
@@ -35,8 +36,10 @@ def find_insights(
     """`is_stored` says whether the themes are those that `sdams themes` would give."""
     plans = make_plans(survey, models, settings.insights.period)
     size = sum(each.reviews for each in survey.domains.values())
-    paths = ", ".join(dict.fromkeys(each.source.path for each in survey.readings))
-    with explained_read_failures(paths), spark_step(f"Reading {size:,} reviews"):
+    with (
+        explained_read_failures(paths_in(survey.readings)),
+        spark_step(f"Reading {size:,} reviews"),
+    ):
         sums, alerts = at_once(
             survey.reviews.sparkSession,
             lambda: scan(survey, plans, models, ratings, settings.seed),

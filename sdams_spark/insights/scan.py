@@ -26,6 +26,7 @@ from sdams_spark.reviews.survey import Survey
 from sdams_spark.serving.run_models import RunModels
 from sdams_spark.spark.arrow_udf import on_texts
 from sdams_spark.spark.sampling import draw
+from sdams_spark.spark.session import shuffle_partitions
 from sdams_spark.stats.counts import COMPLAINT, MENTION, PRAISE, UNDATED
 from sdams_spark.text.batching import batches
 from sdams_spark.text.clauses import split_clauses
@@ -67,8 +68,7 @@ def scan(
             yield from _sums(parts, by_name[name])
 
     size = sum(each.reviews for each in survey.domains.values())
-    partitions = survey.reviews.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
-    most = int(partitions) if partitions.isdigit() else 200
+    most = shuffle_partitions(survey.reviews.sparkSession)
     tasks = max(min(most, size // _FEWEST_IN_A_TASK), size // _MOST_IN_A_TASK + 1)
     # All copies of a text must reach one task. A short text is nobody's copy.
     wording = on_texts(lambda texts: pa.array(wordings(texts)), pa.int64(), F.col("text"))

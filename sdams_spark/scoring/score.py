@@ -15,7 +15,7 @@ from sdams_spark.common.errors import InputError
 from sdams_spark.common.progress import log, spark_step
 from sdams_spark.reviews.accounting import account_for
 from sdams_spark.reviews.failures import explained_read_failures
-from sdams_spark.reviews.readings import Reading, open_tables
+from sdams_spark.reviews.readings import Reading, open_tables, paths_in
 from sdams_spark.reviews.rows import is_cut, is_undecodable
 from sdams_spark.reviews.summary import FILTERED, log_reading
 from sdams_spark.reviews.table import MALFORMED, TOO_LARGE, Table, column_named, fields_of
@@ -37,7 +37,7 @@ def score_inputs(
 
     A failure leaves the output as it was.
     """
-    paths = ", ".join(dict.fromkeys(reading.source.path for reading in readings))
+    paths = paths_in(readings)
     refuse_added_columns(readings, ADDED, "scoring")
     observed: list[tuple[Reading, DataFrame, Observation]] = []
 

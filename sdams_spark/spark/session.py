@@ -60,6 +60,12 @@ _LOCAL = {
 }
 
 
+def shuffle_partitions(spark: SparkSession) -> int:
+    """The session's number, or Spark's default where the setting is a word such as "auto"."""
+    partitions = spark.conf.get(_PARTITIONS) or ""
+    return int(partitions) if partitions.isdigit() else 200
+
+
 def start_session(
     properties: Mapping[str, Any], if_local: Mapping[str, str] | None = None
 ) -> SparkSession:

@@ -254,13 +254,13 @@ def _by_identity(row: CodedRow, identities: dict[str, str]) -> CodedRow:
 def _marks(rows: Sequence[CodedRow], themes: Sequence[Theme]) -> dict[str, dict[str, bool]]:
     names = {name: theme.name for theme in themes for name in (theme.identity, theme.name)}
     marks: dict[str, dict[str, bool]] = {}
-    known = {OTHER}
+    warned = set[str]()
     for row in (row for row in rows if row.is_mark):
         for name in row.names:
             if name in names:
                 marks.setdefault(row.id, {})[names[name]] = name not in row.not_themes
-            elif name not in known:
-                known.add(name)
+            elif name != OTHER and name not in warned:
+                warned.add(name)
                 log.warning("%s marks %r, which is no theme now.", row.where, name)
     return marks
 

@@ -11,11 +11,8 @@ from pyspark.sql import functions as F
 from sdams_spark.corpus.warehouse import LAYOUTS
 from sdams_spark.store.manifest import PAIRS, RELATIONS, WORD_COUNTS
 from sdams_spark.text.keys import on_one_line
-from sdams_spark.text.terms.scanner import Scanner
+from sdams_spark.text.terms.scanner import shared_scanner
 from sdams_spark.text.terms.specs import WORDS, current_spec
-
-_scanners: dict[str, Scanner] = {}
-_MAX_REMEMBERED_WORDS = 500_000
 
 
 def tokens_of(language: str) -> str:
@@ -46,7 +43,7 @@ def word_counts(reviews: DataFrame, languages: Mapping[str, str]) -> DataFrame:
         for batch in stream:
             groups = pa.table(batch).group_by(["domain", "sign"]).aggregate([("text", "list")])
             for domain, sign, texts in zip(*groups.columns, strict=True):
-                scanner = _scanner(languages[domain.as_py()])
+                scanner = shared_scanner(current_spec(languages[domain.as_py()], WORDS))
                 for _, found, _, _ in scanner.rows(on_one_line(texts.values)):
                     keys, counts = np.unique(found, return_counts=True)
                     words = scanner.spelled(keys).spellings
@@ -62,12 +59,3 @@ def summed(rows: DataFrame, table: str) -> DataFrame:
     _, keys, values, _ = LAYOUTS[table]
     totals = rows.groupBy(keys).agg(*(F.sum(value).alias(value) for value in values))
     return totals.where(" or ".join(f"{value} != 0" for value in values))
-
-
-def _scanner(language: str) -> Scanner:
-    """A Python worker keeps it for all of its tasks, since only a new spelling is slow to count."""
-    if sum(map(len, _scanners.values())) > _MAX_REMEMBERED_WORDS:
-        _scanners.clear()
-    if language not in _scanners:
-        _scanners[language] = Scanner(current_spec(language, WORDS))
-    return _scanners[language]

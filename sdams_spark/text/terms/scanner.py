@@ -21,6 +21,8 @@ from sdams_spark.text.terms.term import Terms
 
 _MAX_REMEMBERED = 3_000_000
 """Words of pieces. Past this the scanner forgets its pieces, so endless text cannot bloat it."""
+_MAX_SHARED_WORDS = 500_000
+_shared: dict[FeatureSpec, "Scanner"] = {}
 _key: Callable[..., NDArray] = kernel.term_key.py_func  # type: ignore[assignment]
 
 
@@ -126,6 +128,15 @@ class Scanner:
     def _forget_pieces(self, capacity: int) -> None:
         self._pieces = kernel.empty_map(capacity)
         self._offsets, self._words = np.ones(1, np.int32), np.zeros(1, np.int32)
+
+
+def shared_scanner(spec: FeatureSpec) -> Scanner:
+    """A process keeps it for all of its tasks, since only a new spelling is slow to scan."""
+    if sum(map(len, list(_shared.values()))) > _MAX_SHARED_WORDS:
+        _shared.clear()
+    if (scanner := _shared.get(spec)) is None:
+        scanner = _shared[spec] = Scanner(spec)
+    return scanner
 
 
 def _numbered(words: Iterable[str]) -> dict[str, int]:
