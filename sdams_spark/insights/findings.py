@@ -1,11 +1,8 @@
 """What one domain's sums and sample show. The tables and the page both tell this. No Spark."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sdams_spark.alerts.alert import Alert
+from sdams_spark.insights.names import CommonWording, numbered
 from sdams_spark.insights.plan import Plan
 from sdams_spark.insights.ratings import POSITIVE_SHARE, Measure, Ratings
 from sdams_spark.insights.scan import TALLIES
@@ -30,13 +28,12 @@ from sdams_spark.stats.groups import Standing, standings
 from sdams_spark.stats.impact import Costs, costs_from_text, estimate_costs, shrunk
 from sdams_spark.stats.shares import ModelError
 from sdams_spark.text.copies import campaigns
-from sdams_spark.text.languages import load_language
 from sdams_spark.text.terms.scanner import Scanner
 from sdams_spark.themes.accuracy import Accuracy, CodedSample
-from sdams_spark.themes.model import OR, OTHER, Theme
+from sdams_spark.themes.model import OTHER, Theme
 
 NO_THEME = "(no theme)"
-_MIN_RATED, _MOSTLY_RATED, _PLAIN_CLAUSE, _COMMON_REVIEWS = 100, 0.9, 0.3, 5
+_MIN_RATED, _MOSTLY_RATED, _PLAIN_CLAUSE = 100, 0.9, 0.3
 _COMPARED_CHARS, _HASHED_TERMS, _MOST_CAMPAIGNS, _MOSTLY_IN_A_GROUP = 500, 1_000_003, 5, 0.8
 _LEAST_SHARES = {"group": 0.02, "period": 0.1}
 """A campaign is at least so much of one group or of one period. Stock phrases are spread thin."""
@@ -52,34 +49,6 @@ class Campaign(NamedTuple):
     """Whether the sample has all of them. If not, `reviews` is an estimate."""
     group: int | None
     """The one that most of them are in."""
-
-
-class CommonWording:
-    """Themes' names for a page without quotes, which holds no phrase that few reviews use."""
-
-    def __init__(self, sample: pa.Table, themes: Sequence[Theme], languages: Iterable[str]) -> None:
-        distinct = sample.group_by("key", use_threads=False).aggregate([("text", "first")])
-        self._texts = pc.utf8_lower(distinct["text_first"]).to_pylist()
-        self._words = {theme.name: theme.words for theme in themes}
-        forms = [f"#{OR}#", "#, #"]
-        for language in map(load_language, languages):
-            forms += [f"#{language.names.get('and', ', ')}#", *language.names.values()]
-            forms += [name for quality in language.qualities.values() for name in quality.values()]
-        # Our own wording, as in "Problems with #". Only what stands for # came from reviews.
-        self._forms = [re.escape(form).replace(r"\#", "(.+?)s?") for form in [*forms, "#"]]
-
-    def name(self, phrase: str) -> str:
-        """The phrase if it is common; else two common words of its theme, or of itself."""
-        matches = filter(None, (re.fullmatch(form, phrase) for form in self._forms))
-        if any(all(map(self._is_common, each.groups())) for each in matches):
-            return phrase
-        words = self._words.get(phrase) or sorted(re.findall(r"\w+", phrase), key=len, reverse=True)
-        return OR.join([*filter(self._is_common, words[:8])][:2]) or "(rare wording)"
-
-    def _is_common(self, phrase: str) -> bool:
-        wanted = pc.utf8_lower(phrase).as_py()
-        found = islice((text for text in self._texts if wanted in text), _COMMON_REVIEWS)
-        return len(list(found)) == _COMMON_REVIEWS
 
 
 @dataclass(frozen=True)
@@ -168,7 +137,7 @@ class Findings:
     def names(self, with_quotes: bool) -> list[str]:
         """For each of the plan's subjects. A heading may share a theme's name."""
         kinds = [*self.plan.themes, NO_THEME, *self.plan.others], self.plan.headings
-        return [n for own in kinds for n in _numbered(self.shown_as(x, with_quotes) for x in own)]
+        return [n for own in kinds for n in numbered(self.shown_as(x, with_quotes) for x in own)]
 
     @property
     def has_quotes(self) -> bool:
@@ -270,12 +239,3 @@ class Findings:
         else:
             costs = costs_from_text(said, own["group"], own["rest"], own["label"])
         return Costs(*(each * self.measure.width for each in shrunk(costs)))
-
-
-def _numbered(names: Iterable[str]) -> list[str]:
-    """A name that comes again gets a number."""
-    seen, found = Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return found

@@ -14,6 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 from sdams_spark.common.errors import InputError, listed
+from sdams_spark.reviews.conditions import as_sql, fields_in
 from sdams_spark.reviews.first_rows import equality, wordy_columns
 from sdams_spark.reviews.summary import FILTERED
 from sdams_spark.reviews.table import Field, Table, leaves_of, sql_name, sql_string
@@ -25,21 +26,8 @@ from sdams_spark.tables.columns import (
     positions_named,
     text_of_an_element,
 )
-from sdams_spark.tables.headers import SUBNAME, plain_name
+from sdams_spark.tables.headers import SUBNAME
 from sdams_spark.text.transcripts import is_chosen, is_customer
-
-_QUOTED = r"`(?:[^`]|``)+`"
-_TOKEN = re.compile(
-    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\bas\s+\w+|\d[\w.]*(?:\s+(?:day|month|year)\b)?"""
-    r"|\b(?:and|or|not|in|is|null|true|false|i?like|rlike|between|case|when|then|else|end)\b(?!\.)"
-    rf"""|(?<!\.)(?P<name>(?:{_QUOTED}|\w++)(?:\.(?:{_QUOTED}|\w++))*+)(?!\s*['"(])""",
-    re.IGNORECASE,
-)
-"""Only the last kind can name a column: it is no literal, type, unit, keyword or function."""
-_WITH_A_NUMBER = re.compile(r"(?i)\s*(?:[<>=!]+|(?:not\s+)?(?:between|in\s*\())\s*-?\.?\d")
-_AFTER_A_NUMBER = re.compile(r"(?<![\w'])\d[\d.]*\s*[<>=!]+\s*$")
-_WITH_A_WORD = re.compile(r"""(?i)\s*(?:[=!]=?|<>|(?:not\s+)?in\s*\()\s*['"]\S""")
-_WITH_A_DATE = re.compile(r"""(?i)\s*(?:[<>]=?|(?:not\s+)?between)\s*['"]\d{4}-\d\d""")
 
 _ELEMENT = "element"
 _DESCRIBES = re.compile(r"(?i)^(field|question)|(^|[._])(id|ref|type|key|name)$")
@@ -72,12 +60,12 @@ class _RecordList:
 
     def named_in(self, condition: str | None) -> list[Field]:
         """The `leaves` that the condition names."""
-        named = {field.sql for field in _fields_in(condition or "", self._nameable)}
+        named = {field.sql for field in fields_in(condition or "", self._nameable)}
         return [leaf for leaf in self.leaves if leaf.sql in named]
 
     def kept(self, condition: str) -> str:
         """SQL for the elements of which the condition holds."""
-        return f"filter({self._elements}, {_ELEMENT} -> ({_as_sql(condition, self._nameable)}))"
+        return f"filter({self._elements}, {_ELEMENT} -> ({as_sql(condition, self._nameable)}))"
 
     def columns(self, kept: str) -> list[Field]:
         """A column for each field of the `kept` elements, and one for each question."""
@@ -170,7 +158,7 @@ def selected(table: Table, source: Input) -> Table:
         if used:
             table, condition = _with_list(used, source)
         elif condition:
-            condition = _as_sql(condition, [*table.fields, *table.columns])
+            condition = as_sql(condition, [*table.fields, *table.columns])
         if not condition:
             return table
         problem = F.when(F.expr(condition), None).otherwise(FILTERED)
@@ -187,7 +175,7 @@ def refuse_if_none_is_kept(tables: Sequence[Table], whole: Table, source: Input)
         return
     if not whole.first_rows(F.lit(1)):
         return
-    fields = _fields_in(source.where, whole.fields)
+    fields = fields_in(source.where, whole.fields)
     first = zip(fields, whole.first_texts(fields), strict=True)
     values = {field.name: Counter(own) for field, own in first}
     for each in _lists_in(whole):
@@ -250,7 +238,7 @@ def _with_list(used: _RecordList, source: Input) -> tuple[Table, str | None]:
     kept = used.kept(condition or "true")
     table = replace(table, derived=used.columns(kept), settled=settled)
     if condition and not used.named_in(condition):
-        return table, _as_sql(condition, [*used.table.fields, *table.columns])
+        return table, as_sql(condition, [*used.table.fields, *table.columns])
     return table, condition and f"size({kept}) > 0"
 
 
@@ -317,36 +305,3 @@ def _joined(elements: str, value: str) -> str:
 
 def _commonest(values: Counter[str]) -> str:
     return listed(dict(values.most_common(_MAX_VALUES)))
-
-
-def _fields_in(condition: str, fields: Sequence[Field]) -> list[Field]:
-    """Those that the condition names."""
-    names = (token["name"] for token in _TOKEN.finditer(condition) if token["name"])
-    return list(dict.fromkeys(filter(None, (_named(name, fields) for name in names))))
-
-
-def _as_sql(condition: str, fields: Sequence[Field]) -> str:
-    """The condition with each field's SQL for its name. Text is cast to suit its comparison."""
-
-    def rewritten(token: re.Match[str]) -> str:
-        if not token["name"] or not (field := _named(token["name"], fields)):
-            return token[0]
-        sql, before, after = field.sql, condition[: token.start()], condition[token.end() :]
-        if not isinstance(field.kind, T.StringType):
-            return sql
-        # A cast that fails stops the job, rather than compare "4,5" or "01/02/2026" as text.
-        if _WITH_A_NUMBER.match(after) or _AFTER_A_NUMBER.search(before):
-            return f"IF({sql} RLIKE '[0-9]', CAST({sql} AS DECIMAL(38, 10)), NULL)"
-        if _WITH_A_DATE.match(after):
-            as_date = f"CAST(CAST({sql} AS DATE) AS STRING)"
-            return f"IF({sql} RLIKE '^([0-9]{{4}}-|[^0-9]*$)', {sql}, {as_date})"
-        return f"trim({sql})" if _WITH_A_WORD.match(after) else sql
-
-    return _TOKEN.sub(rewritten, condition)
-
-
-def _named(written: str, fields: Sequence[Field]) -> Field | None:
-    """The first of that name. As in every flag, case and punctuation count only to break a tie."""
-    name = re.sub("`(`?)", r"\1", written)
-    alike = [field for field in fields if plain_name(field.name) == plain_name(name)]
-    return next((field for field in alike if field.name == name), alike[0] if alike else None)

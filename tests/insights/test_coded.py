@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 from playwright.sync_api import expect
 
-from sdams_spark.insights.findings import CommonWording
+from sdams_spark.insights.names import CommonWording
 from sdams_spark.themes.model import Theme
 from tests.browser import needs_browser, opened
 from tests.insights.conftest import read_table

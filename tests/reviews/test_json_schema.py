@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sdams_spark.reviews.formats.json_records import schema_by_arrow, schema_by_spark
+from sdams_spark.reviews.formats.json_schema import schema_by_arrow, schema_by_spark
 from sdams_spark.tables.files import File
 from tests.reviews.reading import saved
 
