@@ -91,7 +91,9 @@ class CodedSample:
             estimate = (nan, nan, nan)
         is_weak = 2 * right < _ENOUGH_F1 * (count + predicted.sum())
         weakness: Literal["rare", "weak", None] = "weak" if is_weak else None
-        weakness = "rare" if count < _ENOUGH_ROWS else weakness
+        if count < _ENOUGH_ROWS:
+            # A fold takes away much of what teaches so rare a theme, and its precision is too low.
+            weakness, precision = "rare", nan
         wanted = {"rare": _ENOUGH_ROWS * 1.5, "weak": max(_GOOD_ROWS, 2 * count), None: count}
         more = min(len(coded) * (wanted[weakness] / max(count, 0.5) - 1), _MOST_ROWS)
         return Accuracy(precision, recall, *estimate, count, weakness, 50 * max(ceil(more / 50), 0))

@@ -13,7 +13,7 @@ from sdams_spark.text.keys import review_ids
 from sdams_spark.themes.accuracy import CodedSample, estimate_share
 from sdams_spark.themes.coded_rows import CodedRow
 from sdams_spark.themes.encoder import encoder_for
-from sdams_spark.themes.model import GivenTheme
+from sdams_spark.themes.model import GivenTheme, Verdict
 from sdams_spark.themes.word_lists import fit_word_lists
 from tests.themes.planted import as_arrow, counts, models_of, reviews, texts_of
 
@@ -109,6 +109,16 @@ def test_no_row_judges_a_model_that_it_taught():
     assert (
         taught > 0.8 * accuracy.coded and accuracy.precision < 0.5 and accuracy.weakness == "weak"
     )
+
+
+@pytest.mark.parametrize(("count", "precision"), [(9, np.nan), (10, 0.25)])
+def test_a_theme_that_is_too_rare_to_quote_gets_no_precision(count, precision):
+    verdicts = [
+        Verdict(id=str(n), coded=["Pests"] * (n < count), predicted=["Pests"] * (n % 25 == 0))
+        for n in range(100)
+    ]
+    accuracy = CodedSample(verdicts, [], {"Pests": ["Pests"]}, None, 1000).theme("Pests", 0.04)
+    np.testing.assert_equal((accuracy.precision, accuracy.recall), (precision, 1 / count))
 
 
 def test_coded_complaints_and_labels_teach_sides_and_labels():
